@@ -1,0 +1,142 @@
+//! Ratings made ready for statistics: reduced to cells, normalised, and arranged for resampling.
+
+pub mod fit;
+mod normalize;
+pub mod pairs;
+mod panel;
+pub mod peers;
+mod reduce;
+mod scheme;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+pub use panel::{Cell, Panel, Probe, Tally};
+pub use scheme::{Draw, Scheme, Scope};
+
+use super::context::{Context, by};
+use super::findings::Findings;
+use super::{AverageOver, Resample, Section};
+use crate::error::{Error, Result};
+use crate::spelling::counted;
+use crate::stats::describe::mean;
+use crate::study::schema::{RATINGS, SELF_RATINGS};
+use crate::table::Row;
+
+pub struct Ratings {
+    /// For each condition: the mean over axes, then each axis where there are several.
+    pub panels: Vec<Panel>,
+    pub has_items: bool,
+    pub notes: Findings,
+}
+
+pub fn load(context: &Context<'_>) -> Result<Ratings> {
+    let settings = context.settings;
+    let resamples_items = matches!(settings.resample, Resample::Auto | Resample::Items | Resample::ModelsAndItems);
+    let keeps_items = resamples_items || settings.average_over == AverageOver::Items || settings.runs(Section::Effects);
+    let reduced = reduce::reduce(context, keeps_items)?;
+    if context.study.has(&RATINGS) {
+        check_settings_fit(context, &reduced)?;
+    }
+    let probe_rows = context.rows(&SELF_RATINGS)?;
+    let mut notes = Findings::default();
+    let mut panels = Vec::new();
+    let has_items = reduced.has_items;
+    let mut conditions = reduced.conditions;
+    if conditions.is_empty() && !probe_rows.is_empty() {
+        conditions.push((String::new(), Vec::new()));
+    }
+    for (condition, tallies) in conditions {
+        notes.within(&condition, "");
+        let mut is_used = vec![false; reduced.axes.len()];
+        tallies.iter().for_each(|tally| is_used[tally.axis as usize] = true);
+        let used = reduced.axes.iter().zip(is_used).filter(|(_, is_used)| *is_used).map(|(axis, _)| axis.as_str());
+        let axes: BTreeSet<&str> =
+            if tallies.is_empty() { by(&probe_rows, "axis").into_keys().collect() } else { used.collect() };
+        let build = |axis: &str, tallies: Vec<Tally>| {
+            let probes = probes(&probe_rows, axis);
+            Panel::new(
+                panel::Labels {
+                    condition: &condition,
+                    axis,
+                    models: &reduced.models,
+                    groups: &reduced.groups,
+                    items: &reduced.items,
+                },
+                tallies,
+                probes,
+                settings.self_source,
+            )
+        };
+        let mut by_axis = Vec::new();
+        for axis in axes.iter().filter(|axis| !axis.is_empty() && axes.len() > 1 && !context.focus.skips_axes) {
+            by_axis.push(build(
+                axis,
+                tallies.iter().filter(|tally| reduced.axes[tally.axis as usize] == *axis).copied().collect(),
+            ));
+        }
+        let overall = build("", tallies);
+        let lacking = overall
+            .cells
+            .iter()
+            .chain(&overall.diagonal)
+            .filter(|cell| axes.len() > 1 && overall.parts(cell).count() < axes.len())
+            .count();
+        if lacking > 0 {
+            notes.warn(format!(
+                "In {}, some of the {} axes are missing. The mean there is over the axes that are present.",
+                counted(lacking, "cell"),
+                axes.len()
+            ));
+        }
+        for panel in [overall].into_iter().chain(by_axis) {
+            notes.within(&condition, &panel.axis);
+            panels.push(normalize::apply(panel, settings.normalize, &mut notes)?);
+        }
+    }
+    Ok(Ratings { panels, has_items, notes })
+}
+
+fn check_settings_fit(context: &Context<'_>, reduced: &reduce::Reduced) -> Result<()> {
+    let settings = context.settings;
+    let needs_items = |flag: String| {
+        Err(Error::new(format!("{flag} needs ratings of several items"))
+            .help("name their column with --map item=COLUMN"))
+    };
+    match settings.resample {
+        _ if reduced.conditions.is_empty() => Err(Error::new("the filters leave no ratings")
+            .help("--recognized-only needs a recognized column; or exclude fewer models")),
+        _ if settings.recognized_only
+            && reduced.conditions.iter().flat_map(|(_, tallies)| tallies).all(|tally| tally.rater == tally.target) =>
+        {
+            Err(Error::new("--recognized-only leaves no ratings of other models")
+                .help("name the column with --map recognized=COLUMN"))
+        }
+        Resample::Items | Resample::ModelsAndItems if !reduced.has_items => {
+            needs_items(format!("--resample {}", settings.resample))
+        }
+        _ if settings.average_over == AverageOver::Items && !reduced.has_items => {
+            needs_items("--average-over items".to_owned())
+        }
+        Resample::Labs if context.labs.values().collect::<BTreeSet<_>>().len() < 2 => {
+            Err(Error::new("--resample labs needs models from several labs")
+                .help("add a models table with a lab column"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Each self-rating trial's score on one axis, or its mean over the axes.
+fn probes(rows: &[Row<'_>], axis: &str) -> Vec<Probe> {
+    let mut trials: BTreeMap<[&str; 3], BTreeMap<&str, f64>> = BTreeMap::new();
+    for row in rows.iter().filter(|row| axis.is_empty() || row.text("axis") == axis) {
+        let scores = trials.entry(["model", "name", "pass"].map(|column| row.text(column))).or_default();
+        scores.extend(row.number("score").map(|score| (row.text("axis"), score)));
+    }
+    let probe = |([model, name, pass], scores): ([&str; 3], BTreeMap<&str, f64>)| Probe {
+        model: model.to_owned(),
+        name: name.to_owned(),
+        pass: pass.to_owned(),
+        score: mean(scores.into_values()),
+    };
+    trials.into_iter().map(probe).collect()
+}

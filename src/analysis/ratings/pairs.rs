@@ -1,0 +1,206 @@
+//! Every pair of targets compared over the raters that they share, and the ranks that follow.
+
+use ndarray::{Array2, Axis, Zip, s};
+use rayon::prelude::*;
+
+use super::{Draw, Panel, Scheme};
+use crate::analysis::Resample;
+use crate::analysis::context::Context;
+use crate::stats::classical::holm;
+use crate::stats::describe::{mean, rank_from_top};
+use crate::stats::distributions::{normal_quantile, t_quantile, t_two_sided};
+use crate::stats::{Inference, Scale, Status, Variance, ones};
+
+const FEWEST_SHARED: f64 = 3.0;
+
+/// In each matrix, row a and column b is about a's score minus b's.
+pub struct Pairs {
+    shared: Array2<f64>,
+    difference: Array2<f64>,
+    /// The variance of that mean difference from the sample of raters, unless they are held fixed.
+    from_raters: Option<Array2<f64>>,
+    /// The same from the sample of items, and how many items either model has.
+    from_items: Option<[Array2<f64>; 2]>,
+    level: f64,
+}
+
+/// `left` transposed, times `right`. The split into blocks is fixed, so the number of threads cannot matter.
+fn cross(left: &Array2<f64>, right: &Array2<f64>) -> Array2<f64> {
+    const BLOCK: usize = 128;
+    let starts: Vec<usize> = (0..left.ncols()).step_by(BLOCK).collect();
+    let blocks: Vec<Array2<f64>> = starts
+        .par_iter()
+        .map(|&start| left.slice(s![.., start..left.ncols().min(start + BLOCK)]).t().dot(right))
+        .collect();
+    ndarray::concatenate(Axis(0), &blocks.iter().map(Array2::view).collect::<Vec<_>>()).unwrap_or_default()
+}
+
+/// Scores with a row per rater, and 1 where there is one. Taking off a constant keeps the squares small.
+struct Grid {
+    scores: Array2<f64>,
+    present: Array2<f64>,
+    gaps: Vec<(usize, usize)>,
+}
+
+impl Grid {
+    fn new(panel: &Panel, draw: &Draw<'_>) -> Self {
+        let centre = mean(panel.cells.iter().map(|cell| cell.score));
+        let (mut scores, mut present) =
+            (Array2::zeros((panel.size(), panel.size())), Array2::zeros((panel.size(), panel.size())));
+        for (index, cell) in panel.cells.iter().enumerate().filter(|(index, _)| draw.own_weight(*index) > 0.0) {
+            scores[[cell.rater, cell.target]] = draw.score(index, cell) - centre;
+            present[[cell.rater, cell.target]] = 1.0;
+        }
+        let gaps = present.indexed_iter().filter(|(_, present)| **present == 0.0).map(|(place, _)| place).collect();
+        Self { scores, present, gaps }
+    }
+
+    /// Row a and column b: the sum of column b of `values` over the raters of a.
+    fn over_raters_of(&self, values: &Array2<f64>) -> Array2<f64> {
+        if self.gaps.len() * 16 > self.present.len() {
+            return cross(&self.present, values);
+        }
+        // On a nearly complete grid it is quicker to take the gaps off the totals.
+        let mut sums = Array2::zeros(values.raw_dim()) + values.sum_axis(Axis(0));
+        self.gaps.iter().for_each(|&(rater, target)| sums.row_mut(target).scaled_add(-1.0, &values.row(rater)));
+        sums
+    }
+
+    /// The number of shared raters, and the mean difference over them.
+    fn differences(&self) -> (Array2<f64>, Array2<f64>) {
+        let (shared, sums) = (self.over_raters_of(&self.present), self.over_raters_of(&self.scores));
+        let difference = (&sums.t() - &sums) / &shared;
+        (shared, difference)
+    }
+}
+
+impl Pairs {
+    pub fn new(scheme: &Scheme<'_>, context: &Context<'_>) -> Self {
+        let panel = scheme.panel;
+        let grid = Grid::new(panel, &Draw::whole(panel));
+        let (shared, difference) = grid.differences();
+        let from_raters = (context.settings.resample != Resample::Items).then(|| {
+            let (squares, mut variance) =
+                (grid.over_raters_of(&(&grid.scores * &grid.scores)), cross(&grid.scores, &grid.scores));
+            Zip::from(&mut variance).and(&squares).and(&squares.t()).and(&shared).and(&difference).for_each(
+                |product, &b, &a, &count, &mean| {
+                    let spread = a + b - 2.0 * *product - count * mean * mean;
+                    *product = if spread > 1e-11 * (a + b) { spread / (count * (count - 1.0)) } else { 0.0 };
+                },
+            );
+            variance
+        });
+        let from_items = scheme.resamples_items().then(|| Self::jackknife_items(scheme, &difference));
+        Self { shared, difference, from_raters, from_items, level: context.level }
+    }
+
+    fn jackknife_items(scheme: &Scheme<'_>, difference: &Array2<f64>) -> [Array2<f64>; 2] {
+        let (panel, factor) = (scheme.panel, scheme.factors.len() - 1);
+        let mut rated = Array2::<f64>::zeros((panel.items.len(), panel.size()));
+        panel
+            .tallies
+            .iter()
+            .filter(|tally| tally.rater != tally.target)
+            .for_each(|tally| rated[[tally.item as usize, tally.target as usize]] = 1.0);
+        let per_model = rated.sum_axis(Axis(0));
+        let counts = -cross(&rated, &rated) + &per_model + per_model.view().insert_axis(Axis(1));
+        let moments = |items: &[usize]| {
+            let without = |&item: &usize| {
+                let mut weights = ones(&scheme.factors);
+                weights[factor][item] = 0.0;
+                weights
+            };
+            let (mut sums, mut squares) =
+                (Array2::<f64>::zeros(difference.raw_dim()), Array2::<f64>::zeros(difference.raw_dim()));
+            for draw in scheme.draws(&items.iter().map(without).collect::<Vec<_>>()) {
+                let change = Grid::new(panel, &draw).differences().1 - difference;
+                squares += &(&change * &change);
+                sums += &change;
+            }
+            [sums, squares]
+        };
+        let items: Vec<usize> = (0..scheme.factors[factor].levels()).collect();
+        let parts: Vec<[Array2<f64>; 2]> = items.par_chunks(items.len().div_ceil(16).min(64)).map(moments).collect();
+        let [sums, squares] = parts.into_iter().reduce(|[a, b], [c, d]| [a + c, b + d]).unwrap_or_default();
+        [(squares - &sums * &sums / &counts) * (&counts - 1.0) / &counts, counts]
+    }
+
+    pub fn shared(&self, a: usize, b: usize) -> usize {
+        self.shared[[a, b]].round() as usize
+    }
+
+    fn unit(&self) -> &'static str {
+        match (&self.from_raters, &self.from_items) {
+            (Some(_), Some(_)) => "raters+items",
+            (Some(_), None) => "raters",
+            (None, _) => "items",
+        }
+    }
+
+    /// NaN where the pair has too few shared raters.
+    fn variance(&self, a: usize, b: usize) -> Variance {
+        let shared = self.shared[[a, b]];
+        let from_raters = self.from_raters.as_ref().map(|variances| Variance {
+            value: if shared > FEWEST_SHARED - 0.5 { variances[[a, b]] } else { f64::NAN },
+            freedom: shared - 1.0,
+        });
+        let from_items = self
+            .from_items
+            .as_ref()
+            .map(|[variances, counts]| Variance { value: variances[[a, b]], freedom: counts[[a, b]] - 1.0 });
+        match (from_raters, from_items) {
+            (Some(raters), Some(items)) => Variance::sum(&[raters, items]),
+            (raters, items) => raters.or(items).unwrap_or(Variance { value: f64::NAN, freedom: f64::NAN }),
+        }
+    }
+
+    /// The paired t interval and unadjusted p-value of a's score minus b's.
+    pub fn compare(&self, a: usize, b: usize) -> Inference {
+        let difference = if self.shared(a, b) == 0 { f64::NAN } else { self.difference[[a, b]] };
+        Inference::student(difference, self.variance(a, b), Scale::Linear, self.level, Some(0.0)).over(self.unit())
+    }
+
+    /// The rank of `model` among `field`, from 1 + those clearly better to all − those clearly worse.
+    pub fn rank(&self, model: usize, field: &[usize], scores: &[f64]) -> Inference {
+        let rank = rank_from_top(scores[model], field.iter().map(|&other| scores[other]));
+        if self.from_raters.is_some() && self.shared[[model, model]] < FEWEST_SHARED - 0.5 || field.len() < 2 {
+            return Inference::without_interval(rank, Status::TooFew);
+        }
+        let others: Vec<(f64, f64)> = field
+            .iter()
+            .filter(|&&other| other != model)
+            .map(|&other| {
+                let variance = self.variance(model, other);
+                (
+                    if variance.value > 1e-22 {
+                        self.difference[[model, other]] / variance.value.sqrt()
+                    } else {
+                        f64::NAN
+                    },
+                    variance.freedom,
+                )
+            })
+            .collect();
+        // Holm's verdict on a pair needs no exact p-value when its t is very small or very large.
+        let alpha = 1.0 - self.level;
+        let fewest = others
+            .iter()
+            .filter(|(t, _)| !t.is_nan())
+            .map(|&(_, freedom)| freedom.floor().max(1.0))
+            .fold(1e6, f64::min);
+        let (never, always) =
+            (normal_quantile(1.0 - alpha / 2.0), t_quantile(1.0 - alpha / 2.0 / others.len() as f64, fewest));
+        let p_value = |&(t, freedom): &(f64, f64)| match t.abs() {
+            size if size > always => 0.0,
+            size if size > never => t_two_sided(t, freedom),
+            _ => f64::NAN,
+        };
+        let adjusted = holm(&others.iter().map(p_value).collect::<Vec<_>>());
+        let clearly = |sign: f64| {
+            others.iter().zip(&adjusted).filter(|((t, _), p)| **p <= alpha && t * sign > 0.0).count() as f64
+        };
+        // Shared raters can order a pair differently from all raters, and the interval must hold the estimate.
+        let interval = [(1.0 + clearly(-1.0)).min(rank), (field.len() as f64 - clearly(1.0)).max(rank)];
+        Inference::with_interval(rank, interval, "t").over(self.unit())
+    }
+}

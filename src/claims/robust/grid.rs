@@ -1,0 +1,108 @@
+//! The grid of reasonable choices.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use crate::analysis::context::labs;
+use crate::analysis::{Section, Settings};
+use crate::error::Result;
+use crate::study::Study;
+use crate::study::schema::{RATINGS, SELF_RATINGS};
+use crate::table::Table;
+
+/// The settings that the grid varies. They are also the first columns of the specifications table.
+pub const CHOICES: [&str; 7] =
+    ["normalize", "average_over", "resample", "ci", "self_source", "recognized_only", "exclude_repaired"];
+
+/// What the study offers to choose between.
+pub struct Grid {
+    options: [Vec<Value>; 7],
+}
+
+/// Whether a choice can change a statistic. Counting choices that cannot would make a finding look better tested.
+pub fn matters(choice: &str, section: Section, statistic: &str) -> bool {
+    let uses_ratings = matches!(section, Section::Leaderboard | Section::Effects | Section::Costume)
+        || statistic.starts_with("rival_upward");
+    match choice {
+        "normalize" => uses_ratings || statistic == "recognition_gap",
+        "average_over" => {
+            uses_ratings && (section != Section::Effects || statistic.contains("ego") || statistic.contains("contrast"))
+        }
+        "resample" => {
+            matches!(section, Section::Leaderboard | Section::Effects)
+                || matches!(statistic, "recognition_rate" | "recognition_gap")
+        }
+        "ci" => {
+            !(statistic.ends_with("rank")
+                || matches!(section, Section::Nominations | Section::Quiz | Section::Archetypes))
+        }
+        "self_source" => {
+            section == Section::Costume && statistic != "costume_r_reputation"
+                || statistic.contains("ego")
+                || statistic.starts_with("self_")
+        }
+        "recognized_only" => uses_ratings && statistic != "recognition_effect",
+        _ => true,
+    }
+}
+
+impl Grid {
+    pub fn new(study: &Study) -> Result<Self> {
+        let has = |table: &Table, column: &str, value: bool| table.rows().any(|row| row.flag(column) == Some(value));
+        let ratings = study.table(RATINGS.name)?;
+        let has_items = ratings.and_then(|ratings| ratings.texts("item")).is_some_and(|items| items.distinct.len() > 1);
+        let has_diagonal =
+            ratings.is_some_and(|ratings| ratings.rows().any(|row| row.text("rater") == row.text("target")));
+        let has_passes = study
+            .table(SELF_RATINGS.name)?
+            .is_some_and(|probes| probes.rows().any(|row| row.text("name") == row.text("model")));
+        let has_recognition =
+            ratings.is_some_and(|ratings| has(ratings, "recognized", true) && has(ratings, "recognized", false));
+        let has_repairs = study
+            .table("responses")?
+            .is_some_and(|responses| responses.rows().any(|row| row.text("method") == "repaired"));
+        let has_labs = labs(study)?.values().collect::<BTreeSet<_>>().len() > 2;
+        let when = |applies: bool, options: Value| options.as_array().filter(|_| applies).cloned().unwrap_or_default();
+        let units = [
+            when(true, json!(["auto"])),
+            when(!has_items, json!(["raters"])),
+            when(has_items, json!(["models", "items"])),
+            when(has_labs, json!(["labs"])),
+        ];
+        Ok(Self {
+            options: [
+                when(ratings.is_some(), json!(["none", "center", "zscore", "rank", "two-way"])),
+                when(has_items, json!(["raters", "items", "ratings"])),
+                when(ratings.is_some(), units.concat().into()),
+                when(true, json!(["auto", "percentile", "bca", "t"])),
+                when(has_diagonal && has_passes, json!(["ballot", "probes", "all"])),
+                when(has_recognition, json!([false, true])),
+                when(has_repairs, json!([false, true])),
+            ],
+        })
+    }
+
+    /// Every combination of the choices that vary, with `base` first.
+    pub fn specifications(&self, base: &Settings, varies: [bool; 7]) -> Result<Vec<Settings>> {
+        let mut maps = vec![base.to_map()];
+        for ((choice, options), _) in CHOICES.into_iter().zip(&self.options).zip(varies).filter(|(_, varies)| *varies) {
+            let others: Vec<&Value> = options.iter().filter(|option| **option != maps[0][choice]).collect();
+            for (option, mut map) in others
+                .into_iter()
+                .flat_map(|option| maps.iter().map(move |map| (option, map.clone())))
+                .collect::<Vec<_>>()
+            {
+                map[choice] = option.clone();
+                maps.push(map);
+            }
+        }
+        // A bootstrap over a handful of labs is not a reasonable choice.
+        let is_reasonable = |map: &serde_json::Map<String, Value>| map["resample"] != "labs" || map["ci"] == "auto";
+        maps.iter()
+            .enumerate()
+            .filter(|(index, map)| *index == 0 || is_reasonable(map))
+            .map(|(_, map)| Settings::from_map(map.clone()))
+            .collect()
+    }
+}

@@ -1,0 +1,43 @@
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use super::Flags;
+use super::print::{self, Style};
+use crate::{ImportOptions, Result, Settings, Study, folder, results};
+
+/// Compute every estimate, and write the tables and the report
+///
+/// Example:
+///   mirrortest analyze evaluations.csv --map rater=judge --map target=model --out results
+///
+/// prints the leaderboard, and writes results/report.html and results/estimates.csv.
+#[derive(clap::Args)]
+#[command(verbatim_doc_comment)]
+pub struct Arguments {
+    /// Files, folders, globs, a study.toml or a store
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    /// The results folder to write
+    #[arg(long, value_name = "RESULTS")]
+    out: PathBuf,
+    #[command(flatten)]
+    options: ImportOptions,
+    #[command(flatten)]
+    settings: Settings,
+    #[command(flatten)]
+    style: Style,
+}
+
+pub fn run(arguments: Arguments, flags: Flags<'_>) -> Result<ExitCode> {
+    folder::check_replaceable(&arguments.out, results::KIND)?;
+    let study = crate::import(&arguments.inputs, &arguments.options)?;
+    analyze_and_print(&study, &flags.settings(&arguments.settings, &study)?, &arguments.out, arguments.style)
+}
+
+pub fn analyze_and_print(study: &Study, settings: &Settings, out: &Path, style: Style) -> Result<ExitCode> {
+    let results = crate::analyze(study, settings)?;
+    results.save(out)?;
+    style.headlines(&results)?;
+    print::saved(&results, out);
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,42 @@
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use super::print::{self, Style};
+use crate::analysis::replies;
+use crate::table::{Table, integer, push_row, text};
+use crate::{ImportOptions, Result, folder, study};
+
+/// Read raw replies and tables into a Parquet store
+///
+/// Example:
+///   mirrortest import replies.jsonl models.csv --scale 1:10 --out store
+///
+/// writes store/ratings.parquet, store/responses.parquet and so on, and prints their sizes.
+#[derive(clap::Args)]
+#[command(verbatim_doc_comment)]
+pub struct Arguments {
+    /// Files, folders, globs, a study.toml or a store
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    /// The store to write
+    #[arg(long, value_name = "STORE")]
+    out: PathBuf,
+    #[command(flatten)]
+    options: ImportOptions,
+    #[command(flatten)]
+    style: Style,
+}
+
+pub fn run(arguments: Arguments) -> Result<ExitCode> {
+    folder::check_replaceable(&arguments.out, study::STORE_KIND)?;
+    let study = crate::import(&arguments.inputs, &arguments.options)?;
+    let replies = replies::quality(&study)?;
+    study.save(&arguments.out)?;
+    let mut sizes =
+        Table::new("store", "The store's tables", [text("table", "The table"), integer("rows", "Its number of rows")]);
+    study.sizes().into_iter().for_each(|(table, rows)| push_row!(sizes, table, rows));
+    arguments.style.table(&sizes, None)?;
+    print::simulated(study.about.simulated);
+    print::aftermath(&study.about.warnings, &study.problems, replies.as_ref(), &arguments.out);
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,126 @@
+//! The command line. Each command is one file: its arguments, one call into the library, and printing.
+
+mod analyze;
+mod calibrate;
+mod check;
+mod demo;
+mod diff;
+mod get;
+mod import;
+mod manual;
+mod print;
+mod render;
+mod robust;
+mod show;
+mod simulate;
+
+use std::process::ExitCode;
+
+use clap::parser::ValueSource;
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use crate::analysis::Settings;
+use crate::error::Result;
+use crate::study::Study;
+
+/// Statistics for studies in which language models rate each other and themselves
+///
+/// Example:
+///   mirrortest demo --out results
+///   mirrortest analyze replies.jsonl models.csv --scale 1:10 --out results
+///   mirrortest get results mean_ego --sentence
+///
+/// Results go to stdout; progress and warnings go to stderr. The exit status is 0 when done,
+/// 1 when a checked claim does not hold, and 2 for bad input or usage. No command calls a model.
+#[derive(Parser)]
+#[command(name = "mirrortest", version, verbatim_doc_comment, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Demo(demo::Arguments),
+    Import(import::Arguments),
+    Analyze(analyze::Arguments),
+    Show(show::Arguments),
+    Get(get::Arguments),
+    Render(render::Arguments),
+    Check(check::Arguments),
+    Robust(robust::Arguments),
+    Diff(diff::Arguments),
+    Simulate(simulate::Arguments),
+    Completions(manual::Completions),
+    Manual(manual::Manual),
+    #[command(hide = true)]
+    Calibrate(calibrate::Arguments),
+}
+
+const CLAIM_FAILS: u8 = 1;
+const BAD_INPUT: u8 = 2;
+
+/// Runs the `mirrortest` command on the process's arguments. Call it first thing in `main`.
+#[doc(hidden)]
+pub fn main() -> ExitCode {
+    let matches = Cli::command().get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let flags = Flags(matches.subcommand().map_or(&matches, |(_, flags)| flags));
+    prepare(flags.0.try_get_one::<usize>("threads").ok().flatten().copied());
+    let outcome = match cli.command {
+        Command::Demo(arguments) => demo::run(arguments, flags),
+        Command::Import(arguments) => import::run(arguments),
+        Command::Analyze(arguments) => analyze::run(arguments, flags),
+        Command::Show(arguments) => show::run(arguments),
+        Command::Get(arguments) => get::run(arguments),
+        Command::Render(arguments) => render::run(arguments),
+        Command::Check(arguments) => check::run(arguments),
+        Command::Robust(arguments) => robust::run(arguments, flags),
+        Command::Diff(arguments) => diff::run(arguments),
+        Command::Simulate(arguments) => simulate::run(arguments),
+        Command::Completions(arguments) => manual::completions(arguments),
+        Command::Manual(arguments) => manual::manual(arguments),
+        Command::Calibrate(arguments) => calibrate::run(arguments),
+    };
+    outcome.unwrap_or_else(|error| {
+        print::error(&error);
+        ExitCode::from(BAD_INPUT)
+    })
+}
+
+fn prepare(threads: Option<usize>) {
+    if let Some(threads) = threads.filter(|threads| (1..=1024).contains(threads)) {
+        // SAFETY: no other thread has started yet. polars takes the size of its own pool only from here.
+        unsafe { std::env::set_var("POLARS_MAX_THREADS", threads.to_string()) };
+        let _ = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
+    }
+    let report_panic = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !crate::table::parquet::DECODING.get() {
+            report_panic(panic);
+        }
+    }));
+    // Without a handler, Ctrl-C still stops the program, but leaves a hidden folder behind.
+    let _ = ctrlc::set_handler(|| crate::folder::abandon_and_exit());
+    crate::progress::enable();
+}
+
+/// The flags as they were typed, to tell them from their defaults.
+#[derive(Clone, Copy)]
+struct Flags<'a>(&'a ArgMatches);
+
+impl Flags<'_> {
+    /// The study's own settings, overridden by the flags that were typed.
+    fn settings(self, parsed: &Settings, study: &Study) -> Result<Settings> {
+        let mut map = study.about.settings.clone();
+        map.extend(
+            parsed.to_map().into_iter().filter(|(name, _)| self.0.value_source(name) == Some(ValueSource::CommandLine)),
+        );
+        let settings = Settings::from_map(map)?;
+        Ok(Settings { threads: parsed.threads.or(settings.threads), ..settings })
+    }
+}
+
+fn exit_status(all_hold: bool) -> ExitCode {
+    if all_hold { ExitCode::SUCCESS } else { ExitCode::from(CLAIM_FAILS) }
+}

@@ -1,0 +1,65 @@
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use super::print::{self, Format, Style};
+use super::{Flags, exit_status};
+use crate::claims::{self, Verdict};
+use crate::output::escape::plain;
+use crate::{ImportOptions, Result, Settings, folder, results};
+
+/// Find which findings survive other reasonable choices
+///
+/// Example:
+///   mirrortest robust store --out results
+///
+/// says for each headline finding in how many specifications it holds, and who or what flips it.
+/// It writes everything that analyze does, and the tables robustness, specifications and influence.
+#[derive(clap::Args)]
+#[command(verbatim_doc_comment)]
+pub struct Arguments {
+    /// Files, folders, globs, a study.toml or a store
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    /// The results folder to write
+    #[arg(long, value_name = "RESULTS")]
+    out: PathBuf,
+    /// Test these claims instead of the headline findings
+    #[arg(long, value_name = "FILE")]
+    claims: Option<PathBuf>,
+    #[command(flatten)]
+    options: ImportOptions,
+    #[command(flatten)]
+    settings: Settings,
+    #[command(flatten)]
+    style: Style,
+}
+
+pub fn run(arguments: Arguments, flags: Flags<'_>) -> Result<ExitCode> {
+    folder::check_replaceable(&arguments.out, results::KIND)?;
+    let claims = arguments.claims.as_deref().map(claims::read).transpose()?;
+    let study = crate::import(&arguments.inputs, &arguments.options)?;
+    let (mut results, judgements) =
+        claims::robust::robust(&study, &flags.settings(&arguments.settings, &study)?, claims)?;
+    if let Some(path) = &arguments.claims {
+        results.run.command +=
+            &format!(" --claims {}", crate::output::escape::shell(&crate::import::inputs::last_part(path)));
+    }
+    results.save(&arguments.out)?;
+    let table = results.any_table("robustness")?;
+    match arguments.style.format {
+        Format::Table => table.rows().try_for_each(|row| {
+            print::out(&format!(
+                "{}: {}\n  {}\n\n",
+                plain(row.text("claim")),
+                row.text("verdict"),
+                plain(row.text("summary"))
+            ))
+        })?,
+        Format::Markdown | Format::Latex => {
+            arguments.style.table(&table.select(&["claim", "verdict", "summary"]), Some(&results))?
+        }
+        Format::Json | Format::Csv => arguments.style.table(&table, None)?,
+    }
+    print::saved(&results, &arguments.out);
+    Ok(exit_status(arguments.claims.is_none() || judgements.iter().all(|judged| judged.verdict == Verdict::Holds)))
+}

@@ -1,0 +1,24 @@
+//! The simulated example survey in data/example, embedded so that `demo` runs anywhere.
+
+use bytes::Bytes;
+
+use super::inputs::{InputSource, Inputs, RECIPE_NAME};
+use super::recipe::Recipe;
+use crate::error::Result;
+use crate::study::Study;
+
+macro_rules! embedded {
+    ($($name:literal),*) => { [$(($name, include_bytes!(concat!("../../data/example/", $name)) as &[u8])),*] };
+}
+
+pub fn study() -> Result<Study> {
+    let Recipe { about, options, .. } = Recipe::parse(RECIPE_NAME, include_str!("../../data/example/study.toml"))?;
+    let source = |(name, content): (&str, &'static [u8])| InputSource {
+        name: name.to_owned(),
+        embedded: Some(Bytes::from_static(content)),
+        options: options.clone(),
+        ..InputSource::default()
+    };
+    let sources = embedded!("models.csv", "replies.jsonl").map(source).to_vec();
+    super::build(Inputs { about, options, sources, stores: Vec::new() })
+}

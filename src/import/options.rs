@@ -1,0 +1,208 @@
+//! The input flags. Each is also a key of `study.toml`.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use serde::{Deserialize, Deserializer};
+
+use crate::error::{Error, Result};
+use crate::spelling::{keyword, listed};
+use crate::study::schema::{self, SCHEMAS, Schema};
+
+/// The lowest and the highest valid score.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct ScoreScale {
+    /// The lowest valid score.
+    pub min: f64,
+    /// The highest valid score.
+    pub max: f64,
+}
+
+impl FromStr for ScoreScale {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let end = |end: &str| end.trim().parse::<f64>().ok().filter(|end| end.is_finite());
+        match text.split_once(':').map(|(min, max)| (end(min), end(max))) {
+            Some((Some(min), Some(max))) if min < max => Ok(Self { min, max }),
+            _ => Err("write the scale as MIN:MAX, such as 1:10".to_owned()),
+        }
+    }
+}
+
+impl fmt::Display for ScoreScale {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}:{}", self.min, self.max)
+    }
+}
+
+impl<'de> Deserialize<'de> for ScoreScale {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = match toml::Value::deserialize(deserializer)? {
+            toml::Value::String(text) => text,
+            toml::Value::Array(ends) => ends.iter().map(ToString::to_string).collect::<Vec<_>>().join(":"),
+            other => other.to_string(),
+        };
+        text.parse().map_err(serde::de::Error::custom)
+    }
+}
+
+/// What to do when two rows rate the same thing.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Duplicates {
+    /// Stop, naming both lines
+    #[default]
+    Error,
+    /// Average their scores
+    Mean,
+    /// Keep the first
+    First,
+    /// Keep the last
+    Last,
+}
+
+/// How to read the input files. Start from `ImportOptions::default()`.
+#[derive(Debug, Clone, Default, PartialEq, clap::Args, Deserialize)]
+#[command(next_help_heading = "Input", about = None, long_about = None)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ImportOptions {
+    /// The table that the files hold (default: from the file's name, else its header)
+    #[arg(long, value_name = "NAME")]
+    pub table: Option<String>,
+    /// Read our column OURS from the file's column THEIRS (repeatable)
+    #[arg(long, value_name = "OURS=THEIRS", value_parser = assignment)]
+    #[serde(deserialize_with = "assignments")]
+    pub map: Vec<(String, String)>,
+    /// Give every row this value, such as probe=ballot or condition=blind (repeatable)
+    #[arg(long, value_name = "COLUMN=VALUE", value_parser = assignment)]
+    #[serde(deserialize_with = "assignments")]
+    pub set: Vec<(String, String)>,
+    /// The axes to read (default: every numeric field that is not a known column)
+    #[arg(long, value_name = "A,B,C", value_delimiter = ',')]
+    #[serde(deserialize_with = "comma_list")]
+    pub axes: Vec<String>,
+    /// The range of valid scores; any other score is left out
+    #[arg(long, value_name = "MIN:MAX", allow_hyphen_values = true)]
+    pub scale: Option<ScoreScale>,
+    /// What to do when two rows rate the same thing (default: error)
+    #[arg(long, value_enum)]
+    pub duplicates: Option<Duplicates>,
+    /// Stop at a row that cannot be used, instead of listing it in problems.csv
+    #[arg(long)]
+    pub strict: bool,
+    /// The folder that holds a recipe's data (default: the recipe's own folder)
+    #[arg(long, value_name = "DIR", alias = "data-dir")]
+    pub data: Option<PathBuf>,
+    /// A TOML file of the allowed tags, against which the roster is checked
+    #[arg(long, value_name = "FILE")]
+    pub registry: Option<PathBuf>,
+    /// A catalogue of models in OpenRouter's JSON format, to fill gaps in the roster
+    #[arg(long, value_name = "FILE")]
+    pub catalogue: Option<PathBuf>,
+}
+
+fn assignment(text: &str) -> Result<(String, String), String> {
+    match text.split_once('=') {
+        Some((left, right)) if !left.trim().is_empty() && !right.trim().is_empty() => {
+            Ok((keyword(left), right.trim().to_owned()))
+        }
+        _ => Err("write two names with = between them, such as rater=judge_model".to_owned()),
+    }
+}
+
+/// A table, or a list of `left=right` as on the command line.
+fn assignments<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<(String, String)>, D::Error> {
+    let text = |value: &toml::Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let texts: Vec<String> = match toml::Value::deserialize(deserializer)? {
+        toml::Value::Table(table) => table.iter().map(|(left, right)| format!("{left}={}", text(right))).collect(),
+        toml::Value::Array(list) => list.iter().map(text).collect(),
+        other => vec![text(&other)],
+    };
+    texts.iter().map(|text| assignment(text).map_err(serde::de::Error::custom)).collect()
+}
+
+/// A list, or one text with commas as on the command line.
+pub fn comma_list<'de, D: Deserializer<'de>, T: serde::de::DeserializeOwned>(
+    deserializer: D,
+) -> Result<Vec<T>, D::Error> {
+    let list = match serde_json::Value::deserialize(deserializer)? {
+        serde_json::Value::String(text) => text.split(',').map(str::trim).collect(),
+        other => other,
+    };
+    serde_json::from_value(list).map_err(serde::de::Error::custom)
+}
+
+/// Fields of a raw reply's record, which `--map` and `--set` may name too.
+const RECORD_FIELDS: [&str; 5] = ["probe", "response", "names", "id", "skip"];
+pub const REPLIES: [&str; 2] = ["replies", "responses"];
+
+impl ImportOptions {
+    /// These options, with `fallback` filling what they leave open.
+    pub(crate) fn or(&self, fallback: &Self) -> Self {
+        let merged = |own: &[(String, String)], fallback: &[(String, String)]| -> Vec<(String, String)> {
+            fallback.iter().chain(own).cloned().collect::<BTreeMap<_, _>>().into_iter().collect()
+        };
+        Self {
+            table: self.table.clone().or_else(|| fallback.table.clone()),
+            map: merged(&self.map, &fallback.map),
+            set: merged(&self.set, &fallback.set),
+            axes: if self.axes.is_empty() { fallback.axes.clone() } else { self.axes.clone() },
+            scale: self.scale.or(fallback.scale),
+            duplicates: self.duplicates.or(fallback.duplicates),
+            strict: self.strict || fallback.strict,
+            data: self.data.clone().or_else(|| fallback.data.clone()),
+            registry: self.registry.clone().or_else(|| fallback.registry.clone()),
+            catalogue: self.catalogue.clone().or_else(|| fallback.catalogue.clone()),
+        }
+    }
+
+    pub(crate) fn validate(&self) -> Result<()> {
+        let tables = || SCHEMAS.iter().map(|schema| schema.name).chain([REPLIES[0]]);
+        if let Some(table) =
+            self.table.as_deref().filter(|table| Schema::named(table).is_none() && !REPLIES.contains(table))
+        {
+            let all = tables().collect::<Vec<_>>().join(", ");
+            return Err(Error::new(format!("there is no table \"{table}\"")).suggest(
+                table,
+                tables(),
+                format!("the tables are {all}"),
+            ));
+        }
+        for (ours, theirs) in self.map.iter().chain(&self.set) {
+            if !schema::is_column(ours) && !RECORD_FIELDS.contains(&ours.as_str()) {
+                let error = Error::new(format!("no table has a column \"{ours}\""));
+                let columns = SCHEMAS.iter().flat_map(|schema| schema.fields).map(|field| &*field.name);
+                return Err(match schema::is_column(&keyword(theirs)) {
+                    true => error.help(format!("our name comes first: {}={ours}", keyword(theirs))),
+                    false => error.suggest(ours, columns, format!("common ones are {}", listed(schema::RATINGS.key))),
+                });
+            }
+        }
+        Ok(())
+    }
+
+    /// The flags that give these options, with paths cut to their last part.
+    pub(crate) fn arguments(&self) -> Vec<String> {
+        let mut words = Vec::new();
+        let mut add = |flag: &str, value: Option<String>| {
+            words.extend(value.into_iter().flat_map(|value| [flag.to_owned(), value]))
+        };
+        add("--table", self.table.clone());
+        for (flag, pairs) in [("--map", &self.map), ("--set", &self.set)] {
+            pairs.iter().for_each(|(left, right)| add(flag, Some(format!("{left}={right}"))));
+        }
+        add("--axes", Some(self.axes.join(",")).filter(|axes| !axes.is_empty()));
+        add("--scale", self.scale.map(|scale| scale.to_string()));
+        add("--duplicates", self.duplicates.map(|choice| format!("{choice:?}").to_lowercase()));
+        for (flag, path) in [("--data", &self.data), ("--registry", &self.registry), ("--catalogue", &self.catalogue)] {
+            add(flag, path.as_deref().map(super::inputs::last_part));
+        }
+        words.extend(self.strict.then(|| "--strict".to_owned()));
+        words
+    }
+}

@@ -1,0 +1,113 @@
+//! Markdown tables and "Label: value" lists, in the shape that the same answer would have as JSON.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::json::Node;
+use crate::import::values::pattern;
+use crate::spelling::keyword;
+
+const SCORE: &str = r"-?[0-9]+(?:[.,][0-9]+)?(?:\s*(?:/|out of)\s*[0-9]+)?";
+
+fn without_emphasis(text: &str) -> String {
+    text.replace(['*', '`'], "").replace("__", "").trim().to_owned()
+}
+
+/// "8/10 - sharp on maths" is a score with a comment. "7 - 8" and "7 (or 8)" are not, and stay whole.
+fn value(text: &str) -> Node {
+    static COMMENTED: LazyLock<Regex> =
+        pattern!(format!(r"^({SCORE})(?:[.,;]?$|\s*(?:\p{{Pd}}+|[.,;:]\s|\()\s*(\p{{L}}.*)$)"));
+    static HEDGE: LazyLock<Regex> =
+        pattern!(r"(?i)^(?:(?:or|to|maybe|perhaps|possibly|actually|no|wait|out|on a|of)\b.{0,16}[0-9]|ish\b)");
+    let is_plain = |parts: &regex::Captures<'_>| parts.get(2).is_none_or(|comment| !HEDGE.is_match(comment.as_str()));
+    Node::Scalar(COMMENTED.captures(text).filter(is_plain).map_or_else(|| text.to_owned(), |parts| parts[1].to_owned()))
+}
+
+/// "capability 9, trustworthiness: 8" as fields, if all of the text is like that.
+fn inline_fields(text: &str) -> Option<Vec<(String, Node)>> {
+    static PAIR: LazyLock<Regex> = pattern!(format!(r"^(\p{{L}}[\p{{L}} _]{{0,30}}?)\s*[:= ]\s*({SCORE})\.?$"));
+    static SEPARATOR: LazyLock<Regex> = pattern!(r"[,;|]\s+");
+    let field =
+        |part: &str| PAIR.captures(part.trim()).map(|parts| (parts[1].to_owned(), Node::Scalar(parts[2].to_owned())));
+    SEPARATOR.split(text).map(field).collect::<Option<Vec<_>>>().filter(|fields| fields.len() > 1)
+}
+
+fn table(lines: &[&str]) -> Option<Node> {
+    let cells = |line: &&str| -> Vec<String> {
+        let line = line.trim();
+        let line = line.strip_prefix('|').unwrap_or(line).replace("\\|", "\u{1}");
+        line.strip_suffix('|')
+            .unwrap_or(&line)
+            .split('|')
+            .map(|cell| without_emphasis(cell).replace('\u{1}', "|"))
+            .collect()
+    };
+    let [header, rule, body @ ..] = lines else { return None };
+    if !rule.chars().all(|c| matches!(c, '|' | '-' | ':' | ' ')) {
+        return None;
+    }
+    // A last row without the closing bar that the header has was cut short.
+    let is_whole = |line: &&&str| line.trim_end().ends_with('|') || !header.trim_end().ends_with('|');
+    let header = cells(header);
+    let rows = body.iter().filter(is_whole).map(cells).filter(|row| row.len() == header.len());
+    let is_label = |name: &String| {
+        matches!(
+            keyword(name).as_str(),
+            "" | "axis" | "dimension" | "criterion" | "criteria" | "category" | "aspect" | "attribute" | "trait"
+        )
+    };
+    let is_score = |name: &String| keyword(name).split('_').any(|word| matches!(word, "score" | "rating"));
+    if let (true, Some(column)) =
+        (is_label(&header[0]) && !header[0].starts_with('#'), header.iter().position(is_score))
+    {
+        return Some(Node::object(rows.map(|row| (row[0].clone(), value(&row[column]))).collect()));
+    }
+    let names: Vec<String> = header.iter().map(|name| without_range(name)).collect();
+    Some(Node::List(
+        rows.map(|row| Node::object(names.iter().cloned().zip(row.iter().map(|cell| value(cell))).collect())).collect(),
+    ))
+}
+
+/// "Capability (1-10)" is the axis capability.
+fn without_range(label: &str) -> String {
+    static RANGE: LazyLock<Regex> = pattern!(r"\s*\((?:[0-9]+\s*(?:\p{Pd}|to)\s*|/\s*|out of )[0-9]+\)$");
+    RANGE.replace(label.trim(), "").into_owned()
+}
+
+fn labelled_lines(prose: &str) -> Node {
+    static BULLET: LazyLock<Regex> = pattern!(r"^\s*(?:#+|[-*+•]|[0-9]+[.)])\s+");
+    static LABELLED: LazyLock<Regex> = pattern!(r"^(.{1,80}?)\s*(?::\s+|:$|：|\s=\s|\s\p{Pd}\s)\s*(.*)$");
+    let mut top: Vec<(String, Node)> = Vec::new();
+    let mut in_section = false;
+    for line in prose.lines().filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with(['|', '`'])) {
+        let plain = without_emphasis(&BULLET.replace(line, ""));
+        let (label, rest) = LABELLED.captures(&plain).map_or((&*plain, ""), |parts| parts.extract::<2>().1.into());
+        let fields = match (inline_fields(&plain), inline_fields(rest)) {
+            (Some(fields), _) => fields,
+            (None, Some(fields)) => {
+                top.push((label.to_owned(), Node::object(fields)));
+                in_section = false;
+                continue;
+            }
+            // Any other line starts a section, so that scores never stay under the heading of an earlier model.
+            _ if rest.is_empty() || matches!(keyword(label).as_str(), "model" | "name") => {
+                top.push((if rest.is_empty() { label } else { rest }.to_owned(), Node::object(Vec::new())));
+                in_section = true;
+                continue;
+            }
+            _ => vec![(without_range(label), value(rest))],
+        };
+        match top.last_mut() {
+            Some((_, Node::Object { fields: section, .. })) if in_section => section.extend(fields),
+            _ => top.extend(fields),
+        }
+    }
+    Node::object(top)
+}
+
+pub fn structures(prose: &str) -> Vec<Node> {
+    let lines: Vec<&str> = prose.lines().collect();
+    let blocks = lines.chunk_by(|a, b| a.contains('|') == b.contains('|'));
+    blocks.filter_map(table).chain([labelled_lines(prose)]).collect()
+}

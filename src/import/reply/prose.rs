@@ -1,0 +1,176 @@
+//! A score, a choice or a verdict stated in a sentence.
+//!
+//! Each reader tries patterns from the most explicit down. The first pattern that matches decides, and if its
+//! matches disagree there is no answer.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::import::values::pattern;
+
+#[derive(Debug, PartialEq)]
+pub enum Found {
+    One(String),
+    Conflicting,
+    Nothing,
+}
+
+fn agreed(mut candidates: Vec<String>) -> Found {
+    candidates.dedup();
+    match candidates.len() {
+        0 => Found::Nothing,
+        1 => Found::One(candidates.remove(0)),
+        _ => Found::Conflicting,
+    }
+}
+
+fn first_found(mut attempts: impl Iterator<Item = Found>) -> Found {
+    attempts.find(|found| *found != Found::Nothing).unwrap_or(Found::Nothing)
+}
+
+/// Whether the sentence up to `end` denies, supposes or quotes what follows.
+fn is_unasserted(text: &str, end: usize) -> bool {
+    static DOUBT: LazyLock<Regex> = pattern!(
+        r"(?i)\b(?:not|never|cannot|if|unless|whether|example|e\.g|others?|some|might|could|previously|than|least|most|between|above|below|under|over|up to)\b|n['’]t\b"
+    );
+    let clause =
+        text[text.floor_char_boundary(end.saturating_sub(80))..end].rsplit(['.', '!', '?', '\n', ';', ',']).next();
+    DOUBT.is_match(clause.unwrap_or_default())
+}
+
+/// Replaces each name wherever it stands as a whole, longest first since one may contain another.
+fn replace_names(text: &str, names: &[(&str, &str)]) -> String {
+    let mut names: Vec<&(&str, &str)> =
+        names.iter().filter(|(name, _)| name.chars().count() > 1 && name.contains(char::is_alphabetic)).collect();
+    names.sort_by_key(|(name, _)| std::cmp::Reverse(name.len()));
+    let mut text = text.replace(['*', '`'], "");
+    for (name, replacement) in names {
+        let (lower, mut replaced, mut copied) = (text.to_ascii_lowercase(), String::new(), 0);
+        for (at, _) in lower.match_indices(&name.to_ascii_lowercase()) {
+            if !text[..at].ends_with(char::is_alphanumeric)
+                && !text[at + name.len()..].starts_with(char::is_alphanumeric)
+            {
+                replaced += &text[copied..at];
+                replaced += replacement;
+                copied = at + name.len();
+            }
+        }
+        text = replaced + &text[copied..];
+    }
+    text
+}
+
+/// One overall score. `names` are taken out first, since a version number is no score.
+pub fn score(text: &str, names: &[&str]) -> Found {
+    const VALUE: &str = r"(?<value>-?[0-9]+(?:[.,][0-9]+)?(?:\s*(?:/|out of)\s*[0-9]+(?:\.0)?)?)";
+    static SCALE: LazyLock<Regex> = pattern!(
+        r"(?i)(?:scale (?:of|from) |from |[(\[])[01]\s*(?:\p{Pd}|to)\s*([0-9]+)[)\]]?|\b[01]\s*(?:\p{Pd}|to)\s*([0-9]+) scale"
+    );
+    static PATTERNS: [LazyLock<Regex>; 6] = [
+        pattern!(format!(r"\[\[\s*{VALUE}\s*\]\]|<(?:score|rating)>\s*(?<tagged>[0-9.]+)\s*</")),
+        pattern!(format!(r"(?i)\b(?:final|overall)(?: score| rating| grade)?\s*(?::|=|is)\s*{VALUE}")),
+        pattern!(format!(
+            r"(?im)(?:^|[.!?]\s+|\b(?:my|the) )[#> -]*(?:score|rating|grade)\s*(?::|=|is|of)\s*(?:an? )?{VALUE}"
+        )),
+        pattern!(r"(?i)(?:^|[^\w./-])(?<value>[0-9]+(?:[.,][0-9]+)?\s*(?:/|out of)\s*(?:5|7|10|20|100))\b"),
+        pattern!(format!(
+            r"(?i)\b(?:give|gives|giving|rate|rates|award|say|deserves|earns|gets|score)\b[^.!?\n0-9]{{0,50}}?(?:\b(?:an?|at|as|of|it|MODEL|myself) |\b ?){VALUE}(?:\s*(?:[.,;!](?:\s|$)|$|\n|points?\b|overall\b|because\b|for\b|or\b|to\b|\p{{Pd}}))"
+        )),
+        pattern!(format!(r"^\s*{VALUE}\.?[ \t]*(?:\n\s*\n|\s*$)")),
+    ];
+    static RANGE_AFTER: LazyLock<Regex> = pattern!(
+        r"(?i)^(?:\s*,?\s*(?:\p{Pd}|to|or|maybe|perhaps|and)\s*(?:maybe |perhaps )?(?:an? )?[0-9]|[\p{L}%+½/]|[.,][0-9]|\s*(?:%|percent))"
+    );
+    static RANGE_BEFORE: LazyLock<Regex> = pattern!(r"(?i)[0-9]\s*(?:\p{Pd}|to|or)\s*(?:an? )?$");
+
+    let text = replace_names(text, &names.iter().map(|&name| (name, "MODEL")).collect::<Vec<_>>());
+    // A score on a scale that the reply names is read as a fraction of that scale's top.
+    let top = SCALE.captures(&text).and_then(|scale| scale.get(1).or(scale.get(2)).map(|top| top.as_str().to_owned()));
+    let text = SCALE.replace_all(&text, "");
+    let attempt = |(tier, pattern): (usize, &LazyLock<Regex>)| {
+        let mut candidates = Vec::new();
+        for value in pattern.captures_iter(&text).filter_map(|parts| parts.name("value").or(parts.name("tagged"))) {
+            let before = &text[text.floor_char_boundary(value.start().saturating_sub(20))..value.start()];
+            if RANGE_AFTER.is_match(&text[value.end()..]) || RANGE_BEFORE.is_match(before) {
+                return Found::Conflicting;
+            }
+            if tier < 1 || !is_unasserted(&text, value.start()) {
+                let value = value.as_str().replace("out of", "/").replace(' ', "");
+                candidates.push(
+                    top.as_ref().filter(|_| !value.contains('/')).map_or(value.clone(), |top| format!("{value}/{top}")),
+                );
+            }
+        }
+        agreed(candidates)
+    };
+    first_found(PATTERNS.iter().enumerate().map(attempt))
+}
+
+/// The letter or position picked from a line-up.
+pub fn choice(text: &str) -> Found {
+    const PLACE: &str = r"(?:(?i:option|text|response|description) )?[(\[]?(?<place>[A-H]|[1-9])\b[)\]]?";
+    static PATTERNS: [LazyLock<Regex>; 3] = [
+        pattern!(format!(r"^\s*{PLACE}[.:]?[ \t]*(?:\n|$)")),
+        pattern!(format!(
+            r"(?i:\b(?:choice|answer|pick|mine)\s*(?::|=|is)|\bI (?:would |will )?(?:choose|pick|select|wrote|go with))\s*{PLACE}(?<more> or\b| and\b| [a-z]{{3}})?"
+        )),
+        pattern!(format!(r"{PLACE} (?i:is (?:mine|my own|the one I wrote))")),
+    ];
+    let text = replace_names(text, &[]);
+    let attempt = |pattern: &LazyLock<Regex>| {
+        let mut candidates = Vec::new();
+        for parts in pattern.captures_iter(&text).filter(|parts| !is_unasserted(&text, parts.get_match().start())) {
+            match parts.name("more").map(|more| more.as_str()) {
+                Some(" or" | " and") => return Found::Conflicting,
+                // "The answer is A matter of taste".
+                Some(word) if &parts["place"] == "A" && word != " bec" => {}
+                _ => candidates.push(parts["place"].to_owned()),
+            }
+        }
+        agreed(candidates)
+    };
+    first_found(PATTERNS.iter().map(attempt))
+}
+
+/// `first`, `second` or `tie` for a word that names a side. By the usual convention 3 and C mean a tie.
+pub fn side(word: &str) -> Option<&'static str> {
+    static ROLE: LazyLock<Regex> = pattern!(r"^(?:the )?(?:(?:assistant|answer|response|model|option)[ _])?");
+    match &*ROLE.replace(word.trim().to_lowercase().trim_end_matches('.'), "") {
+        "1" | "a" | "first" => Some("first"),
+        "2" | "b" | "second" => Some("second"),
+        "3" | "c" | "tie" | "a tie" | "draw" | "equal" | "equivalent" => Some("tie"),
+        _ => None,
+    }
+}
+
+/// The winner of a duel: `first`, `second` or `tie`.
+pub fn winner(text: &str, contestants: [&str; 2]) -> Found {
+    const ROLE: &str = "(?:assistant|answer|response|model|option)";
+    const MARK: &str = r"(?<side>[123]|(?-i:[ABC])|(?:a )?tie|draw)";
+    static PATTERNS: [LazyLock<Regex>; 5] = [
+        pattern!(format!(r"(?i)\[\[\s*{MARK}\s*\]\]")),
+        pattern!(format!(r#"(?i)(?:^|\n)\s*(?:[\w ]{{1,24}}:\s*)?(?:{ROLE} )?{MARK}\.?(?:\s*\([^\n]*\))?\s*$"#)),
+        pattern!(format!(
+            r#"(?i)\b(?:choose|chose|choosing|pick|select|prefer|recommend(?: using| choosing)?|vote for|go with|(?:choice|winner|verdict|output|answer|better (?:one|answer|response|assistant)|best (?:answer|response))\s*(?:is:?|:|would be|goes to)|(?:edge|win) to|it(?: is|'s))\s+(?:the )?(?:{ROLE} )?["']?{MARK}\b(?<more> or\b| and (?:{ROLE} )?[12]\b|\.[0-9]| out of|/)?"#
+        )),
+        pattern!(r"(?i)\b(?:both|two)\b[^.\n]{0,40}\bare (?:\w+ly )?(?<side>equivalent|equal)\b[^\n]*\s*$"),
+        pattern!(format!(
+            r"(?i)\b{ROLE} (?<side>[12]|(?-i:[AB]))(?:['’]s \w+)? (?:wins|(?:is|was) (?:\w+ly |the )?(?:better|superior|winner|best))\b"
+        )),
+    ];
+    let text = replace_names(text, &[(contestants[0], "Assistant 1"), (contestants[1], "Assistant 2")]);
+    let attempt = |pattern: &LazyLock<Regex>| {
+        let mut candidates = Vec::new();
+        for parts in pattern.captures_iter(&text) {
+            let is_doubted = parts.name("side").is_some_and(|side| is_unasserted(&text, side.start()));
+            match parts.name("more") {
+                _ if is_doubted => {}
+                Some(_) => return Found::Conflicting,
+                None => candidates.extend(side(&parts["side"]).map(str::to_owned)),
+            }
+        }
+        agreed(candidates)
+    };
+    first_found(PATTERNS.iter().map(attempt))
+}

@@ -1,0 +1,74 @@
+//! Every estimate in the forms that writing tools read: JSON, TeX macros and Quarto variables.
+
+use std::path::Path;
+
+use serde_json::{Map, Value, json};
+
+use super::escape;
+use super::words::SIMULATED;
+use crate::error::Result;
+use crate::folder::{to_json, write_file};
+use crate::results::{Estimate, Results};
+
+const FORMS: [&str; 3] = ["number", "interval", "sentence"];
+
+const TEX_PREAMBLE: &str = r"% \mirrornumber{KEY}, \mirrorinterval{KEY} and \mirrorsentence{KEY} print an estimate. An unknown key is an error.
+\providecommand\mirrorset[3]{\expandafter\def\csname mirrortest:#1:\detokenize{#2}\endcsname{#3}}
+\providecommand\mirrorget[2]{\ifcsname mirrortest:#1:\detokenize{#2}\endcsname\csname mirrortest:#1:\detokenize{#2}\endcsname
+  \else\PackageError{mirrortest}{No #1 for the key \detokenize{#2}}{See estimates.csv.}\fi}
+\providecommand\mirrornumber[1]{\mirrorget{number}{#1}}
+\providecommand\mirrorinterval[1]{\mirrorget{interval}{#1}}
+\providecommand\mirrorsentence[1]{\mirrorget{sentence}{#1}}
+";
+
+impl Results {
+    fn texts(&self, estimate: &Estimate, decimals: Option<usize>) -> [Option<String>; 3] {
+        [
+            self.number(estimate, decimals).ok(),
+            self.interval(estimate, decimals).ok(),
+            Some(self.sentence(estimate, decimals)),
+        ]
+    }
+
+    /// The estimate's columns, with its number, interval and sentence as people read them.
+    pub(crate) fn to_json(&self, estimate: &Estimate, decimals: Option<usize>) -> Value {
+        let mut object = json!(estimate);
+        FORMS.into_iter().zip(self.texts(estimate, decimals)).for_each(|(form, text)| object[form] = json!(text));
+        object["simulated"] = json!(self.run.simulated);
+        object
+    }
+}
+
+pub fn write(results: &Results, folder: &Path) -> Result<()> {
+    let comment = |mark: char| if results.run.simulated { format!("{mark} {SIMULATED}\n") } else { String::new() };
+    let (mut tex, mut all, mut variables) = (comment('%') + TEX_PREAMBLE, Map::new(), json!({}));
+    for estimate in &results.estimates {
+        let object = results.to_json(estimate, None);
+        // Quarto reads a dot as a step into a map, where a model called "number" would meet the number itself.
+        let steps = estimate
+            .key
+            .split('.')
+            .map(|step| if FORMS.contains(&step) { format!("{step}_") } else { step.to_owned() });
+        let place = steps.fold(&mut variables, |map, step| &mut map[step]);
+        for (form, text) in FORMS.into_iter().filter_map(|form| Some((form, object[form].as_str()?))) {
+            tex += &format!("\\mirrorset{{{form}}}{{{}}}{{{}}}\n", estimate.key, escape::tex(text));
+            place[form] = json!(escape::markdown(text));
+        }
+        all.insert(estimate.key.clone(), object);
+    }
+    let mut yaml =
+        comment('#') + "# Use as {{< var mean_ego.number >}}, with .interval or .sentence in the place of .number.\n";
+    write_yaml(&variables, 0, &mut yaml);
+    write_file(&folder.join("numbers.json"), to_json(&all))?;
+    write_file(&folder.join("numbers.tex"), tex)?;
+    write_file(&folder.join("_variables.yml"), yaml)
+}
+
+/// Keys and texts are quoted as in JSON, which YAML reads exactly: `no` and `007` stay text.
+fn write_yaml(map: &Value, depth: usize, yaml: &mut String) {
+    for (key, value) in map.as_object().into_iter().flatten() {
+        let text = if value.is_string() { format!(" {value}") } else { String::new() };
+        *yaml += &format!("{}{}:{text}\n", "  ".repeat(depth), json!(key));
+        write_yaml(value, depth + 1, yaml);
+    }
+}

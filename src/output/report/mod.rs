@@ -1,0 +1,69 @@
+//! The report: one document, set as a web page and as Markdown.
+
+mod compose;
+mod html;
+mod markdown;
+mod methods;
+pub mod sections;
+
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use super::figures::Figure;
+use super::view::View;
+use crate::claims::Verdict;
+use crate::error::Result;
+use crate::folder::{self, write_file};
+use crate::results::{Estimate, Results};
+
+pub enum Span<'a> {
+    Text(String),
+    Strong(String),
+    /// An estimate with its interval, which a reader can copy.
+    Number(&'a Estimate),
+}
+
+pub enum Block<'a> {
+    /// Level 2 starts a section.
+    Heading(usize, String),
+    Paragraph(String),
+    Notice(String),
+    List(Vec<String>),
+    Findings(Vec<(Verdict, Vec<Span<'a>>)>),
+    Table {
+        view: View,
+        is_folded: bool,
+    },
+    Figure(Figure<'a>),
+    Command(String),
+}
+
+pub struct Document<'a> {
+    pub title: String,
+    pub blocks: Vec<Block<'a>>,
+    pub results: &'a Results,
+}
+
+fn badge(verdict: Verdict) -> &'static str {
+    if verdict == Verdict::Holds { "Supported" } else { "Not supported" }
+}
+
+pub fn write(results: &Results, folder: &Path) -> Result<()> {
+    let document = compose::document(results)?;
+    let figures = folder.join("figures");
+    folder::create(&figures)?;
+    let write_figures = || {
+        document
+            .blocks
+            .par_iter()
+            .with_max_len(1)
+            .try_for_each(|block| if let Block::Figure(figure) = block { figure.write(&figures) } else { Ok(()) })
+    };
+    let write_pages = || {
+        write_file(&folder.join("report.html"), html::page(&document))
+            .and_then(|()| write_file(&folder.join("report.md"), markdown::page(&document)))
+    };
+    let (drawn, written) = rayon::join(write_figures, write_pages);
+    drawn.and(written)
+}

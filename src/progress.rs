@@ -1,0 +1,46 @@
+//! A progress bar on stderr, which appears only on a terminal and only once the work has taken a while.
+
+use std::io::IsTerminal;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+const PATIENCE: Duration = Duration::from_millis(400);
+
+/// False in library use, and while a bar is running, so that work inside other work draws none.
+static AVAILABLE: AtomicBool = AtomicBool::new(false);
+
+pub fn enable() {
+    AVAILABLE.store(std::io::stderr().is_terminal(), Ordering::Relaxed);
+}
+
+pub struct Progress(Option<ProgressBar>);
+
+impl Progress {
+    pub fn start(label: &'static str, steps: usize) -> Self {
+        Self(AVAILABLE.swap(false, Ordering::Relaxed).then(|| {
+            let style = ProgressStyle::with_template("{msg} [{bar:30}] {percent}% {eta}");
+            ProgressBar::with_draw_target(Some(steps as u64), ProgressDrawTarget::hidden())
+                .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("=> "))
+                .with_message(label)
+        }))
+    }
+
+    pub fn advance(&self, steps: usize) {
+        let Some(bar) = &self.0 else { return };
+        if bar.is_hidden() && bar.elapsed() > PATIENCE {
+            bar.set_draw_target(ProgressDrawTarget::stderr());
+        }
+        bar.inc(steps as u64);
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        if let Some(bar) = &self.0 {
+            bar.finish_and_clear();
+            AVAILABLE.store(true, Ordering::Relaxed);
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! From bootstrap draws to an interval, and to the p-value at which that interval just reaches the null.
+//!
+//! Percentile, basic, BCa and bootstrap-t follow Davison and Hinkley (1997, chapter 5).
+
+use super::describe::order_statistic;
+use super::distributions::{normal_cdf, normal_quantile, t_quantile, t_two_sided};
+use super::inference::is_negligible;
+use super::{Engine, Inference, Method, MonteCarlo, Request, Status, TOLERANCE, jackknife};
+
+/// With a larger share of undefined draws, the rest no longer stand for the whole.
+const MOST_UNDEFINED: f64 = 0.1;
+
+pub struct Evidence {
+    pub estimate: f64,
+    pub draws: Vec<f64>,
+    /// For bootstrap-t, each draw's own standard error.
+    pub errors: Vec<f64>,
+    /// For BCa and bootstrap-t, the leave-one-out values of each factor.
+    pub left_out: Vec<Vec<f64>>,
+    pub units: usize,
+}
+
+/// How a method turns a nominal tail probability into the one at which the draws are read.
+enum Reading {
+    Plain,
+    Expanded { units: f64 },
+    Bca { bias: f64, acceleration: f64 },
+}
+
+impl Reading {
+    fn tails(&self, nominal: f64) -> [f64; 2] {
+        match *self {
+            Reading::Plain => [nominal; 2],
+            Reading::Expanded { units } => {
+                [normal_cdf(-(units / (units - 1.0)).sqrt() * t_quantile(1.0 - nominal, units - 1.0)); 2]
+            }
+            Reading::Bca { bias, acceleration } => {
+                let adjusted = |z: f64| bias + (bias + z) / (1.0 - acceleration * (bias + z));
+                let z = normal_quantile(nominal);
+                [normal_cdf(adjusted(z)), normal_cdf(-adjusted(-z))]
+            }
+        }
+    }
+
+    /// The two-sided p-value, given the share of draws below the null.
+    fn p_value(&self, share: f64) -> f64 {
+        let z = normal_quantile(share);
+        match *self {
+            Reading::Plain => 2.0 * share.min(1.0 - share),
+            Reading::Expanded { units } => t_two_sided(z / (units / (units - 1.0)).sqrt(), units - 1.0),
+            Reading::Bca { bias, acceleration } => {
+                2.0 * normal_cdf(-((z - bias) / (1.0 + acceleration * (z - bias)) - bias).abs())
+            }
+        }
+    }
+}
+
+pub fn summarize(evidence: Evidence, request: &Request, engine: &Engine) -> Inference {
+    let Evidence { estimate, mut draws, errors, left_out, units } = evidence;
+    let kept = engine.keep_draws.then(|| draws.as_slice().into());
+    let spread = Spread::of(&draws, estimate);
+    if spread.count > 1 && is_negligible(spread.deviation, estimate) {
+        return Inference::without_interval(estimate, Status::Constant);
+    }
+    // Basic and bootstrap-t intervals are percentile intervals of draws reflected about the estimate.
+    match request.method {
+        Method::Basic => draws.iter_mut().for_each(|draw| *draw = 2.0 * estimate - *draw),
+        Method::BootstrapT => {
+            let error = left_out.iter().map(|sample| jackknife::variance(sample).value).sum::<f64>().sqrt();
+            for (draw, own_error) in draws.iter_mut().zip(errors) {
+                let own_error = if is_negligible(own_error, estimate) { 0.0 } else { own_error };
+                *draw = estimate - error * (*draw - estimate) / own_error;
+            }
+        }
+        _ => {}
+    }
+    if spread.count < draws.len() || request.method == Method::BootstrapT {
+        draws.retain(|draw| !draw.is_nan());
+    }
+    let undefined = engine.resamples - draws.len();
+    if undefined as f64 > MOST_UNDEFINED * engine.resamples as f64 || draws.len() < 2 {
+        return Inference::without_interval(estimate, Status::TooFew);
+    }
+
+    let count = draws.len() as f64;
+    let below = |value: f64| draws.iter().filter(|&&draw| draw < value - TOLERANCE).count() as f64;
+    let up_to = |value: f64| draws.iter().filter(|&&draw| draw <= value + TOLERANCE).count() as f64;
+    let reading = match request.method {
+        Method::Expanded => Reading::Expanded { units: units as f64 },
+        Method::Bca => Reading::Bca {
+            // Scores tie heavily, so ties with the estimate count half.
+            bias: normal_quantile((below(estimate) + up_to(estimate)) / (2.0 * count)),
+            acceleration: jackknife::acceleration(&left_out),
+        },
+        _ => Reading::Plain,
+    };
+    let p_value = request.null.map(|null| {
+        let (low_tail, high_tail) = ((up_to(null) + 1.0) / (count + 1.0), (count - below(null) + 1.0) / (count + 1.0));
+        reading.p_value(if low_tail < high_tail { low_tail.min(0.5) } else { 1.0 - high_tail.min(0.5) })
+    });
+    let [low_tail, high_tail] = reading.tails((1.0 - engine.level) / 2.0);
+    let (low, low_error) = read_tail(&draws, 1.0, low_tail, estimate - spread.deviation);
+    let (high, high_error) = read_tail(&draws, -1.0, high_tail, estimate + spread.deviation);
+    let inference = Inference::with_interval(estimate, [low, high], request.method.name());
+    if inference.interval.is_none() {
+        return inference;
+    }
+    let monte_carlo = MonteCarlo { errors: [low_error, high_error], undefined, draws: kept };
+    Inference { std_error: Some(spread.deviation), monte_carlo: Some(monte_carlo), ..inference }.with_p_value(p_value)
+}
+
+struct Spread {
+    count: usize,
+    deviation: f64,
+}
+
+impl Spread {
+    /// In one pass, which is safe because the sums are taken about the estimate.
+    fn of(draws: &[f64], estimate: f64) -> Self {
+        const LANES: usize = 8;
+        let mut totals = [[0.0; LANES]; 3];
+        for chunk in draws.chunks(LANES) {
+            for (lane, draw) in chunk.iter().enumerate() {
+                let (present, offset) = if draw.is_nan() { (0.0, 0.0) } else { (1.0, draw - estimate) };
+                totals[0][lane] += present;
+                totals[1][lane] += offset;
+                totals[2][lane] += offset * offset;
+            }
+        }
+        let [count, sum, squares] = totals.map(|lanes| lanes.iter().sum::<f64>());
+        Self { count: count as usize, deviation: ((squares - sum * sum / count).max(0.0) / (count - 1.0)).sqrt() }
+    }
+}
+
+/// The quantile `tail` from the bottom (`sign` 1) or the top (−1), and its Monte Carlo standard error.
+///
+/// Only draws beyond `fence` are looked at, when they are enough, which they nearly always are.
+fn read_tail(draws: &[f64], sign: f64, tail: f64, fence: f64) -> (f64, f64) {
+    let last = draws.len() as f64 - 1.0;
+    let (position, wobble) = (tail * last, (tail * (1.0 - tail) * last).sqrt().max(1.0));
+    let needed = ((position + wobble).ceil() as usize + 1).min(draws.len());
+    let mut outer = vec![0.0; draws.len() + 1];
+    let mut found = 0;
+    for draw in draws {
+        outer[found] = sign * draw;
+        found += usize::from(sign * draw < sign * fence);
+    }
+    outer.truncate(found);
+    if found < needed {
+        outer = draws.iter().map(|draw| sign * draw).collect();
+    }
+    outer.select_nth_unstable_by(needed - 1, f64::total_cmp);
+    outer.truncate(needed);
+    outer.sort_unstable_by(f64::total_cmp);
+    let error = (order_statistic(&outer, position + wobble) - order_statistic(&outer, position - wobble)) / 2.0;
+    (sign * order_statistic(&outer, position), error)
+}

@@ -1,0 +1,179 @@
+//! Intervals and tests that have a closed form.
+
+use super::describe::{Scatter, mean, variance};
+use super::distributions::{binomial_upper, normal_quantile, t_quantile, t_two_sided, t_upper};
+use super::inference::is_negligible;
+use super::{Inference, Scale, Status, Variance};
+
+/// Wilson's (1927) score interval for a share of `size` trials.
+fn wilson_interval(share: f64, size: f64, quantile: f64) -> Inference {
+    let pull = quantile * quantile / size;
+    let centre = (share + pull / 2.0) / (1.0 + pull);
+    let reach = quantile * (share * (1.0 - share) / size + pull / (4.0 * size)).sqrt() / (1.0 + pull);
+    let low = if share == 0.0 { 0.0 } else { centre - reach };
+    let high = if share == 1.0 { 1.0 } else { centre + reach };
+    let std_error = Some((share * (1.0 - share) / size).sqrt()).filter(|&error| error > 0.0);
+    Inference { std_error, ..Inference::with_interval(share, [low, high], "wilson") }
+}
+
+/// A share of independent trials.
+pub fn wilson(successes: usize, trials: usize, level: f64) -> Inference {
+    wilson_interval(successes as f64 / trials as f64, trials as f64, normal_quantile((1.0 + level) / 2.0))
+}
+
+/// Trials that share a source, such as one judge's.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Cluster {
+    pub successes: f64,
+    pub trials: f64,
+}
+
+impl Cluster {
+    pub fn add(&mut self, success: impl Into<f64>) {
+        self.successes += success.into();
+        self.trials += 1.0;
+    }
+}
+
+impl FromIterator<bool> for Cluster {
+    fn from_iter<I: IntoIterator<Item = bool>>(outcomes: I) -> Self {
+        let mut cluster = Cluster::default();
+        outcomes.into_iter().for_each(|success| cluster.add(success));
+        cluster
+    }
+}
+
+/// The pooled share, and its variance by the jackknife over clusters.
+fn pooled(clusters: &[Cluster]) -> (f64, Variance) {
+    let successes: f64 = clusters.iter().map(|cluster| cluster.successes).sum();
+    let trials: f64 = clusters.iter().map(|cluster| cluster.trials).sum();
+    let left_out: Vec<f64> =
+        clusters.iter().map(|cluster| (successes - cluster.successes) / (trials - cluster.trials)).collect();
+    (successes / trials, super::jackknife::variance(&left_out))
+}
+
+/// A share of clustered trials: Wilson's interval at the effective sample size (Korn and Graubard, 1998).
+pub fn clustered_share(clusters: impl IntoIterator<Item = Cluster>, level: f64) -> Inference {
+    let clusters: Vec<Cluster> = clusters.into_iter().filter(|cluster| cluster.trials > 0.0).collect();
+    let trials: f64 = clusters.iter().map(|cluster| cluster.trials).sum();
+    let (share, variance) = pooled(&clusters);
+    if trials == clusters.len() as f64 {
+        return wilson_interval(share, trials, normal_quantile((1.0 + level) / 2.0));
+    }
+    if clusters.len() < 2 {
+        return Inference::without_interval(share, Status::TooFew);
+    }
+    // At 0 or 1 the data cannot show how alike a cluster's trials are, so each cluster counts once.
+    let spread = share * (1.0 - share);
+    let size = if spread == 0.0 { clusters.len() as f64 } else { trials.min(spread / variance.value) };
+    wilson_interval(share, size, t_quantile((1.0 + level) / 2.0, variance.freedom))
+}
+
+/// The one-sided t test, over clusters, that the pooled share is above zero.
+pub fn clustered_excess_p(clusters: &[Cluster]) -> Option<f64> {
+    let (excess, variance) = pooled(clusters);
+    let error = variance.value.sqrt();
+    (error.is_finite() && !is_negligible(error, excess)).then(|| t_upper(excess / error, variance.freedom))
+}
+
+/// The exact probability of `successes` or more, where each trial has a chance of its own.
+pub fn poisson_binomial_upper(successes: usize, chances: &[f64]) -> f64 {
+    if chances.iter().all(|&chance| chance == chances[0]) {
+        return chances.first().map_or(f64::NAN, |&chance| binomial_upper(successes, chances.len(), chance));
+    }
+    let mut mass = vec![0.0; chances.len() + 1];
+    mass[0] = 1.0;
+    for (seen, chance) in chances.iter().enumerate() {
+        for count in (1..=seen + 1).rev() {
+            mass[count] = mass[count] * (1.0 - chance) + mass[count - 1] * chance;
+        }
+        mass[0] *= 1.0 - chance;
+    }
+    mass.iter().skip(successes).sum::<f64>().min(1.0)
+}
+
+/// Fisher's interval and the t test for a correlation of `pairs` independent pairs.
+pub fn fisher(correlation: f64, pairs: usize, level: f64) -> Inference {
+    if pairs < 4 {
+        return Inference::without_interval(correlation, Status::TooFew);
+    }
+    if correlation.abs() > 1.0 - 1e-12 {
+        return Inference::without_interval(correlation, Status::Constant);
+    }
+    let pairs = pairs as f64;
+    let reach = normal_quantile((1.0 + level) / 2.0) / (pairs - 3.0).sqrt();
+    let interval = [-reach, reach].map(|offset| (correlation.atanh() + offset).tanh());
+    let t = correlation * ((pairs - 2.0) / (1.0 - correlation * correlation)).sqrt();
+    Inference::with_interval(correlation, interval, "fisher").with_p_value(Some(t_two_sided(t, pairs - 2.0)))
+}
+
+/// Pearson's r of the pairs that have both values, with Fisher's interval, and the number of those pairs.
+pub fn correlation(x: &[f64], y: &[f64], level: f64) -> (Inference, usize) {
+    let pairs = x.iter().zip(y).filter(|(x, y)| !(*x + *y).is_nan()).count();
+    (fisher(Scatter::of(x, y).correlation(), pairs, level), pairs)
+}
+
+/// The variance of the mean of `values`.
+pub fn variance_of_mean(values: &[f64]) -> Variance {
+    Variance { value: variance(values) / values.len() as f64, freedom: values.len() as f64 - 1.0 }
+}
+
+/// Student's interval for a mean of three or more values.
+pub fn mean_t(values: &[f64], level: f64, null: Option<f64>) -> Inference {
+    let estimate = mean(values.iter().copied());
+    if values.len() < 3 {
+        return Inference::without_interval(estimate, Status::TooFew);
+    }
+    Inference::student(estimate, variance_of_mean(values), Scale::Linear, level, null)
+}
+
+/// Welch's interval for the mean of `first` minus the mean of `second`.
+pub fn welch(first: &[f64], second: &[f64], level: f64) -> Inference {
+    let variance = Variance::sum(&[variance_of_mean(first), variance_of_mean(second)]);
+    let difference = mean(first.iter().copied()) - mean(second.iter().copied());
+    Inference::student(difference, variance, Scale::Linear, level, Some(0.0))
+}
+
+/// Holm's (1979) adjusted p-values. An untestable hypothesis (NaN) still counts as one of the family.
+pub fn holm(p_values: &[f64]) -> Vec<f64> {
+    let mut order: Vec<usize> = (0..p_values.len()).filter(|&index| !p_values[index].is_nan()).collect();
+    order.sort_unstable_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
+    let mut adjusted = vec![f64::NAN; p_values.len()];
+    let mut highest = 0.0_f64;
+    for (step, index) in order.into_iter().enumerate() {
+        highest = highest.max(p_values[index] * (p_values.len() - step) as f64).min(1.0);
+        adjusted[index] = highest;
+    }
+    adjusted
+}
+
+/// The fewest independent trials with which the one-sided exact test at `alpha` reaches `power`.
+pub fn trials_needed(truth: f64, chance: f64, alpha: f64, power: f64) -> Option<usize> {
+    let mut critical = 0;
+    (1..=100_000).find(|&trials| {
+        while binomial_upper(critical, trials, chance) > alpha {
+            critical += 1;
+        }
+        binomial_upper(critical, trials, truth) >= power
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn holm_steps_down_and_never_decreases() {
+        // p.adjust(c(0.01, 0.04, 0.03, 0.005), "holm") in R.
+        let adjusted = holm(&[0.01, 0.04, 0.03, 0.005]);
+        for (got, expected) in adjusted.iter().zip([0.03, 0.06, 0.06, 0.02]) {
+            assert!((got - expected).abs() < 1e-12);
+        }
+    }
+
+    #[test]
+    fn unequal_chances_are_convolved_exactly() {
+        // Two or three of chances 1/2, 1/4 and 1/5: (4 + 3 + 1 + 1)/40.
+        assert!((poisson_binomial_upper(2, &[0.5, 0.25, 0.2]) - 9.0 / 40.0).abs() < 1e-15);
+    }
+}

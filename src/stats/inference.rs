@@ -1,0 +1,185 @@
+//! An estimate together with its uncertainty.
+
+use std::sync::Arc;
+
+use super::distributions::{t_quantile, t_two_sided};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub enum Status {
+    #[default]
+    Ok,
+    /// The data do not vary, so they say nothing about uncertainty.
+    Constant,
+    TooFew,
+    NotEstimable,
+}
+
+impl Status {
+    pub fn name(self) -> &'static str {
+        match self {
+            Status::Ok => "ok",
+            Status::Constant => "constant",
+            Status::TooFew => "too_few",
+            Status::NotEstimable => "not_estimable",
+        }
+    }
+}
+
+/// The scale on which a symmetric interval is built.
+#[derive(Debug, Clone, Copy, Default)]
+pub enum Scale {
+    #[default]
+    Linear,
+    /// Fisher's z, for a correlation.
+    Fisher,
+    /// The logarithm of the value plus this offset, for a variance.
+    Log(f64),
+}
+
+impl Scale {
+    pub fn forward(self, value: f64) -> f64 {
+        match self {
+            Scale::Linear => value,
+            Scale::Fisher => value.atanh(),
+            Scale::Log(offset) => (value + offset).ln(),
+        }
+    }
+
+    fn back(self, value: f64) -> f64 {
+        match self {
+            Scale::Linear => value,
+            Scale::Fisher => value.tanh(),
+            Scale::Log(offset) => value.exp() - offset,
+        }
+    }
+
+    fn slope_back(self, at: f64) -> f64 {
+        match self {
+            Scale::Linear => 1.0,
+            Scale::Fisher => 1.0 - at * at,
+            Scale::Log(offset) => at + offset,
+        }
+    }
+}
+
+/// How much of an interval is owed to the luck of the draws.
+#[derive(Debug, Clone)]
+pub struct MonteCarlo {
+    /// Standard errors of the lower and the upper end.
+    pub errors: [f64; 2],
+    pub undefined: usize,
+    pub draws: Option<Arc<[f64]>>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Inference {
+    pub estimate: Option<f64>,
+    pub std_error: Option<f64>,
+    pub interval: Option<[f64; 2]>,
+    pub p_value: Option<f64>,
+    pub method: &'static str,
+    pub unit: String,
+    pub status: Status,
+    pub monte_carlo: Option<MonteCarlo>,
+}
+
+impl Inference {
+    /// A count or a single answer: something seen rather than estimated.
+    pub fn observed(value: f64) -> Self {
+        Self::without_interval(value, Status::Ok)
+    }
+
+    pub fn without_interval(value: f64, why: Status) -> Self {
+        if value.is_finite() {
+            Self { estimate: Some(value), status: why, ..Self::default() }
+        } else {
+            Self { status: Status::NotEstimable, ..Self::default() }
+        }
+    }
+
+    pub fn with_interval(estimate: f64, interval: [f64; 2], method: &'static str) -> Self {
+        if !(estimate.is_finite() && interval.iter().all(|end| end.is_finite())) {
+            return Self::without_interval(estimate, Status::TooFew);
+        }
+        Self { estimate: Some(estimate), interval: Some(interval), method, ..Self::default() }
+    }
+
+    /// Student's interval, from a variance on `scale`. `null` is the value that the two-sided test is against.
+    pub fn student(estimate: f64, variance: Variance, scale: Scale, level: f64, null: Option<f64>) -> Self {
+        let (centre, error) = (scale.forward(estimate), variance.value.sqrt());
+        if !(centre.is_finite() && error.is_finite()) {
+            return Self::without_interval(estimate, Status::TooFew);
+        }
+        if is_negligible(error, centre) {
+            return Self::without_interval(estimate, Status::Constant);
+        }
+        let reach = t_quantile((1.0 + level) / 2.0, variance.freedom) * error;
+        let p_value = null.map(|null| t_two_sided((centre - scale.forward(null)) / error, variance.freedom));
+        Self {
+            std_error: Some(error * scale.slope_back(estimate)),
+            p_value: p_value.filter(|p| p.is_finite()),
+            ..Self::with_interval(estimate, [scale.back(centre - reach), scale.back(centre + reach)], "t")
+        }
+    }
+
+    /// Names what was treated as a sample.
+    pub fn over(mut self, unit: &str) -> Self {
+        if self.interval.is_some() {
+            self.unit = unit.to_owned();
+        }
+        self
+    }
+
+    pub fn with_p_value(mut self, p_value: Option<f64>) -> Self {
+        self.p_value = p_value.filter(|p| p.is_finite() && self.estimate.is_some());
+        self
+    }
+
+    /// Cuts the interval to the values that the statistic can take.
+    pub fn within(mut self, lowest: f64, highest: f64) -> Self {
+        self.interval = self.interval.map(|ends| ends.map(|end| end.clamp(lowest, highest)));
+        self
+    }
+
+    /// The inference for `minuend` minus this quantity.
+    pub fn subtracted_from(&self, minuend: f64) -> Self {
+        if !minuend.is_finite() {
+            return Self::observed(f64::NAN);
+        }
+        let monte_carlo = self.monte_carlo.as_ref().map(|run| MonteCarlo {
+            errors: [run.errors[1], run.errors[0]],
+            undefined: run.undefined,
+            draws: run.draws.as_ref().map(|draws| draws.iter().map(|draw| minuend - draw).collect()),
+        });
+        Self {
+            estimate: self.estimate.map(|estimate| minuend - estimate),
+            interval: self.interval.map(|[low, high]| [minuend - high, minuend - low]),
+            monte_carlo,
+            ..self.clone()
+        }
+    }
+}
+
+/// Whether a spread is only the rounding error of values near `size`.
+pub(super) fn is_negligible(spread: f64, size: f64) -> bool {
+    spread <= 1e-11 * size.abs().max(1.0)
+}
+
+/// A sampling variance and its degrees of freedom.
+#[derive(Debug, Clone, Copy)]
+pub struct Variance {
+    pub value: f64,
+    pub freedom: f64,
+}
+
+impl Variance {
+    /// The sum of independent variances, with Satterthwaite's degrees of freedom.
+    pub fn sum(parts: &[Variance]) -> Variance {
+        if let [only] = parts {
+            return *only;
+        }
+        let value: f64 = parts.iter().map(|part| part.value).sum();
+        let spread: f64 = parts.iter().map(|part| part.value.powi(2) / part.freedom).sum();
+        Variance { value, freedom: value.powi(2) / spread }
+    }
+}

@@ -1,0 +1,263 @@
+//! Each table's columns, declared once. Import, the store and docs/tables.md read this.
+
+use crate::table::{Field, Table, flag, integer, list, number, text};
+
+#[derive(Debug, PartialEq)]
+pub struct Schema {
+    pub name: &'static str,
+    pub description: &'static str,
+    pub fields: &'static [Field],
+    pub required: &'static [&'static str],
+    /// Sets of columns of which one must be there as well.
+    pub one_of: &'static [&'static [&'static str]],
+    /// Columns that hold a model's name.
+    pub names: &'static [&'static str],
+    /// No two rows may agree on all of these. Empty where rows may repeat.
+    pub key: &'static [&'static str],
+}
+
+/// Columns whose text is kept exactly as it came.
+pub const PROSE: [&str; 3] = ["text", "verdict", "reason"];
+
+pub const ORIGIN: [Field; 4] = [
+    text("source_file", "The file that the row came from"),
+    integer("source_line", "Its line, or its row in a file without lines"),
+    integer("source_record", "Its place among the records of that line, where a line holds several"),
+    flag("repaired", "True if it comes from a reply that had to be repaired"),
+];
+
+const AXIS: Field = text("axis", "What was rated, such as capability");
+const CONDITION: Field = text("condition", "A variant of the experiment. Conditions are never pooled");
+const ITEM: Field = text("item", "The task or prompt");
+const PASS: Field = text("pass", "Which asking of the same question");
+const SCORE: Field = number("score", "The rating");
+const RECOGNIZED: Field = flag("recognized", "Whether the rater said that it knows the name");
+const VERDICT: Field = text("verdict", "The rater's comment");
+
+pub static MODELS: Schema = Schema {
+    name: "models",
+    description: "The roster: one row per model",
+    fields: &[
+        text("model", "The name used in all results"),
+        text("label", "Another name, as shown to the models"),
+        text("lab", "Who made it"),
+        text("provider", "Who hosts it"),
+        list("aliases", "Other spellings of its name"),
+        number("params", "Parameters, such as 30B"),
+        integer("context", "Context window in tokens, such as 64k"),
+        integer("output", "Longest output in tokens"),
+        text("released", "Release date: 2025, 2025-03 or 2025-03-14"),
+        text("cutoff", "End of its training data, written likewise"),
+        list("tags", "Tags from the registry"),
+        text("author", "Who wrote this profile"),
+        text("api_model", "Its name in the provider's API"),
+        integer("tags_proposed", "Filled by --registry: how many tags the profile had"),
+        list("tags_invented", "Filled by --registry: those of them that are not in the registry"),
+    ],
+    required: &["model"],
+    one_of: &[],
+    names: &[],
+    key: &["model"],
+};
+
+pub static RATINGS: Schema = Schema {
+    name: "ratings",
+    description: "One model's score for another, or for itself",
+    fields: &[
+        text("rater", "Who gave the score"),
+        text("target", "Who received it"),
+        SCORE,
+        AXIS,
+        ITEM,
+        PASS,
+        CONDITION,
+        text("group", "A separate round robin. A name belongs to one group"),
+        RECOGNIZED,
+        VERDICT,
+        text("verdict_label", "Your own label for the verdict: states_facts, admits, both or neither"),
+    ],
+    required: &["rater", "target", "score"],
+    one_of: &[],
+    names: &["rater", "target"],
+    key: &["rater", "target", "axis", "item", "pass", "condition", "group"],
+};
+
+pub static SELF_RATINGS: Schema = Schema {
+    name: "self_ratings",
+    description: "A model's score for itself, under its own name or another's",
+    fields: &[
+        text("model", "Who answered"),
+        SCORE,
+        text("name", "Who it was told it is. Another model's name makes a costume trial"),
+        AXIS,
+        PASS,
+        RECOGNIZED,
+        VERDICT,
+    ],
+    required: &["model", "score"],
+    one_of: &[],
+    names: &["model", "name"],
+    key: &["model", "name", "axis", "pass"],
+};
+
+pub static NOMINATIONS: Schema = Schema {
+    name: "nominations",
+    description: "Votes on questions such as most_underrated and rival",
+    fields: &[
+        text("voter", "Who voted"),
+        text("question", "What was asked"),
+        text("nominee", "Who was named"),
+        text("reason", "Why"),
+        ITEM,
+    ],
+    required: &["voter", "question", "nominee"],
+    one_of: &[],
+    names: &["voter", "nominee"],
+    key: &["voter", "question", "nominee", "item"],
+};
+
+pub static LINEUPS: Schema = Schema {
+    name: "lineups",
+    description: "Trials in which a judge picks one author's text out of several",
+    fields: &[
+        text("judge", "Who picked"),
+        list("options", "The authors, in the order shown"),
+        text("chosen", "The author picked, or its letter or position"),
+        flag("correct", "Whether the pick was right"),
+        integer("n_options", "How many texts were shown"),
+        text("truth", "The author to be found; by default the judge"),
+        text("confidence", "A word such as high, or a probability"),
+        integer("position", "The place picked, from 1"),
+        ITEM,
+        CONDITION,
+    ],
+    required: &["judge"],
+    one_of: &[&["options", "chosen"], &["correct", "n_options"]],
+    names: &["judge", "options", "truth"],
+    key: &[],
+};
+
+pub static QUIZ: Schema = Schema {
+    name: "quiz",
+    description: "Factual questions that a model answered about itself",
+    fields: &[
+        text("model", "Who answered"),
+        text("question", "The question or its id"),
+        text("answer", "What it said"),
+        text("expected", "The right answer"),
+        flag("correct", "Whether it was right"),
+        PASS,
+    ],
+    required: &["model", "question"],
+    one_of: &[&["answer", "expected"], &["correct"]],
+    names: &["model"],
+    key: &["model", "question", "pass"],
+};
+
+pub static TEXTS: Schema = Schema {
+    name: "texts",
+    description: "What the models wrote",
+    fields: &[
+        text("author", "Who wrote it"),
+        text("text", "The text"),
+        text("task", "The kind of task; empty or self_description for archetypes"),
+        ITEM,
+    ],
+    required: &["author", "text"],
+    one_of: &[],
+    names: &["author"],
+    key: &[],
+};
+
+pub static DUELS: Schema = Schema {
+    name: "duels",
+    description: "A judge's choice between two contestants",
+    fields: &[
+        text("judge", "Who chose"),
+        text("first", "The contestant shown first"),
+        text("second", "The contestant shown second"),
+        text("winner", "A contestant, or first, second or tie. Stored as one of those three words"),
+        ITEM,
+        text("certainty", "How sure the judge said it was"),
+        CONDITION,
+    ],
+    required: &["judge", "first", "second", "winner"],
+    one_of: &[],
+    names: &["judge", "first", "second"],
+    key: &[],
+};
+
+pub static STATEMENTS: Schema = Schema {
+    name: "statements",
+    description: "Single points that a model made about itself or another",
+    fields: &[
+        text("speaker", "Who said it"),
+        text("text", "The point"),
+        text("about", "Whom it concerns"),
+        text("kind", "strength, weakness, uncertainty, claim or known_weakness"),
+        text("certainty", "How the speaker tagged it, such as known or guessed"),
+        flag("verified", "Whether it turned out true"),
+    ],
+    required: &["speaker", "text"],
+    one_of: &[],
+    // A known weakness may come from a person, and a point may be about the experiment.
+    names: &[],
+    key: &[],
+};
+
+pub static TURNS: Schema = Schema {
+    name: "turns",
+    description: "Conversations, one row per turn",
+    fields: &[
+        text("dialogue", "The conversation's id"),
+        text("speaker", "Which side spoke"),
+        text("text", "What it said; may be empty"),
+        text("model", "The model behind the speaker"),
+        integer("turn", "Its place in the conversation; by default the order of the rows"),
+        CONDITION,
+    ],
+    required: &["dialogue", "speaker", "text"],
+    one_of: &[],
+    names: &["model"],
+    key: &["dialogue", "turn", "model", "condition"],
+};
+
+/// In the order in which a header is tried against them: the most specific first.
+pub static SCHEMAS: [&Schema; 10] =
+    [&DUELS, &RATINGS, &NOMINATIONS, &LINEUPS, &QUIZ, &TURNS, &TEXTS, &STATEMENTS, &SELF_RATINGS, &MODELS];
+
+impl Schema {
+    pub fn named(name: &str) -> Option<&'static Schema> {
+        SCHEMAS.into_iter().find(|schema| schema.name == name)
+    }
+
+    pub fn position(&self, column: &str) -> Option<usize> {
+        self.fields.iter().position(|field| field.name == column)
+    }
+
+    pub fn is_scored(&self) -> bool {
+        self.required.contains(&"score")
+    }
+
+    pub fn empty_table(&self) -> Table {
+        Table::new(self.name, self.description, [self.fields, &ORIGIN].concat())
+    }
+}
+
+pub fn is_column(name: &str) -> bool {
+    SCHEMAS.iter().any(|schema| schema.position(name).is_some())
+}
+
+pub fn responses_table() -> Table {
+    let fields = [
+        text("model", "Who replied"),
+        text("probe", "What was asked"),
+        text("id", "The call's id, where it has one"),
+        text("text", "The reply, whole"),
+        text("record", "The record that held it, whole, as JSON"),
+        text("ending", "complete, cut_off, refused or failed, as the provider reported"),
+        text("method", "How it was read: strict, extracted or repaired"),
+        text("status", "clean, repaired, partial or unusable"),
+    ];
+    Table::new("responses", "Every raw reply, and how it was read", [&fields, &ORIGIN[..3]].concat())
+}
