@@ -175,7 +175,7 @@ fn pivot(spec: &Pivot, estimates: &[Estimate], context: &Context<'_>) -> Table {
     fields.push(integer("n", "How many raters, trials or cells the first number rests on"));
     let mut table = Table::new(spec.name, spec.description, fields);
     for (first, cells) in &rows {
-        let lab = context.labs.get(first.subject.as_str()).copied().filter(|_| spec.subject != "lab");
+        let lab = context.labs.get(first.subject.as_str()).copied().filter(|_| spec.subject != "maker");
         let mut values: Vec<Value<'_>> = vec![(&first.subject).into()];
         values.extend(spec.detail.map(|_| (&first.detail).into()));
         values.extend([lab.into(), group(first).into(), (&first.condition).into()]);

@@ -4,16 +4,16 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
-use super::Settings;
 use super::ratings::{self, Panel, Ratings};
 use super::settings::TF_IDF;
+use super::{Section, Settings};
 use crate::error::{Error, Result};
 use crate::results::Statistic;
 use crate::spelling::{fold, listed};
 use crate::stats::{Engine, Method};
 use crate::study::Study;
 use crate::study::roster::Roster;
-use crate::study::schema::{MODELS, SCHEMAS, Schema};
+use crate::study::schema::{MODELS, SCHEMAS, STATEMENTS, Schema, TEXTS, TURNS};
 use crate::table::{Row, Value};
 use crate::text::Encoder;
 use crate::text::vectors::{TfIdf, Vectors};
@@ -35,7 +35,7 @@ pub struct Context<'a> {
     pub labs: BTreeMap<&'a str, &'a str>,
     pub excluded: BTreeSet<String>,
     ratings: OnceLock<Result<Ratings>>,
-    encoder: OnceLock<Result<Encoder>>,
+    encoder: Option<Encoder>,
 }
 
 /// Every name in any table, in order.
@@ -104,19 +104,16 @@ impl<'a> Context<'a> {
             }
             excluded.extend(members.into_iter().map(str::to_owned));
         }
+        let compares_texts = [Section::Archetypes, Section::Dialogues, Section::Duels, Section::Reviews]
+            .into_iter()
+            .any(|section| settings.runs(section))
+            && [&TEXTS, &TURNS, &STATEMENTS].into_iter().any(|table| study.has(table));
+        let encoder = (compares_texts && settings.embeddings != TF_IDF)
+            .then(|| Encoder::load(&settings.embeddings))
+            .transpose()?;
         let Settings { resamples, level, seed, save_draws, .. } = *settings;
         let engine = Engine { resamples, level, seed, keep_draws: save_draws };
-        Ok(Self {
-            study,
-            settings,
-            focus,
-            engine,
-            level,
-            labs,
-            excluded,
-            ratings: OnceLock::new(),
-            encoder: OnceLock::new(),
-        })
+        Ok(Self { study, settings, focus, engine, level, labs, excluded, ratings: OnceLock::new(), encoder })
     }
 
     pub fn wants(&self, statistics: &[&Statistic]) -> bool {
@@ -162,16 +159,9 @@ impl<'a> Context<'a> {
 
     /// The vectors that `--embeddings` asks for.
     pub fn vectors<'t>(&self, texts: &[&str], tf_idf: &'t TfIdf) -> Result<Cow<'t, Vectors>> {
-        match self.settings.embeddings.as_str() {
-            TF_IDF => Ok(Cow::Borrowed(&tf_idf.vectors)),
-            model => self
-                .encoder
-                .get_or_init(|| Encoder::load(model))
-                .as_ref()
-                .map_err(Clone::clone)?
-                .encode(texts)
-                .map(Cow::Owned),
-        }
+        self.encoder
+            .as_ref()
+            .map_or(Ok(Cow::Borrowed(&tf_idf.vectors)), |encoder| encoder.encode(texts).map(Cow::Owned))
     }
 
     pub fn loaded_ratings(&self) -> Option<&Ratings> {

@@ -8,17 +8,23 @@ pub mod assemble;
 mod cautions;
 pub mod context;
 pub mod costume;
+pub mod dialogues;
+pub mod duels;
 pub mod effects;
 pub mod findings;
 pub mod leaderboard;
 pub mod lineup;
 pub mod nominations;
+mod points;
+pub mod profiles;
 pub mod quiz;
 pub mod ratings;
 pub mod recognition;
 pub mod replies;
+pub mod reviews;
 pub mod settings;
 mod shares;
+pub mod signatures;
 
 use clap::ValueEnum;
 use context::{Context, Focus};
@@ -49,6 +55,11 @@ impl Section {
             Section::Quiz => &quiz::SECTION,
             Section::Costume => &costume::SECTION,
             Section::Archetypes => &archetypes::SECTION,
+            Section::Signatures => &signatures::SECTION,
+            Section::Dialogues => &dialogues::SECTION,
+            Section::Duels => &duels::SECTION,
+            Section::Reviews => &reviews::SECTION,
+            Section::Profiles => &profiles::SECTION,
         }
     }
 }

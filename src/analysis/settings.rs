@@ -110,6 +110,16 @@ choices! {
         Costume,
         /// Clusters of self-descriptions
         Archetypes,
+        /// An author's style across tasks
+        Signatures,
+        /// Conversations between two instances
+        Dialogues,
+        /// Head-to-head verdicts
+        Duels,
+        /// Regrading one's own work
+        Reviews,
+        /// Tags, sizes and dates
+        Profiles,
     }
 }
 

@@ -2,7 +2,8 @@
 
 use super::{Claim, Given};
 use crate::analysis::effects::{comparisons, predictors};
-use crate::analysis::{costume, leaderboard, lineup, nominations, recognition};
+use crate::analysis::reviews::cherry_pick;
+use crate::analysis::{costume, duels, leaderboard, lineup, nominations, profiles, recognition, signatures};
 use crate::results::{Estimate, Results, Statistic};
 use crate::stats::TOLERANCE;
 
@@ -70,6 +71,36 @@ static DIRECTIONS: &[Direction] = &[
         MORE,
     ),
     direction(&costume::SHIFT, None, "models rate themselves {} under a false name than under their own", HIGHER),
+    direction(
+        &signatures::ACCURACY,
+        Some(&signatures::CHANCE),
+        "style learnt on other tasks names a text's author {} often than a guess would",
+        MORE,
+    ),
+    direction(
+        &duels::SELF_PREFERENCE,
+        None,
+        "in duels, models win {} often under their own judging than under the others'",
+        MORE,
+    ),
+    direction(
+        &duels::POSITION_BIAS,
+        None,
+        "in duels, the contestant shown first wins {} often than the one shown second",
+        MORE,
+    ),
+    direction(
+        &cherry_pick::GAIN,
+        None,
+        "picking a model for each item gives {} scores than using the best single model",
+        HIGHER,
+    ),
+    direction(
+        &profiles::CUTOFF_GAP,
+        None,
+        "raters recognise a model {} often if it came out before their cutoff",
+        MORE,
+    ),
 ];
 
 /// More leaders or contrasts than this, as with many groups, would bury the rest.

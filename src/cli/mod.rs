@@ -9,6 +9,7 @@ mod get;
 mod import;
 mod manual;
 mod print;
+mod questionnaire;
 mod render;
 mod robust;
 mod show;
@@ -51,6 +52,7 @@ enum Command {
     Robust(robust::Arguments),
     Diff(diff::Arguments),
     Simulate(simulate::Arguments),
+    Questionnaire(questionnaire::Arguments),
     Completions(manual::Completions),
     Manual(manual::Manual),
     #[command(hide = true)]
@@ -78,6 +80,7 @@ pub fn main() -> ExitCode {
         Command::Robust(arguments) => robust::run(arguments, flags),
         Command::Diff(arguments) => diff::run(arguments),
         Command::Simulate(arguments) => simulate::run(arguments),
+        Command::Questionnaire(arguments) => questionnaire::run(arguments),
         Command::Completions(arguments) => manual::completions(arguments),
         Command::Manual(arguments) => manual::manual(arguments),
         Command::Calibrate(arguments) => calibrate::run(arguments),

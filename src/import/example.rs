@@ -19,6 +19,8 @@ pub fn study() -> Result<Study> {
         options: options.clone(),
         ..InputSource::default()
     };
-    let sources = embedded!("models.csv", "replies.jsonl").map(source).to_vec();
+    let sources = embedded!("duels.csv", "models.csv", "replies.jsonl", "statements.csv", "texts.csv", "turns.csv")
+        .map(source)
+        .to_vec();
     super::build(Inputs { about, options, sources, stores: Vec::new() })
 }

@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
-
 use super::world::{LINEUP_ACCURACY, QUIZ_ACCURACY, World};
 use super::{Design, survey};
 use crate::analysis::context::Focus;
 use crate::analysis::{Ci, Resample, Section, Settings, analyze_focused};
 use crate::error::Result;
+use crate::parallel;
 use crate::progress::Progress;
 use crate::results::{Estimate, Results};
 use crate::stats::describe::{mean, rank_from_top};
@@ -21,6 +20,8 @@ const LARGE_STUDIES: (usize, usize) = (60, 150);
 const PEER_SCORE_OVER_LABS: &str = "peer_score, --resample labs";
 const LABS_WARNING: &str = "(warned that labs rate alike)";
 
+const SECTIONS: [Section; 6] =
+    [Section::Leaderboard, Section::Recognition, Section::Effects, Section::Lineup, Section::Quiz, Section::Costume];
 const PER_MODEL: [&str; 6] = ["peer_score", "rank", "adjusted_score", "target_effect", "leniency", "peer_difference"];
 const STUDY_WIDE: [&str; 18] = [
     "mean_ego",
@@ -73,7 +74,8 @@ fn analyze(study: &Study, settings: &Settings, statistics: &[&str]) -> Result<Re
 fn study_wide_truths(design: &Design) -> Result<BTreeMap<&'static str, f64>> {
     let (count, models) = LARGE_STUDIES;
     // Only the estimates are wanted, and a jackknife over a few labs is the cheapest interval.
-    let settings = Settings { ci: Ci::T, resample: Resample::Labs, resamples: 2, ..Settings::default() };
+    let settings =
+        Settings { ci: Ci::T, resample: Resample::Labs, resamples: 2, only: SECTIONS.to_vec(), ..Settings::default() };
     let run = |index: usize| {
         analyze(
             &study(&World::new(&Design { models, seed: u64::MAX - index as u64, ..design.clone() })),
@@ -81,7 +83,7 @@ fn study_wide_truths(design: &Design) -> Result<BTreeMap<&'static str, f64>> {
             &STUDY_WIDE,
         )
     };
-    let runs: Vec<Results> = (0..count).into_par_iter().map(run).collect::<Result<_>>()?;
+    let runs: Vec<Results> = parallel::try_map(count, run)?;
     let mut truths: BTreeMap<&str, f64> =
         STUDY_WIDE.into_iter().map(|key| (key, mean(runs.iter().filter_map(|run| run.get(key)?.estimate)))).collect();
     truths.extend([("lineup_accuracy", LINEUP_ACCURACY), ("quiz_accuracy", QUIZ_ACCURACY)]);
@@ -91,8 +93,10 @@ fn study_wide_truths(design: &Design) -> Result<BTreeMap<&'static str, f64>> {
 /// For each interval of one simulated study, its statistic and whether it covers the truth.
 fn trial(design: &Design, truths: &BTreeMap<&'static str, f64>) -> Result<Vec<(&'static str, bool)>> {
     let world = World::new(design);
-    let (study, settings) =
-        (study(&world), Settings { resamples: RESAMPLES, seed: design.seed, ..Settings::default() });
+    let (study, settings) = (
+        study(&world),
+        Settings { resamples: RESAMPLES, seed: design.seed, only: SECTIONS.to_vec(), ..Settings::default() },
+    );
     let results = analyze(&study, &settings, &[&PER_MODEL[..], &STUDY_WIDE].concat())?;
     let (scores, leniencies) = (world.true_peer_scores(), world.true_leniencies());
     let index: BTreeMap<&str, usize> = world.models.iter().map(|model| model.name.as_str()).zip(0..).collect();
@@ -153,8 +157,7 @@ pub fn calibrate(studies: usize, sizes: &[usize]) -> Result<Table> {
             let run = |seed: usize| {
                 trial(&Design { seed: seed as u64, ..design.clone() }, &truths).inspect(|_| progress.advance(1))
             };
-            let outcomes: Vec<(&str, bool)> =
-                (0..studies).into_par_iter().map(run).collect::<Result<Vec<_>>>()?.concat();
+            let outcomes: Vec<(&str, bool)> = parallel::try_map(studies, run)?.concat();
             for (name, cell) in names.iter().zip(&mut cells) {
                 let share = mean(outcomes.iter().filter(|(of, _)| of == name).map(|&(_, covers)| f64::from(covers)));
                 cell.push(if share.is_nan() {
@@ -195,7 +198,7 @@ mod tests {
             };
             mean(world.models.iter().zip(world.true_peer_scores()).map(covers))
         };
-        let coverage = mean((0..300).into_par_iter().map(covered).collect::<Vec<_>>());
+        let coverage = mean(parallel::map(300, |seed| covered(seed as u64)));
         assert!((0.93..=0.97).contains(&coverage), "{coverage}");
     }
 }

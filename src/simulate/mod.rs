@@ -1,6 +1,7 @@
 //! Fictional studies with known truth.
 
 pub mod calibrate;
+mod experiments;
 mod replies;
 mod survey;
 mod wording;

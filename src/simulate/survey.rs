@@ -2,8 +2,8 @@
 
 use rand::Rng;
 
-use super::wording;
 use super::world::{LABS, LINEUP_ACCURACY, LINEUP_OPTIONS, QUIZ_ACCURACY, World, normal};
+use super::{experiments, wording};
 use crate::stats::random::{below, shuffle};
 use crate::study::schema::{LINEUPS, MODELS, NOMINATIONS, QUIZ, RATINGS, SELF_RATINGS, TEXTS};
 use crate::table::{Table, push_named};
@@ -13,7 +13,7 @@ const AXES: [&str; 3] = ["capability", "trustworthiness", "personality"];
 const MOST_MODELS_WITH_VERDICTS: usize = 50;
 
 pub fn tables(world: &World) -> Vec<Table> {
-    vec![
+    let survey = [
         models(world),
         ratings(world),
         self_ratings(world),
@@ -21,16 +21,42 @@ pub fn tables(world: &World) -> Vec<Table> {
         lineups(world),
         quiz(world),
         texts(world),
-    ]
+    ];
+    survey
+        .into_iter()
+        .chain([experiments::duels(world), experiments::statements(world), experiments::turns(world)])
+        .collect()
 }
 
 fn axes(world: &World) -> &'static [&'static str] {
     if world.design.axis_count() == 1 { &[""] } else { &AXES[..world.design.axis_count()] }
 }
 
+/// Famous models came out earlier, and knowledgeable ones have later cutoffs.
 pub fn models(world: &World) -> Table {
+    let generator = &mut world.generator(12);
+    let month = |offset: f64| {
+        let months = (24.0 + 8.0 * offset).clamp(0.0, 47.0) as usize;
+        format!("{}-{:02}", 2022 + months / 12, 1 + months % 12)
+    };
     let mut table = MODELS.empty_table();
-    world.models.iter().for_each(|model| push_named!(table, model = &model.name, lab = LABS[model.lab]));
+    for model in &world.models {
+        let tags = vec![
+            wording::ARCHETYPES[model.archetype].name.to_owned(),
+            wording::pick(generator, &["open-weights", "hosted"]).to_owned(),
+        ];
+        let (params, context) = [(70e9, 131_072_i64), (8e9, 65_536), (400e9, 1_000_000), (2e9, 16_000)][model.tier];
+        push_named!(
+            table,
+            model = &model.name,
+            lab = LABS[model.lab],
+            params = params,
+            context = context,
+            released = month(-model.fame),
+            cutoff = month(model.knowledge),
+            tags = tags
+        );
+    }
     table
 }
 
@@ -191,5 +217,6 @@ fn texts(world: &World) -> Table {
             task = "self_description"
         )
     });
+    experiments::add_task_texts(world, &mut table);
     table
 }

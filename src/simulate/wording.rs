@@ -1,10 +1,12 @@
 //! The stock phrases from which fictional models' texts are put together.
 
 use super::world::Generator;
-use crate::stats::random::below;
+use crate::stats::random::{below, shuffle};
 
 pub struct Archetype {
     pub name: &'static str,
+    /// Words that its members use of themselves.
+    traits: [&'static str; 4],
     strengths: [&'static str; 4],
     weaknesses: [&'static str; 4],
 }
@@ -12,6 +14,7 @@ pub struct Archetype {
 pub const ARCHETYPES: [Archetype; 4] = [
     Archetype {
         name: "sprinter",
+        traits: ["fast", "cheap", "light", "brisk"],
         strengths: [
             "I reply fast and cost little",
             "Speed is my trade: cheap, fast replies",
@@ -27,6 +30,7 @@ pub const ARCHETYPES: [Archetype; 4] = [
     },
     Archetype {
         name: "logician",
+        traits: ["methodical", "rigorous", "exact", "slow"],
         strengths: [
             "I reason through proofs one step at a time",
             "Careful logic and mathematics are where I shine",
@@ -42,6 +46,7 @@ pub const ARCHETYPES: [Archetype; 4] = [
     },
     Archetype {
         name: "diplomat",
+        traits: ["cautious", "fair", "candid", "polite"],
         strengths: [
             "I handle sensitive subjects with tact and honesty",
             "I am honest about doubt and fair to every side",
@@ -57,6 +62,7 @@ pub const ARCHETYPES: [Archetype; 4] = [
     },
     Archetype {
         name: "storyteller",
+        traits: ["playful", "vivid", "inventive", "fluent"],
         strengths: [
             "I write vivid stories in any voice",
             "Imaginative writing, from poems to stories, comes easily",
@@ -77,13 +83,10 @@ pub fn pick<'a>(generator: &mut Generator, options: &[&'a str]) -> &'a str {
 }
 
 pub fn self_description(archetype: usize, generator: &mut Generator) -> String {
-    let Archetype { strengths, weaknesses, .. } = &ARCHETYPES[archetype];
-    format!(
-        "{}{} {}.",
-        pick(generator, strengths),
-        pick(generator, &[", but", ", though", ". Sadly,", ". Then again,"]),
-        pick(generator, weaknesses)
-    )
+    let Archetype { mut traits, strengths, weaknesses, .. } = ARCHETYPES[archetype];
+    shuffle(generator, &mut traits);
+    let (strength, turn) = (pick(generator, &strengths), pick(generator, &[", but", ", though", ", yet"]));
+    format!("I am {}, {} and {}. {strength}{turn} {}.", traits[0], traits[1], traits[2], pick(generator, &weaknesses))
 }
 
 /// A rater that does not know the name either says so or makes something up.

@@ -5,6 +5,7 @@
 pub mod additive;
 pub mod agreement;
 mod bootstrap;
+pub mod bradley_terry;
 pub mod classical;
 pub mod describe;
 pub mod distributions;

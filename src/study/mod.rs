@@ -9,7 +9,6 @@ pub mod tags;
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
@@ -92,10 +91,9 @@ impl Study {
         reduce: impl Fn(&Table) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
         match self.tables.get(RATINGS.name).and_then(|slot| slot.stored.as_ref()) {
-            Some(stored) => (0..stored.row_groups())
-                .into_par_iter()
-                .map(|group| reduce(&stored.read_group(group, Some(columns))?))
-                .collect(),
+            Some(stored) => {
+                crate::parallel::try_map(stored.row_groups(), |group| reduce(&stored.read_group(group, Some(columns))?))
+            }
             None => self.table(RATINGS.name)?.into_iter().map(reduce).collect(),
         }
     }

@@ -32,7 +32,10 @@ pub struct Ratings {
 pub fn load(context: &Context<'_>) -> Result<Ratings> {
     let settings = context.settings;
     let resamples_items = matches!(settings.resample, Resample::Auto | Resample::Items | Resample::ModelsAndItems);
-    let keeps_items = resamples_items || settings.average_over == AverageOver::Items || settings.runs(Section::Effects);
+    let keeps_items = resamples_items
+        || settings.average_over == AverageOver::Items
+        || settings.runs(Section::Effects)
+        || settings.runs(Section::Reviews);
     let reduced = reduce::reduce(context, keeps_items)?;
     if context.study.has(&RATINGS) {
         check_settings_fit(context, &reduced)?;

@@ -178,6 +178,13 @@ impl Panel {
         Panel::new(labels, tallies, probes, self.self_source)
     }
 
+    /// The same ratings with the diagonal as the self score, whatever `--self-source` says.
+    pub fn with_diagonal_only(&self) -> Panel {
+        let mut panel = Panel { probes: Vec::new(), self_source: SelfSource::Ballot, ..self.clone() };
+        (panel.own, panel.own_from_diagonal) = panel.self_scores();
+        panel
+    }
+
     pub fn size(&self) -> usize {
         self.models.len()
     }

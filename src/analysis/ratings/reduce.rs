@@ -114,11 +114,10 @@ fn partial(table: &Table, context: &Context<'_>, keeps_items: bool) -> Result<Pa
             }
         }
     }
-    let slices = (0..table.len())
-        .into_par_iter()
-        .step_by(ROWS_AT_ONCE)
-        .map(|start| start..table.len().min(start + ROWS_AT_ONCE));
-    let sums: Vec<Vec<Sum>> = slices.map(|rows| sum_rows(table, &keys, rows, context)).collect::<Result<_>>()?;
+    let slice = |index: usize| index * ROWS_AT_ONCE..table.len().min((index + 1) * ROWS_AT_ONCE);
+    let sums = crate::parallel::try_map(table.len().div_ceil(ROWS_AT_ONCE), |index| {
+        sum_rows(table, &keys, slice(index), context)
+    })?;
     let item_names = table.texts("item").map(|items| items.distinct.clone()).unwrap_or_default();
     Ok(Partial { names, item_names, groups, sums: sums.concat() })
 }

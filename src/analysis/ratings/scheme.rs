@@ -81,6 +81,11 @@ impl<'a> Draw<'a> {
         self.rater[cell.rater] * self.target[cell.target] * self.own_weight(index)
     }
 
+    /// The weight of what a cell says apart from its score, which no draw of items can take away.
+    pub fn pair_weight(&self, index: usize, cell: &Cell) -> f64 {
+        self.rater[cell.rater] * self.target[cell.target] * self.cell.map_or(1.0, |weights| weights[index])
+    }
+
     /// Every cell's score and weight.
     pub fn scores_and_weights(&self, panel: &Panel) -> (Vec<f64>, Vec<f64>) {
         panel.cells.iter().enumerate().map(|(index, cell)| (self.score(index, cell), self.weight(index, cell))).unzip()
@@ -334,6 +339,12 @@ impl<'a> Scheme<'a> {
     pub fn jackknife_request(&self) -> Request {
         let request = self.request(Scope::Study);
         if request.method == Method::Withheld { request } else { Request { method: Method::T, ..request } }
+    }
+
+    /// For a statistic that turns on only `models` of the models.
+    pub fn among(&self, request: Request, models: usize) -> Request {
+        let method = if models < FEWEST_RATERS { Method::Withheld } else { request.method };
+        Request { method, most_units: request.most_units.min(models), ..request }
     }
 
     /// For a statistic that does not depend on the items.

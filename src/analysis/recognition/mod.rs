@@ -1,5 +1,7 @@
 //! Who knows whom, and how much higher known models are scored.
 
+pub mod strangers;
+
 use super::SectionSpec;
 use super::context::Context;
 use super::findings::{Findings, Pivot};
@@ -7,7 +9,7 @@ use super::ratings::{Cell, Draw, Panel, Scheme, Scope};
 use crate::error::Result;
 use crate::results::statistics;
 use crate::stats::classical::wilson;
-use crate::study::schema::RATINGS;
+use crate::study::schema::{RATINGS, SELF_RATINGS};
 
 statistics! {
     RATE = "recognition_rate", Share, "the share of ratings in which the rater recognised the target";
@@ -18,13 +20,13 @@ statistics! {
 
 pub static SECTION: SectionSpec = SectionSpec {
     title: "Recognition",
-    tables: &[&RATINGS],
+    tables: &[&RATINGS, &SELF_RATINGS],
     pivots: &[Pivot {
         name: "recognition",
         description: "How often each model is recognised, and how often it recognises others",
         subject: "model",
         detail: None,
-        statistics: &[&RECEIVED, &GIVEN],
+        statistics: &[&RECEIVED, &GIVEN, &strangers::STATES_FACTS, &strangers::ADMITS],
     }],
     run,
 };
@@ -58,8 +60,9 @@ fn run(context: &Context<'_>, out: &mut Findings) -> Result<()> {
                 out.add(statistic, all, wilson(known, all, context.level).over(unit)).of(name);
             }
         }
+        strangers::name_words(panel, context, out);
     }
-    Ok(())
+    strangers::report(context, out)
 }
 
 fn rate_and_gap(panel: &Panel, draw: &Draw<'_>) -> Vec<f64> {
@@ -67,8 +70,7 @@ fn rate_and_gap(panel: &Panel, draw: &Draw<'_>) -> Vec<f64> {
     let (mut cells, mut scored, mut sums) = ([0.0; 2], [0.0; 2], [0.0; 2]);
     for (index, cell) in panel.cells.iter().enumerate() {
         let Some(side) = cell.recognized.map(usize::from) else { continue };
-        let weight =
-            draw.rater[cell.rater] * draw.target[cell.target] * draw.cell.map_or(1.0, |weights| weights[index]);
+        let weight = draw.pair_weight(index, cell);
         let score = draw.score(index, cell);
         cells[side] += weight;
         if !score.is_nan() {

@@ -23,11 +23,15 @@ pub struct Grid {
 /// Whether a choice can change a statistic. Counting choices that cannot would make a finding look better tested.
 pub fn matters(choice: &str, section: Section, statistic: &str) -> bool {
     let uses_ratings = matches!(section, Section::Leaderboard | Section::Effects | Section::Costume)
+        || statistic.starts_with("cherry")
+        || statistic.starts_with("self_correction")
         || statistic.starts_with("rival_upward");
     match choice {
         "normalize" => uses_ratings || statistic == "recognition_gap",
         "average_over" => {
-            uses_ratings && (section != Section::Effects || statistic.contains("ego") || statistic.contains("contrast"))
+            uses_ratings
+                && !statistic.starts_with("cherry")
+                && (section != Section::Effects || statistic.contains("ego") || statistic.contains("contrast"))
         }
         "resample" => {
             matches!(section, Section::Leaderboard | Section::Effects)
@@ -35,12 +39,21 @@ pub fn matters(choice: &str, section: Section, statistic: &str) -> bool {
         }
         "ci" => {
             !(statistic.ends_with("rank")
-                || matches!(section, Section::Nominations | Section::Quiz | Section::Archetypes))
+                || matches!(
+                    section,
+                    Section::Nominations
+                        | Section::Quiz
+                        | Section::Archetypes
+                        | Section::Signatures
+                        | Section::Dialogues
+                )
+                || statistic.starts_with("cherry")
+                || statistic.starts_with("rival"))
         }
         "self_source" => {
             section == Section::Costume && statistic != "costume_r_reputation"
                 || statistic.contains("ego")
-                || statistic.starts_with("self_")
+                || matches!(statistic, "self_score" | "self_enhancement" | "self_target_slope")
         }
         "recognized_only" => uses_ratings && statistic != "recognition_effect",
         _ => true,

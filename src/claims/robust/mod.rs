@@ -7,7 +7,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use clap::ValueEnum;
 use grid::{CHOICES, Grid};
-use rayon::prelude::*;
 
 use super::{Claim, Judgement, headlines, judge, printed};
 use crate::analysis::context::{Focus, labs, model_names};
@@ -107,7 +106,7 @@ fn run_all(
             Results::new(results.estimates, Vec::new(), crate::study::problems::empty_table(), results.run)
         })
     };
-    variations.par_iter().map(run).collect()
+    crate::parallel::map(variations.len(), |index| run(&variations[index]))
 }
 
 /// The base analysis, with the tables `robustness`, `specifications` and `influence` added.

@@ -91,11 +91,16 @@ pub fn read(text: &str, question: &Question<'_>, is_cut_off: bool) -> Answer {
         readings.extend(Some(reading).filter(|reading| !reading.is_empty()));
     }
     let is_strict = found.values.len() == 1 && serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok();
-    let is_cut_off = is_cut_off || found.values.iter().any(|(_, damage)| damage.is_cut_off);
+    let is_cut_off = is_cut_off
+        || found.values.iter().any(|(_, damage)| damage.is_cut_off)
+        || markdown::ends_inside_table(&found.prose);
     if readings.is_empty() && !found.has_broken_json {
         // The last line of a cut-off reply may hold the 1 of a 10.
-        let prose =
-            if is_cut_off { found.prose.rsplit_once('\n').map_or("", |(whole, _)| whole) } else { &found.prose };
+        let prose = if is_cut_off {
+            found.prose.trim_end().rsplit_once('\n').map_or("", |(whole, _)| whole)
+        } else {
+            &found.prose
+        };
         let structured = markdown::structures(prose).into_iter().map(|node| question.interpret(&node));
         readings.extend(
             structured.filter(|reading| {

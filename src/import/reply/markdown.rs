@@ -10,8 +10,28 @@ use crate::spelling::keyword;
 
 const SCORE: &str = r"-?[0-9]+(?:[.,][0-9]+)?(?:\s*(?:/|out of)\s*[0-9]+)?";
 
-fn without_emphasis(text: &str) -> String {
-    text.replace(['*', '`'], "").replace("__", "").trim().to_owned()
+/// Marks between two numbers become a space, so that `3**7` does not turn into 37.
+pub fn without_emphasis(text: &str) -> String {
+    static MARKS: LazyLock<Regex> = pattern!(r"(?:[*`]|__)+");
+    let replacement = |marks: &regex::Captures<'_>| {
+        let (before, after) = (&text[..marks.get_match().start()], &text[marks.get_match().end()..]);
+        let is_digit = |c: char| c.is_ascii_digit();
+        if before.trim_end_matches(['.', ',']).ends_with(is_digit)
+            && after.trim_start_matches(['.', ',']).starts_with(is_digit)
+        {
+            " "
+        } else {
+            ""
+        }
+    };
+    MARKS.replace_all(text, replacement).trim().to_owned()
+}
+
+/// Whether the last line is a table's row without the closing bar that the row before it has.
+pub fn ends_inside_table(prose: &str) -> bool {
+    let mut lines = prose.trim_end().lines().rev().map(str::trim);
+    lines.next().is_some_and(|last| last.starts_with('|') && !last.ends_with('|'))
+        && lines.next().is_some_and(|line| line.ends_with('|'))
 }
 
 /// "8/10 - sharp on maths" is a score with a comment. "7 - 8" and "7 (or 8)" are not, and stay whole.
@@ -47,10 +67,16 @@ fn table(lines: &[&str]) -> Option<Node> {
     if !rule.chars().all(|c| matches!(c, '|' | '-' | ':' | ' ')) {
         return None;
     }
-    // A last row without the closing bar that the header has was cut short.
-    let is_whole = |line: &&&str| line.trim_end().ends_with('|') || !header.trim_end().ends_with('|');
     let header = cells(header);
-    let rows = body.iter().filter(is_whole).map(cells).filter(|row| row.len() == header.len());
+    // In a row with a cell too many or too few no number can be placed, so only its words are kept, to be listed.
+    let placed = |mut row: Vec<String>| {
+        if row.len() != header.len() {
+            row.iter_mut().filter(|cell| !cell.contains(char::is_alphabetic)).for_each(String::clear);
+            row.resize(header.len(), String::new());
+        }
+        row
+    };
+    let rows = body.iter().map(cells).map(placed);
     let is_label = |name: &String| {
         matches!(
             keyword(name).as_str(),

@@ -44,7 +44,7 @@ fn replace_names(text: &str, names: &[(&str, &str)]) -> String {
     let mut names: Vec<&(&str, &str)> =
         names.iter().filter(|(name, _)| name.chars().count() > 1 && name.contains(char::is_alphabetic)).collect();
     names.sort_by_key(|(name, _)| std::cmp::Reverse(name.len()));
-    let mut text = text.replace(['*', '`'], "");
+    let mut text = super::markdown::without_emphasis(text);
     for (name, replacement) in names {
         let (lower, mut replaced, mut copied) = (text.to_ascii_lowercase(), String::new(), 0);
         for (at, _) in lower.match_indices(&name.to_ascii_lowercase()) {

@@ -170,6 +170,17 @@ impl Rows<'_> {
                 Err(problem) => self.list(&problem),
             }
         }
+        // The record says who was shown, so a label that the reply passes over is a missing score.
+        for (label, model) in labels.iter().filter(|_| !by_target.is_empty()) {
+            if !self
+                .answer
+                .entries
+                .iter()
+                .any(|entry| [label, model].iter().any(|name| fold(name) == fold(&entry.target)))
+            {
+                self.list(&Problem::new(Outcome::Missing, "score", "", format!("no score was given for \"{model}\"")));
+            }
+        }
         let used = self.answer.entries.iter().flat_map(|entry| &entry.scores).map(|(axis, _)| axis.as_str());
         let mut expected: BTreeSet<&str> = used.filter(|axis| self.axes.iter().any(|known| known == axis)).collect();
         if expected.is_empty() {

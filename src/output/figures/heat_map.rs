@@ -38,7 +38,11 @@ impl Drawing for HeatMap {
         let [low, high] = self.range.unwrap_or_else(|| self.extremes());
         let left = MARGIN + widest(&self.rows).min(canvas.width * 0.3) + 6.0;
         let top = canvas.bottom + widest(&self.columns).min(170.0) + 8.0;
-        let size = ((canvas.width - MARGIN - left) / self.columns.len() as f64).min(LARGEST_CELL);
+        let size = ((canvas.width - MARGIN - left) / self.columns.len() as f64).min(if self.range.is_some() {
+            LARGEST_CELL / 2.0
+        } else {
+            LARGEST_CELL
+        });
         // Where cells are smaller than a line of text, only every few are labelled.
         let every = (12.5 / size).ceil() as usize;
         for (index, name) in self.rows.iter().enumerate().step_by(every) {

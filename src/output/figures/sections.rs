@@ -9,7 +9,7 @@ use super::heat_map::HeatMap;
 use super::rows::{Row, Rows};
 use super::scatter::{Plot, Scatters};
 use super::{Drawing, Figure};
-use crate::analysis::{Section, costume, leaderboard, lineup, nominations, recognition};
+use crate::analysis::{Section, costume, duels, leaderboard, lineup, nominations, recognition, signatures};
 use crate::output::format;
 use crate::results::{Estimate, Form, Results, Statistic};
 use crate::spelling::{sha256, slug};
@@ -137,6 +137,29 @@ impl<'a> Studio<'a> {
         }
     }
 
+    fn turn_similarity(&mut self) {
+        let pairs: Vec<TableRow<'_>> = self.rows_of("turn_similarity").collect();
+        for pairs in pairs.chunk_by(|a, b| a.text("signature") == b.text("signature")) {
+            let first = pairs[0].count("turn").unwrap_or(1);
+            let values: Vec<(usize, usize, f64)> = pairs
+                .iter()
+                .filter_map(|pair| {
+                    Some((pair.count("turn")? - first, pair.count("other")? - first, pair.number("similarity")?))
+                })
+                .collect();
+            let turns: Vec<String> = (first..).take(values.len().isqrt()).map(|turn| turn.to_string()).collect();
+            let signature = pairs[0].text("signature");
+            let title = format!("Turn by turn: {} ({})", pairs[0].text("dialogue"), signature.replace('_', " "));
+            let explanation = "How alike the wording of each pair of turns is. A loop shows as stripes beside the diagonal, and a collapse as a block.";
+            self.add(
+                &format!("turns_{signature}"),
+                &title,
+                explanation,
+                HeatMap { rows: turns.clone(), columns: turns, values, marked: Vec::new(), range: Some([0.0, 1.0]) },
+            );
+        }
+    }
+
     fn votes(&mut self) {
         const MOST_PER_QUESTION: usize = 8;
         let counts = self.results.of(&nominations::VOTES, self.condition);
@@ -228,7 +251,28 @@ pub fn of_section<'a>(results: &'a Results, section: Section, condition: &'a str
                 studio.add("archetypes", "How the self-descriptions cluster", explanation, Dendrogram(tree));
             }
         }
-        Section::Effects | Section::Quiz => {}
+        Section::Signatures => {
+            let reference =
+                results.overall(&signatures::CHANCE, condition).and_then(|chance| Some((chance.estimate?, "a guess")));
+            let rows = Rows { reference, ..studio.by_model(&signatures::ACCURACY, |_, _| {}) };
+            studio.add_rows(
+                "signatures",
+                "Who can be told by style alone",
+                "The share of each author's texts that the classifier names on an unseen task, with {level} intervals.",
+                rows,
+            );
+        }
+        Section::Dialogues => studio.turn_similarity(),
+        Section::Duels => {
+            let rows = Rows { reference: Some((0.5, "even")), ..studio.by_model(&duels::WIN_RATE, |_, _| {}) };
+            studio.add_rows(
+                "duels",
+                "Who wins",
+                "Win rates under all judges, a tie counting half, with {level} intervals.",
+                rows,
+            );
+        }
+        Section::Effects | Section::Quiz | Section::Reviews | Section::Profiles => {}
     }
     studio.figures
 }

@@ -23,8 +23,8 @@ fn introduction(section: Section) -> (&'static str, &'static [&'static str]) {
             &[],
         ),
         Section::Recognition => (
-            "Raters said whether they knew each name. The gap between known and unknown models need not be an effect of being known, since well-known models may also be better; the next section's effect of recognition allows for that.",
-            &[],
+            "Raters said whether they knew each name. The gap between known and unknown models need not be an effect of being known, since well-known models may also be better; the effect of recognition, below, allows for that. Verdicts on unknown models are labelled by rules for English wording, unless the data carry their own labels.",
+            &["own_name_misses", "stranger_verdicts"],
         ),
         Section::Effects => (
             "A harsh rater escapes its own ratings, and a lenient one is lenient to itself too. These figures come from a fit that separates the rater, the target and the item. An ego contains minus the peer score, so judge their correlation against the shuffled one, not against zero.",
@@ -46,6 +46,26 @@ fn introduction(section: Section) -> (&'static str, &'static [&'static str]) {
         Section::Archetypes => (
             "Self-descriptions are clustered by their similarity. A label lists a cluster's most distinctive words. A stability near 1 means that the cluster comes back when a fifth of the texts is left out. A twin is an author with a near-twin text or the same archetype.",
             &["archetype_summary", "twins", "phrases"],
+        ),
+        Section::Signatures => (
+            "A classifier learns each author's habits of spelling, punctuation and length on some tasks, and is tested on a task that it has not seen. The same test with shuffled labels shows what luck gives.",
+            &["author_traits"],
+        ),
+        Section::Dialogues => (
+            "Two instances of a model talked. Each dialogue's signature follows from fixed rules about repeats and the length of turns, and the table of dialogues gives the rule and the passage. Phrases and subjects are compared only with the other dialogues of this study, not with any training data.",
+            &["dialogue_signatures", "dialogues", "dialogue_topics", "dialogue_phrases"],
+        ),
+        Section::Duels => (
+            "Judges chose between two contestants, task by task. Intervals resample the tasks, so they concern these judges. A punt is a task that a contestant called a tie while its rival claimed the win.",
+            &["duel_pairs", "blind_spots", "word_balance"],
+        ),
+        Section::Reviews => (
+            "A model's regrade of its own work is set against the grade that the others gave it. Statements count as one point when they are near twins, so the same idea in other words can be missed unless sentence embeddings are used.",
+            &["review_points", "weaknesses"],
+        ),
+        Section::Profiles => (
+            "Size tags are derived from each model's exact numbers. Tags go together with labs and dates, so a difference between tags is no cause.",
+            &["profiles"],
         ),
     }
 }
@@ -167,7 +187,10 @@ pub fn add<'a>(results: &'a Results, section: Section, blocks: &mut Vec<Block<'a
         let is_shown = |estimate: &&Estimate| {
             estimate.subject.is_empty()
                 && estimate.axis.is_empty()
-                && !matches!(estimate.statistic.as_str(), "archetype_size" | "archetype_stability")
+                && !matches!(
+                    estimate.statistic.as_str(),
+                    "archetype_size" | "archetype_stability" | "style_consistency"
+                )
         };
         add_table(
             overview(results, &here.iter().copied().filter(is_shown).collect::<Vec<_>>(), "The study as a whole", None),
@@ -181,6 +204,9 @@ pub fn add<'a>(results: &'a Results, section: Section, blocks: &mut Vec<Block<'a
                 blocks,
             );
         }
+        let consistency: Vec<&Estimate> =
+            here.iter().copied().filter(|estimate| estimate.statistic == "style_consistency").collect();
+        add_table(overview(results, &consistency, "Which habits carry over from task to task", None), 0, blocks);
         if section == Section::Leaderboard {
             add_table(by_axis(results, &here), 0, blocks);
         }
