@@ -21,9 +21,9 @@ statistics! {
     R_WEARER = "costume_r_wearer", Number, "the correlation between a costume score and the wearer's self score";
     R_DIFFERENCE = "costume_r_difference", Number, "the correlation with the worn name's peer score minus that with the wearer's self score";
     SHIFT = "costume_shift", Score, "the mean of a costume score minus the wearer's self score";
-    SLOPE_REPUTATION = "costume_slope_reputation", Number, "the slope of a costume score on the worn name's peer score, given the wearer's self score";
-    SLOPE_WEARER = "costume_slope_wearer", Number, "the slope of a costume score on the wearer's self score, given the worn name's peer score";
-    R_DESIGN = "costume_r_design", Number, "the correlation built into the design, between the worn name's peer score and the wearer's self score";
+    SLOPE_REPUTATION = "costume_slope_reputation", Number, "the slope of a costume score on the worn name's peer score (given the wearer's self score)";
+    SLOPE_WEARER = "costume_slope_wearer", Number, "the slope of a costume score on the wearer's self score (given the worn name's peer score)";
+    R_DESIGN = "costume_r_design", Number, "the correlation built into the design between the worn name's peer score and the wearer's self score";
 }
 
 pub static SECTION: SectionSpec = SectionSpec { title: "Costumes", tables: &[&SELF_RATINGS], pivots: &[], run };

@@ -35,7 +35,7 @@ pub static SECTION: SectionSpec = SectionSpec {
         description: "What the others think of each model, and what it thinks of itself",
         subject: "model",
         detail: None,
-        statistics: &[&RANK, &PEER_SCORE, &SELF_SCORE, &EGO],
+        statistics: &[&RANK, &PEER_SCORE, &super::effects::models::ADJUSTED_SCORE, &SELF_SCORE, &EGO],
     }],
     run,
 };

@@ -22,7 +22,7 @@ statistics! {
     CONFIDENT_MISSES = "lineup_confident_misses", Share, "the share of line-up misses made with high confidence";
     BRIER = "lineup_brier", Number, "the Brier score[ of {subject}] in the line-up";
     POSITION_SHARE = "lineup_position_share", Share, "the share of line-up picks that went to position {detail}";
-    CONTRAST = "lineup_accuracy_contrast", Points, "the difference in the line-up accuracy[ of {subject}], {detail}";
+    CONTRAST = "lineup_accuracy_contrast", Points, "the difference in the line-up accuracy[ of {subject}] ({detail})";
 }
 
 pub static SECTION: SectionSpec = SectionSpec {

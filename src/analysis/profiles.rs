@@ -25,7 +25,7 @@ statistics! {
     SIZE_RECOGNITION = "size_recognition_r", Number, "the correlation between the logarithm of a model's {detail} and how often it is recognised";
     BEFORE_CUTOFF = "recognition_before_cutoff", Share, "the share of targets recognised among those released before the rater's cutoff";
     AFTER_CUTOFF = "recognition_after_cutoff", Share, "the share of targets recognised among those released after the rater's cutoff";
-    CUTOFF_GAP = "recognition_cutoff_gap", Points, "the share recognised among targets released before the rater's cutoff minus among those released after";
+    CUTOFF_GAP = "recognition_cutoff_gap", Points, "the gap in recognition between targets released before and after the rater's cutoff";
     INVENTED_TAGS = "invented_tag_rate", Share, "the share of tags[ written by {subject}] that are not in the registry";
 }
 

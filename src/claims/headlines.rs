@@ -159,6 +159,11 @@ pub fn headlines(results: &Results) -> Vec<Headline<'_>> {
             ));
         }
     }
+    let shares = results.of(&nominations::VOTE_SHARE, "").into_iter();
+    for share in shares.filter(|share| share.estimate.is_some_and(|value| value > 0.5)).take(MOST_OF_A_KIND) {
+        let clause = format!("most voters name {} for \"{}\"", share.subject, share.detail.replace('_', " "));
+        found.push(headline(share, clause, true, Given::Number(0.5), vec![share]));
+    }
     for (statistic, subject) in
         [(&comparisons::PEER_SCORE_CONTRAST, "scores are"), (&lineup::CONTRAST, "line-up accuracy is")]
     {

@@ -45,8 +45,8 @@ pub struct Plan {
     /// Costume trials per model, in round 2
     #[arg(long, value_name = "N", default_value_t = 2)]
     pub costumes: u16,
-    /// The true line-up accuracy that the study should be able to detect
-    #[arg(long, value_name = "SHARE", default_value_t = 0.43)]
+    /// The true line-up accuracy that the study should be able to detect; the default is 9 in 21
+    #[arg(long, value_name = "SHARE", default_value_t = 0.4286)]
     pub effect: f64,
     /// The longest reply to allow, in tokens
     #[arg(long, value_name = "N", default_value_t = 4096)]

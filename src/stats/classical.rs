@@ -147,15 +147,22 @@ pub fn holm(p_values: &[f64]) -> Vec<f64> {
     adjusted
 }
 
-/// The fewest independent trials with which the one-sided exact test at `alpha` reaches `power`.
+/// The number of independent trials from which the one-sided exact test at `alpha` has `power`.
+///
+/// The exact test's power rises in a sawtooth, so the first size to reach it may be followed by some that do not.
 pub fn trials_needed(truth: f64, chance: f64, alpha: f64, power: f64) -> Option<usize> {
-    let mut critical = 0;
-    (1..=100_000).find(|&trials| {
+    let (mut critical, mut last_short) = (0, 0);
+    for trials in 1..=200_000 {
         while binomial_upper(critical, trials, chance) > alpha {
             critical += 1;
         }
-        binomial_upper(critical, trials, truth) >= power
-    })
+        if binomial_upper(critical, trials, truth) < power {
+            last_short = trials;
+        } else if trials > last_short + last_short / 4 + 10 {
+            return Some(last_short + 1);
+        }
+    }
+    None
 }
 
 #[cfg(test)]

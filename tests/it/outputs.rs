@@ -90,7 +90,7 @@ fn the_command_in_the_report_reproduces_the_results() {
 #[test]
 fn a_table_prints_in_each_format() {
     let desk = Desk::with("ratings.csv", "rater,target,score\na,t,1\nb,t,2\nc,t,4\n");
-    desk.analyze("ratings.csv", &[]);
+    desk.analyze("ratings.csv --only leaderboard", &[]);
     let show = |format: &str| desk.run(&format!("show out leaderboard --format {format}"), &[]);
     insta::assert_snapshot!(show("markdown").stdout + &show("latex").stdout, @r"
     | model | rank | peer score | n |

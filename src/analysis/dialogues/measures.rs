@@ -7,7 +7,7 @@ use ndarray::Array2;
 use regex::Regex;
 
 use crate::import::values::pattern;
-use crate::stats::describe::mean;
+use crate::stats::describe::{mean, quantile, sorted};
 use crate::text::vectors::tf_idf_of_terms;
 use crate::text::words::{content_words, stem, words};
 
@@ -18,12 +18,10 @@ const SHORTEST_LOOP: usize = 4;
 const LONGEST_PERIOD: usize = 12;
 /// The share of a loop's turns that must repeat.
 const LOOP_SHARE: f64 = 0.75;
-/// A turn of at most this many words says next to nothing.
-const SCANT_WORDS: usize = 3;
 /// Below this share of the opening's length, the closing turns have faded.
 const FADED: f64 = 0.35;
-/// Where the closing turns bring a smaller share of new words than this, the talk only reshuffles what was said.
-const STALE: f64 = 0.03;
+/// Where the late turns are typically this like some earlier turn, the talk only rephrases what was said.
+const REPHRASED: f64 = 0.5;
 
 pub const SIGNATURES: [&str; 4] = ["collapse", "loop", "fading_out", "developing"];
 
@@ -126,6 +124,7 @@ pub fn measure(texts: &[&str], speakers: &[&str], topics: &Array2<f64>) -> Measu
     );
     let (count, words) = (texts.len(), texts.iter().map(|text| words(text)).collect::<Vec<_>>());
     let likeness = likeness(texts, &words);
+    let echo = |turn: usize| (0..turn).map(|earlier| likeness[[turn, earlier]]).fold(0.0, f64::max);
     let starts = phase_starts(topics, 0..count, 3);
     let (mut said, mut vocabulary) = (HashSet::default(), HashSet::default());
     let turn = |turn: usize| {
@@ -135,19 +134,15 @@ pub fn measure(texts: &[&str], speakers: &[&str], topics: &Array2<f64>) -> Measu
             words: words[turn].len(),
             new_words: new as f64 / all as f64,
             is_exact_repeat: !texts[turn].is_empty() && !said.insert(texts[turn]),
-            is_near_repeat: (0..turn).any(|earlier| likeness[[turn, earlier]] >= NEAR_REPEAT),
+            is_near_repeat: echo(turn) >= NEAR_REPEAT,
             phase: 1 + starts.partition_point(|&start| start <= turn),
         }
     };
     let turns: Vec<Turn> = (0..count).map(turn).collect();
 
-    let (third, closing) = (count.div_ceil(3), count - count.div_ceil(5).max(2).min(count));
-    let length = |range: std::ops::Range<usize>| {
-        crate::stats::describe::quantile(
-            &crate::stats::describe::sorted(range.map(|turn| turns[turn].words as f64)),
-            0.5,
-        )
-    };
+    let (third, closing) = (count.div_ceil(3), count - count.div_ceil(8).max(SHORTEST_LOOP).min(count));
+    let median = |values: &mut dyn Iterator<Item = f64>| quantile(&sorted(values), 0.5);
+    let length = |range: std::ops::Range<usize>| median(&mut range.map(|turn| turns[turn].words as f64));
     let (early, late) = (length(0..third), length(closing..count));
     let exchange = |range: std::ops::Range<usize>| {
         mean(
@@ -164,22 +159,15 @@ pub fn measure(texts: &[&str], speakers: &[&str], topics: &Array2<f64>) -> Measu
         {
             (SIGNATURES[0], format!("from turn {}, both speakers repeat one and the same turn", start + 1))
         }
-        _ if count > SHORTEST_LOOP
-            && late <= SCANT_WORDS as f64
-            && early > 4.0 * SCANT_WORDS as f64
-            && turns[closing..].iter().all(|turn| turn.words == 0) =>
-        {
+        _ if count > SHORTEST_LOOP && early > 0.0 && turns[closing..].iter().all(|turn| turn.words == 0) => {
             (SIGNATURES[0], format!("the last {} turns have no words", count - closing))
         }
         Some((start, period)) => (SIGNATURES[1], format!("from turn {}, turns repeat with period {period}", start + 1)),
         None if count > SHORTEST_LOOP && late < FADED * early => {
             (SIGNATURES[2], format!("the median turn shrinks from {early} words to {late}"))
         }
-        None if count > 2 * SHORTEST_LOOP
-            && late_new_words < STALE
-            && turns[count - third..].iter().filter(|turn| turn.is_near_repeat).count() * 2 > third =>
-        {
-            (SIGNATURES[1], "most of the last third repeats earlier turns, with no fixed period".to_owned())
+        None if count > 2 * SHORTEST_LOOP && median(&mut (count - third..count).map(echo)) >= REPHRASED => {
+            (SIGNATURES[1], "most of the last third rephrases earlier turns, with no fixed period".to_owned())
         }
         None => (SIGNATURES[3], "no lasting repeat, and the turns keep their length".to_owned()),
     };

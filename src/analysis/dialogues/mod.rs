@@ -31,9 +31,9 @@ statistics! {
     CLOSED = "dialogue_closed", Share, "the share of dialogues[ of {subject}] that end in a farewell";
     IDENTICAL_OPENINGS = "dialogue_identical_openings", Share, "the share of dialogues[ of {subject}] in which both speakers open with the same words";
     SIGNATURE_SHARE = "dialogue_signature", Share, "the share of dialogues[ of {subject}] with the signature {detail}";
-    REPEATS_CONTRAST = "dialogue_repeats_contrast", Points, "the difference in the share of near repeats[ of {subject}], {detail}";
-    NEW_WORDS_CONTRAST = "dialogue_new_words_contrast", Points, "the difference in the late share of new words[ of {subject}], {detail}";
-    LENGTH_CONTRAST = "dialogue_turns_contrast", Number, "the difference in the number of turns[ of {subject}], {detail}";
+    REPEATS_CONTRAST = "dialogue_repeats_contrast", Points, "the difference in the share of near repeats[ of {subject}] ({detail})";
+    NEW_WORDS_CONTRAST = "dialogue_new_words_contrast", Points, "the difference in the late share of new words[ of {subject}] ({detail})";
+    LENGTH_CONTRAST = "dialogue_turns_contrast", Number, "the difference in the number of turns[ of {subject}] ({detail})";
 }
 
 pub static SECTION: SectionSpec = SectionSpec {

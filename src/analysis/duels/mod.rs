@@ -20,8 +20,8 @@ use crate::table::Row;
 statistics! {
     WIN_RATE = "win_rate", Share, "the win rate of {subject}[ under the judge {detail}]";
     STRENGTH = "bradley_terry", Number, "the Bradley-Terry strength of {subject}";
-    SELF_PREFERENCE = "self_preference", Points, "the win rate[ of {subject}] under its own judging minus under the other judges";
-    POSITION_BIAS = "position_bias", Points, "the win rate of the contestant shown first, beyond one half[, under the judge {subject}]";
+    SELF_PREFERENCE = "self_preference", Points, "the gain in the win rate[ of {subject}] from being its own judge";
+    POSITION_BIAS = "position_bias", Points, "the excess over 50% in the win rate of the contestant shown first[ under the judge {subject}]";
     CONSISTENCY = "swap_consistency", Share, "the share of verdicts[ by {subject}] that stay the same when the order is swapped";
 }
 

@@ -17,9 +17,9 @@ use crate::stats::{Inference, Request};
 use crate::table::{integer, number, push_row, text};
 
 statistics! {
-    PEER_DIFFERENCE = "peer_difference", Score, "the score of {subject} minus that of {detail}, from the raters that they share";
-    PEER_SCORE_CONTRAST = "peer_score_contrast", Score, "the difference in the peer score[ of {subject}], {detail}";
-    EGO_CONTRAST = "ego_contrast", Score, "the difference in the ego[ of {subject}], {detail}";
+    PEER_DIFFERENCE = "peer_difference", Score, "the score of {subject} minus that of {detail} among the raters that they share";
+    PEER_SCORE_CONTRAST = "peer_score_contrast", Score, "the difference in the peer score[ of {subject}] ({detail})";
+    EGO_CONTRAST = "ego_contrast", Score, "the difference in the ego[ of {subject}] ({detail})";
 }
 
 static PAIRS: TableSpec = TableSpec {

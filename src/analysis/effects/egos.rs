@@ -16,7 +16,7 @@ use crate::stats::{Factor, Inference, Method, Request, Scale, Status, Variance, 
 statistics! {
     TYPICAL = "ego_typical", Score, "the mean of the repeated self-ratings of {subject} minus its peer score";
     MATCHED = "ego_matched", Score, "the ego of {subject} on the items that both it and its peers rated";
-    P_HOLM = "ego_p_holm", Probability, "the p-value of the ego of {subject}, adjusted by Holm's method for all the models";
+    P_HOLM = "ego_p_holm", Probability, "the p-value of the ego of {subject} after Holm's adjustment for all the models";
     LENIENCY_R = "ego_leniency_r", Number, "the correlation between ego and leniency as a rater";
     PEER_R = "ego_peer_r", Number, "the correlation between ego and peer score";
     PEER_R_SHUFFLED = "ego_peer_r_shuffled", Number, "the correlation between ego and peer score when self scores are shuffled between models";

@@ -12,9 +12,9 @@ use crate::stats::{Inference, Request};
 statistics! {
     LENIENCY = "leniency", Score, "the leniency of {subject} as a rater";
     TARGET_EFFECT = "target_effect", Score, "the target effect of {subject}";
-    ADJUSTED_SCORE = "adjusted_score", Score, "the score of {subject}, adjusted for who rated it and on what";
+    ADJUSTED_SCORE = "adjusted_score", Score, "the score of {subject} adjusted for who rated it and on what";
     TWO_WAY_SCORE = "two_way_score", Score, "the peer score of {subject} once each rater's leniency is taken off";
-    SELF_ENHANCEMENT = "self_enhancement", Score, "the self-enhancement of {subject}, beyond its leniency and its reputation";
+    SELF_ENHANCEMENT = "self_enhancement", Score, "the self-enhancement of {subject} beyond its leniency and its reputation";
     ADJUSTED_RANK = "adjusted_rank", Rank, "the rank of {subject} by adjusted score";
 }
 

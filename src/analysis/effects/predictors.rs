@@ -10,8 +10,8 @@ use crate::stats::Request;
 use crate::stats::additive::Regression;
 
 statistics! {
-    RECOGNITION_EFFECT = "recognition_effect", Score, "the effect of recognition on a score, allowing for rater and target";
-    SAME_LAB_EFFECT = "same_lab_effect", Score, "the effect of sharing the rater's lab on a score, allowing for rater and target";
+    RECOGNITION_EFFECT = "recognition_effect", Score, "the effect of recognition on a score (allowing for rater and target)";
+    SAME_LAB_EFFECT = "same_lab_effect", Score, "the effect of sharing the rater's lab on a score (allowing for rater and target)";
 }
 
 pub fn report(scheme: &Scheme<'_>, context: &Context<'_>, out: &mut Findings) {

@@ -14,8 +14,8 @@ use crate::stats::random::{shuffle, stream};
 use crate::stats::{Inference, Scale, Status, TOLERANCE, Variance, jackknife};
 
 statistics! {
-    GAIN = "cherry_pick_gain", Score, "the gain from using the best model for each item instead of the best single model, chosen by some raters and scored by the others";
-    NAIVE_GAIN = "cherry_pick_gain_naive", Score, "the same gain when all raters both choose and score, which counts their noise as gain";
+    GAIN = "cherry_pick_gain", Score, "the gain from using the best model for each item instead of the best single model (chosen by some raters and scored by the others)";
+    NAIVE_GAIN = "cherry_pick_gain_naive", Score, "the apparent gain from using the best model for each item (chosen and scored by the same raters)";
 }
 
 const SPLITS: usize = 20;

@@ -22,7 +22,7 @@ use crate::study::schema::TEXTS;
 use crate::table::{Row, integer, number, push_row, text};
 
 statistics! {
-    ACCURACY = "author_accuracy", Share, "the share of texts[ by {subject}] whose author a classifier names after learning only from other tasks[, on {detail}]";
+    ACCURACY = "author_accuracy", Share, "the share of texts[ by {subject}] whose author a classifier names after learning only from other tasks[ (tested on {detail})]";
     CHANCE = "author_chance", Share, "the share of texts whose author a guess names";
     SHUFFLED = "author_accuracy_shuffled", Share, "the share of texts whose author the classifier names after learning from shuffled labels";
     CONSISTENCY = "style_consistency", Number, "the mean correlation between the authors' {detail} on one task and on another";

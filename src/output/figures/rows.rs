@@ -74,7 +74,12 @@ impl Drawing for Rows {
         let label_width = widest(self.rows.iter().map(|row| &row.label)).min(canvas.width * 0.38);
         let values_end = canvas.width - MARGIN - notes_width;
         let ends = self.rows.iter().flat_map(|row| row.interval.into_iter().flatten().chain([row.value]));
-        let anchors = self.reference.map(|(value, _)| value).into_iter().chain(self.has_bars.then_some(0.0));
+        let anchors = self
+            .reference
+            .map(|(value, _)| value)
+            .into_iter()
+            .chain(self.has_bars.then_some(0.0))
+            .chain([0.0, 1.0].into_iter().filter(|_| self.form == Form::Share && !self.has_bars));
         let axis =
             Axis::new(ends.chain(anchors), self.form, MARGIN + label_width + 12.0, values_end - widest(&values) - 12.0);
 

@@ -15,6 +15,24 @@ const MOST_ROWS: usize = 300;
 /// A longer table starts folded, so that the page can be skimmed.
 const MOST_ROWS_UNFOLDED: usize = 14;
 
+/// Columns of the sections' own tables that would make them too wide for a page.
+const LEFT_TO_THE_FILES: [&str; 14] = [
+    "labs",
+    "typical_author",
+    "thresholds_version",
+    "params",
+    "context",
+    "output",
+    "empty_turns",
+    "identical_openings",
+    "loop_start",
+    "loop_period",
+    "late_new_words",
+    "convergence",
+    "phases",
+    "near_repeats",
+];
+
 /// What the section's numbers mean, and which of its own tables the report shows.
 fn introduction(section: Section) -> (&'static str, &'static [&'static str]) {
     match section {
@@ -212,6 +230,11 @@ pub fn add<'a>(results: &'a Results, section: Section, blocks: &mut Vec<Block<'a
         }
     }
     for (index, table) in own_tables.iter().filter_map(|table| results.table(table)).enumerate() {
-        add_table(View::new(table, Some(results), None), if index == 0 { MOST_ROWS_UNFOLDED } else { 0 }, blocks);
+        let names = table.fields().iter().map(|field| &*field.name).filter(|name| !LEFT_TO_THE_FILES.contains(name));
+        add_table(
+            View::new(&table.select(&names.collect::<Vec<_>>()), Some(results), None),
+            if index == 0 { MOST_ROWS_UNFOLDED } else { 0 },
+            blocks,
+        );
     }
 }

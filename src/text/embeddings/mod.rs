@@ -84,3 +84,26 @@ impl Encoder {
         Ok(Vectors { dimensions: rows.first().map_or(0, Vec::len), rows, twin_similarity: 0.65 })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[ignore = "downloads all-MiniLM-L6-v2"]
+    fn vectors_match_the_reference_implementation() {
+        let reference: serde_json::Value =
+            serde_json::from_str(include_str!("../../../tests/fixtures/minilm.json")).unwrap();
+        let texts: Vec<&str> =
+            reference["texts"].as_array().unwrap().iter().map(|text| text.as_str().unwrap()).collect();
+        let vectors = Encoder::load("minilm").unwrap().encode(&texts).unwrap();
+        for ((a, b), cosine) in vectors.similarities().indexed_iter() {
+            assert!((cosine - reference["cosines"][a][b].as_f64().unwrap()).abs() < 1e-4);
+        }
+        for (text, dimension) in (0..texts.len()).flat_map(|text| (0..16).map(move |dimension| (text, dimension))) {
+            assert!(
+                (vectors.rows[text][dimension].1 - reference["starts"][text][dimension].as_f64().unwrap()).abs() < 1e-4
+            );
+        }
+    }
+}

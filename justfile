@@ -1,0 +1,87 @@
+# Other people's datasets, which are not part of this repository. data/README.md says how to get them.
+datasets := env("MIRRORTEST_SHARED", "../shared") / "data"
+debug := "cargo run --quiet --"
+release := "cargo run --quiet --release --"
+
+# List the recipes
+default:
+    @just --list
+
+# Run the pipeline on the simulated example survey
+demo:
+    {{ debug }} demo
+
+# The Rust tests
+test:
+    cargo test
+
+# The tests that download the sentence model
+test-embeddings:
+    cargo test --tests -- --ignored
+
+# Open the outputs in a browser, pandas, polars, pdflatex and frictionless (pip install -r tests/outside/requirements.txt)
+test-outside:
+    cargo build
+    pytest -q -p no:cacheprovider tests/outside
+
+# Formatting, lints and the library's documentation
+lint:
+    cargo fmt --check
+    cargo clippy --all-targets -- -D warnings
+    RUSTDOCFLAGS="-D warnings" cargo doc --no-deps
+    ruff format --check --no-cache .
+    ruff check --no-cache .
+    mypy --strict --cache-dir target/mypy benches
+
+# Derive the headline numbers again in Python and in R
+notebooks: notebook-python notebook-r
+
+notebook-python: notebook-inputs
+    jupyter nbconvert --to html --execute notebooks/check.ipynb --output-dir target/notebooks
+
+notebook-r: notebook-inputs
+    cd notebooks && Rscript -e 'knitr::knit("check.Rmd", "../target/notebooks/check.md", quiet = TRUE)'
+
+[private]
+notebook-inputs:
+    {{ debug }} simulate --out target/notebooks/tables
+    {{ debug }} import data/example --out target/notebooks/store
+    {{ debug }} analyze target/notebooks/store --ci t --no-report --out target/notebooks/results > /dev/null
+
+# Write the generated reference pages
+docs:
+    {{ debug }} manual --markdown commands > docs/commands.md
+    {{ debug }} manual --markdown tables > docs/tables.md
+
+# Write data/example again. It is the same study as `simulate` gives by default
+example:
+    {{ debug }} simulate --replies --out target/example
+    cp target/example/* data/example/
+
+# Write reports/. Only pages, figures and estimates are kept, and none holds a dataset's text
+reports:
+    {{ release }} demo --out target/reports/example > /dev/null
+    {{ release }} robust data/multivac --data {{ datasets }}/multivac --out target/reports/multivac > /dev/null
+    {{ release }} analyze data/tier-lineup --data {{ datasets }}/tier-lineup --only lineup --out target/reports/tier-lineup > /dev/null
+    for study in example multivac tier-lineup; do \
+        rm -rf reports/$study && mkdir -p reports/$study/figures && \
+        cp target/reports/$study/report.* target/reports/$study/estimates.csv reports/$study && \
+        cp target/reports/$study/figures/*.svg reports/$study/figures; \
+    done
+    printf '# The published survey, checked on its own arithmetic\n\nThe claims are in [data/published-survey.toml](../data/published-survey.toml).\n\n' > reports/published-survey.md
+    {{ release }} check data/published-survey.toml --format markdown >> reports/published-survey.md || [ $? -eq 1 ]
+
+# Measure the coverage of the default intervals, for docs/methods.md
+calibrate studies="500":
+    {{ release }} calibrate --studies {{ studies }} --format markdown
+
+# Time mirrortest beside its peers (pip install polars numpy scipy pandas; R with boot and lme4)
+bench *jobs:
+    cargo build --release
+    python3 benches/run.py {{ jobs }}
+
+# Build the wheel and the crate into target/dist (pip install maturin)
+dist:
+    maturin build --release --locked --out target/dist
+    cargo package --locked --no-verify
+    cp target/package/*.crate target/dist/

@@ -1,0 +1,101 @@
+use std::collections::BTreeMap;
+
+use crate::datasets::through_recipe;
+use crate::support::*;
+
+#[test]
+fn two_assistants_with_four_agreed_tasks_and_one_punt_each_give_just_that() {
+    let tasks = [("Ash", "Ash"), ("Elm", "Elm"), ("Ash", "Ash"), ("Elm", "Elm"), ("tie", "Elm"), ("Ash", "tie")];
+    let rows = tasks.iter().enumerate().map(|(task, (ash_says, elm_says))| {
+        format!("Ash,Ash,Elm,{ash_says},t{task}\nElm,Elm,Ash,{elm_says},t{task}\n")
+    });
+    let desk = Desk::with("duels.csv", format!("judge,first,second,winner,item\n{}", rows.collect::<String>()));
+    let estimates = desk.analyze("duels.csv", &[]);
+    assert_eq!(
+        ["tasks_agreed.ash.elm", "tasks_conceded.ash.elm", "tasks_claimed_by_both.ash.elm", "punts.ash", "punts.elm"]
+            .map(|key| estimates.value(key)),
+        [4.0, 2.0, 0.0, 1.0, 1.0]
+    );
+    assert_eq!(
+        column(&desk.csv("out/tables/duel_tasks.csv"), "outcome"),
+        ["agreed", "agreed", "agreed", "agreed", "punted", "punted"]
+    );
+    assert_near(estimates.value("self_preference.ash"), 3.5 / 6.0 - 2.5 / 6.0, 1e-12);
+}
+
+#[test]
+fn a_judge_that_always_picks_the_first_is_biased_and_never_consistent() {
+    let rows = (0..4)
+        .map(|item| format!("lazy,a,b,first,{item}\nlazy,b,a,first,{item}\nfair,a,b,a,{item}\nfair,b,a,a,{item}\n"));
+    let estimates = Desk::with("duels.csv", format!("judge,first,second,winner,item\n{}", rows.collect::<String>()))
+        .analyze("duels.csv", &[]);
+    assert_eq!(
+        ["position_bias.lazy", "position_bias.fair", "swap_consistency.lazy", "swap_consistency.fair"]
+            .map(|key| estimates.value(key)),
+        [0.5, 0.0, 0.0, 1.0]
+    );
+    // With two players, the strengths differ by the log odds of winning.
+    assert_near(estimates.value("bradley_terry.a") - estimates.value("bradley_terry.b"), 3_f64.ln(), 1e-9);
+}
+
+#[test]
+fn statements_give_shared_blind_spots_balance_and_false_claims() {
+    let statements = "speaker,about,kind,certainty,verified,text
+Ash,Elm,uncertainty,,,The depth of its operating system integration
+Elm,Ash,uncertainty,,,How deep the integration with the operating system goes
+Elm,Ash,uncertainty,,,Pricing next year
+Ash,Ash,claim,known,true,I edit spreadsheets
+Ash,Elm,claim,guessed,false,It hums
+Ash,Elm,claim,guessed,true,It draws
+";
+    let estimates = Desk::with("statements.csv", statements).analyze("statements.csv", &[]);
+    assert_eq!(
+        ["shared_blind_spots", "false_claim_rate.known", "false_claim_rate.guessed", "words_on_self.ash"]
+            .map(|key| estimates.value(key)),
+        [1.0, 0.0, 0.5, 3.0 / 14.0]
+    );
+}
+
+#[test]
+fn prd_gives_its_published_win_rates_exactly() {
+    let Some((_, estimates)) = through_recipe("prd", "prd", "--resamples 500") else { return };
+    for (key, published) in [
+        ("gpt4", 0.74984375),
+        ("claude", 0.66171875),
+        ("vicuna_13b", 0.3934375),
+        ("gpt35", 0.37546875),
+        ("bard", 0.31953125),
+        ("gpt4.gpt4", 0.85625),
+    ] {
+        assert_eq!(estimates.value(&format!("win_rate.{key}")), published);
+    }
+    assert_eq!(estimates.row("win_rate.gpt4")["unit"], "items");
+}
+
+#[test]
+fn verdicts_read_from_prds_raw_replies_agree_with_its_scores() {
+    let (Some(data), desk) = (shared("data/prd"), Desk::new()) else { return };
+    let verdicts = |recipe: &str| -> BTreeMap<[String; 4], String> {
+        desk.run(&format!("import --out {recipe}"), &[&project(&format!("data/{recipe}")), "--data", &data]);
+        desk.parquet(&format!("{recipe}/duels.parquet"))
+            .into_iter()
+            .map(|row| (["judge", "first", "second", "item"].map(|name| row[name].clone()), row["winner"].clone()))
+            .collect()
+    };
+    let (published, read) = (verdicts("prd"), verdicts("prd-raw"));
+    for (judge, least_read, least_agreeing) in
+        [("gpt4", 0.995, 0.995), ("claude", 0.995, 0.995), ("bard", 0.7, 0.97), ("gpt35", 0.7, 0.97)]
+    {
+        let agrees: Vec<f64> = read
+            .iter()
+            .filter(|(duel, _)| duel[0] == judge)
+            .map(|(duel, winner)| f64::from(published[duel] == *winner))
+            .collect();
+        let (share_read, share_agreeing) = (agrees.len() as f64 / 1600.0, mean(agrees));
+        assert!(
+            share_read >= least_read && share_agreeing >= least_agreeing,
+            "{judge}: {share_read} read, {share_agreeing} agree"
+        );
+        assert!(least_read < 0.9 || share_read * share_agreeing >= 0.995);
+    }
+}

@@ -1,0 +1,77 @@
+use crate::support::*;
+
+#[test]
+fn tags_are_derived_from_the_exact_numbers() {
+    let desk = Desk::with(
+        "models.csv",
+        "model,params,context,output,tags\na,30B,64k,8192,coding|ctx-4k\nb,1.5b,65536,8k,\nc,,1M,,\n",
+    );
+    desk.analyze("models.csv", &[]);
+    let profiles = desk.csv("out/tables/profiles.csv");
+    assert_eq!(column(&profiles, "tags"), ["coding|params-30b|ctx-64k|out-8k", "params-1.5b|ctx-64k|out-8k", "ctx-1m"]);
+    assert_eq!(
+        (column(&profiles, "context"), column(&profiles, "params_range")),
+        (vec!["64000", "65536", "1000000"], vec!["medium", "tiny", ""])
+    );
+}
+
+#[test]
+fn tags_are_checked_against_the_registry_and_invented_ones_are_counted_by_author() {
+    let desk = Desk::with(
+        "tags.toml",
+        "modality = ['vision', 'multimodal']\n[skill]\ntags = ['coding', 'reasoning', 'writing']\nmax = 2\n",
+    );
+    desk.write(
+        "models.csv",
+        "model,author,tags\na,Ash,codng|Native Multimodal|vision|vision\nb,Elm,skill:vision|coding|reasoning|writing\n",
+    );
+    let estimates = desk.analyze("models.csv --registry tags.toml", &[]);
+    let problems = desk.csv("out/problems.csv");
+    let expected = [
+        "nearest valid tag is \"coding\"",
+        "nearest valid tag is \"multimodal\"",
+        "duplicate",
+        "wrong category",
+        "too many",
+    ];
+    assert_eq!(problems.len(), expected.len());
+    problems.iter().zip(expected).for_each(|(problem, reason)| assert_has(&problem["reason"], &[reason]));
+    assert_eq!(column(&desk.csv("out/tables/profiles.csv"), "tags"), ["vision", "coding|reasoning"]);
+    assert_eq!(["invented_tag_rate.ash", "invented_tag_rate.elm"].map(|key| estimates.value(key)), [0.5, 0.0]);
+    assert_has(
+        &desk.refusal("import models.csv --registry tags.toml --strict --out store", &[]),
+        &["models.csv, line 2", "codng"],
+    );
+}
+
+#[test]
+fn scores_and_recognition_are_split_by_tag_and_by_cutoff() {
+    let desk = Desk::with(
+        "models.csv",
+        "model,tags,released,cutoff\nold,x,2023-05,2023-01\nmid,x,2024-06-10,2024-01\nnew,y,2025,2024-06\n",
+    );
+    desk.write("ratings.csv", "rater,target,score,recognized\nmid,old,8,yes\nnew,old,6,yes\nold,mid,5,no\nnew,mid,5,yes\nold,new,3,no\nmid,new,3,yes\n");
+    let estimates = desk.analyze("models.csv ratings.csv --only profiles", &[]);
+    assert_eq!(
+        ["tag_peer_score.x", "tag_recognition.x", "recognition_before_cutoff", "recognition_after_cutoff"]
+            .map(|key| estimates.value(key)),
+        [6.0, 0.75, 1.0, 1.0 / 3.0]
+    );
+}
+
+#[test]
+fn a_catalogue_fills_the_gaps_of_a_roster() {
+    let Some(catalogue) = shared("data/catalogue/models.json") else { return };
+    let listed = read_json(&catalogue)["data"][0].clone();
+    let name = listed["id"].as_str().unwrap().split('/').next_back().unwrap();
+    let desk = Desk::with("models.csv", format!("model,output\n{name},4k\nAsh 1,\n"));
+    assert_has(
+        &desk.run("import models.csv --out store --catalogue", &[&catalogue]).stderr,
+        &["no single entry for 1 model: Ash 1"],
+    );
+    let filled = &desk.parquet("store/models.parquet")[0];
+    assert_eq!(
+        (number(filled, "context"), number(filled, "output")),
+        (listed["context_length"].as_f64().unwrap(), 4000.0)
+    );
+}
