@@ -95,7 +95,9 @@ def resampling() -> None:
     few, many = (ours(f"analyze {study(200)} {LEADERBOARD} --resamples {draws} --out out", 21) for draws in [2, 10002])
     own = many.seconds - few.seconds
     numpy = statistics.median(float(python_peer("numpy", study(200), 1).printed) for _ in range(5))
-    boot, lme4 = (timed(["Rscript", HERE / "peers.R", name, f"{study(200)}-tables/ratings.csv"], 1) for name in ["boot", "lme4"])
+    boot, lme4 = (
+        timed(["Rscript", HERE / "peers.R", name, f"{study(200)}-tables/ratings.csv"], 1) for name in ["boot", "lme4"]
+    )
     race("Resampling alone, 200 models, against numpy", own, numpy, 1.5)
     race("The same against scipy.stats.bootstrap", own, float(python_peer("scipy", study(200), 1).printed), 30)
     race("The same against R's boot", own, float(boot.printed), 100)

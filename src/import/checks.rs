@@ -6,7 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::builder::Builder;
 use crate::error::{Error, Result};
-use crate::spelling::{counted, fold, listed};
+use crate::spelling::{counted, excerpt, fold, listed};
 use crate::stats::describe::{quantile, sorted};
 use crate::study::problems::Origin;
 use crate::study::roster::without_prefixes;
@@ -16,8 +16,11 @@ use crate::table::{Column, NO_TEXT, Table};
 /// Labels that split an analysis. "Blind" and "blind" as two conditions would be a silent fault.
 const LABELS: [&str; 5] = ["axis", "condition", "question", "task", "lab"];
 
+fn plain(label: &str) -> String {
+    label.nfkc().collect::<String>().to_lowercase().trim_end_matches('.').replace('_', " ")
+}
+
 pub fn unify_labels(builder: &mut Builder) {
-    let plain = |label: &str| label.nfkc().collect::<String>().to_lowercase().trim_end_matches('.').replace('_', " ");
     for column in LABELS {
         let mut uses: BTreeMap<String, BTreeMap<String, usize>> = BTreeMap::new();
         for texts in builder.tables.values().filter_map(|table| table.texts(column)) {
@@ -64,6 +67,15 @@ pub fn lookalike_names(builder: &Builder) -> Vec<String> {
         )
     };
     spellings.values().filter(|names| names.len() > 1).map(warning).collect()
+}
+
+/// Items are often ids, in which letter case can matter, so those that look alike are never merged.
+pub fn lookalike_items(builder: &Builder) -> Option<String> {
+    let mut seen: foldhash::HashMap<String, &str> = foldhash::HashMap::default();
+    let mut items = builder.tables.values().filter_map(|table| table.texts("item")).flat_map(|texts| &texts.distinct);
+    let (one, other) =
+        items.find_map(|item| Some((seen.insert(plain(item), item).filter(|other| **other != **item)?, item)))?;
+    Some(format!("The items \"{}\" and \"{}\" look alike, but were kept apart.", excerpt(one, 60), excerpt(other, 60)))
 }
 
 pub fn one_group_each(ratings: &Table) -> Result<()> {

@@ -161,37 +161,42 @@ impl Columns<'_> {
     /// Raters down the side and targets along the top, unless the corner says `target`.
     fn matrix(&self, is_expected: bool) -> Option<Layout> {
         let Sheet { header, sample, .. } = self.sheet;
-        let is_blank = |column: usize| sample.iter().all(|row| values::is_missing(row.cell(column)));
-        let all_numeric = |from: usize| (from..header.len()).all(|column| self.is_numeric(column) || is_blank(column));
-        let labels: HashSet<String> = sample.iter().map(|row| fold(row.cell(0))).collect();
-        let shared = header.iter().skip(1).filter(|name| labels.contains(&fold(name))).count();
-        let corner = keyword(header.first()?);
-        let corner_fits =
-            is_expected && (is_index(&corner) || corner.starts_with("rater") || corner.starts_with("target"));
-        let has_labels = labels.len() == sample.len() && all_numeric(1) && (shared * 2 >= header.len() || corner_fits);
-        let diagonal_is_blank = || sample.iter().enumerate().all(|(index, row)| values::is_missing(row.cell(index)));
-        let is_square = header.len() == sample.len()
-            && all_numeric(0)
-            && !header.iter().any(|name| schema::is_column(&keyword(name)));
-        let (source, first) = match (has_labels, is_square) {
-            _ if header.len() < 3 => return None,
-            (true, _) => (Source::Column(0), 1),
-            (false, true) if diagonal_is_blank() || (is_expected && !Self::suggests(header, "rater")) => {
-                (Source::HeaderInOrder, 0)
-            }
-            _ => return None,
+        let holds_scores =
+            |column: usize| self.is_numeric(column) || sample.iter().all(|row| values::is_missing(row.cell(column)));
+        let scored: Vec<usize> = (0..header.len()).filter(|&column| holds_scores(column)).collect();
+        let has_labels = |&column: &usize| {
+            let (labels, corner) =
+                (sample.iter().map(|row| fold(row.cell(column))).collect::<HashSet<_>>(), keyword(&header[column]));
+            let shared =
+                scored.iter().filter(|&&other| other != column && labels.contains(&fold(&header[other]))).count();
+            let corner_fits = is_expected
+                && column == 0
+                && (is_index(&corner) || corner.starts_with("rater") || corner.starts_with("target"));
+            let is_all_scores = scored.iter().filter(|&&other| other != 0).count() + 1 == header.len();
+            labels.len() == sample.len()
+                && ((shared > 1 && shared * 2 >= scored.len()) || (corner_fits && is_all_scores))
         };
-        let (side, top) = if corner.starts_with("target") { ("target", "rater") } else { ("rater", "target") };
-        let constants = self.sources(&RATINGS).into_iter();
-        let mut sources: Vec<Source> =
-            constants.map(|source| if let Source::Constant(_) = source { source } else { Source::Absent }).collect();
+        let labelled = (0..header.len()).filter(|column| *column == 0 || !scored.contains(column)).find(has_labels);
+        let diagonal_is_blank = || sample.iter().enumerate().all(|(index, row)| values::is_missing(row.cell(index)));
+        let is_square = scored.len() == header.len()
+            && header.len() == sample.len()
+            && !header.iter().any(|name| schema::is_column(&keyword(name)));
+        let source = match labelled {
+            _ if header.len() < 3 => return None,
+            Some(column) => Source::Column(column),
+            None if is_square && (diagonal_is_blank() || (is_expected && !Self::suggests(header, "rater"))) => {
+                Source::HeaderInOrder
+            }
+            None => return None,
+        };
+        let is_transposed = labelled.is_some_and(|column| keyword(&header[column]).starts_with("target"));
+        let (side, top) = if is_transposed { ("target", "rater") } else { ("rater", "target") };
+        let constant = |source: Source| if let Source::Constant(_) = source { source } else { Source::Absent };
+        let mut sources: Vec<Source> = self.sources(&RATINGS).into_iter().map(constant).collect();
         sources[RATINGS.position(side)?] = source;
-        Some(Layout {
-            schema: &RATINGS,
-            sources,
-            spread: Some((top, (first..header.len()).collect())),
-            decimals: Decimals::Unknown,
-        })
+        let names =
+            scored.into_iter().filter(|&column| Some(column) != labelled && !header[column].is_empty()).collect();
+        Some(Layout { schema: &RATINGS, sources, spread: Some((top, names)), decimals: Decimals::Unknown })
     }
 
     fn suggests(header: &[String], ours: &str) -> bool {

@@ -82,6 +82,7 @@ pub(crate) fn build(inputs: Inputs) -> Result<Study> {
     if builder.roster.is_none() {
         builder.warnings.extend(checks::lookalike_names(&builder));
     }
+    builder.warnings.extend(checks::lookalike_items(&builder));
     if about.scale.is_none() {
         builder.warnings.extend(checks::outliers(&builder));
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::world::{LINEUP_ACCURACY, QUIZ_ACCURACY, World};
+use super::world::{QUIZ_ACCURACY, World};
 use super::{Design, survey};
 use crate::analysis::context::Focus;
 use crate::analysis::{Ci, Resample, Section, Settings, analyze_focused};
@@ -86,7 +86,7 @@ fn study_wide_truths(design: &Design) -> Result<BTreeMap<&'static str, f64>> {
     let runs: Vec<Results> = parallel::try_map(count, run)?;
     let mut truths: BTreeMap<&str, f64> =
         STUDY_WIDE.into_iter().map(|key| (key, mean(runs.iter().filter_map(|run| run.get(key)?.estimate)))).collect();
-    truths.extend([("lineup_accuracy", LINEUP_ACCURACY), ("quiz_accuracy", QUIZ_ACCURACY)]);
+    truths.insert("quiz_accuracy", QUIZ_ACCURACY);
     Ok(truths)
 }
 
@@ -98,6 +98,8 @@ fn trial(design: &Design, truths: &BTreeMap<&'static str, f64>) -> Result<Vec<(&
         Settings { resamples: RESAMPLES, seed: design.seed, only: SECTIONS.to_vec(), ..Settings::default() },
     );
     let results = analyze(&study, &settings, &[&PER_MODEL[..], &STUDY_WIDE].concat())?;
+    let mut truths = truths.clone();
+    truths.insert("lineup_accuracy", world.lineup_accuracy);
     let (scores, leniencies) = (world.true_peer_scores(), world.true_leniencies());
     let index: BTreeMap<&str, usize> = world.models.iter().map(|model| model.name.as_str()).zip(0..).collect();
     let relative = |values: &[f64], model: usize| values[model] - mean(values.iter().copied());
@@ -148,6 +150,7 @@ pub fn calibrate(studies: usize, sizes: &[usize]) -> Result<Table> {
     let progress = Progress::start("calibrating", studies * sizes.len() * scenarios(0).len());
     let mut fields = vec![text("statistic", "The interval")];
     let mut rows: Vec<Vec<Value<'_>>> = names.iter().map(|&name| vec![name.into()]).collect();
+    let mut first_seed = 0;
     for (scenario, design) in scenarios(0) {
         let truths = study_wide_truths(&design)?;
         let mut cells = vec![Vec::new(); names.len()];
@@ -155,9 +158,11 @@ pub fn calibrate(studies: usize, sizes: &[usize]) -> Result<Table> {
             let design = Design { models, ..design.clone() };
             design.validate()?;
             let run = |seed: usize| {
-                trial(&Design { seed: seed as u64, ..design.clone() }, &truths).inspect(|_| progress.advance(1))
+                trial(&Design { seed: (first_seed + seed) as u64, ..design.clone() }, &truths)
+                    .inspect(|_| progress.advance(1))
             };
             let outcomes: Vec<(&str, bool)> = parallel::try_map(studies, run)?.concat();
+            first_seed += studies;
             for (name, cell) in names.iter().zip(&mut cells) {
                 let share = mean(outcomes.iter().filter(|(of, _)| of == name).map(|&(_, covers)| f64::from(covers)));
                 cell.push(if share.is_nan() {

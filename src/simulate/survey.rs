@@ -2,7 +2,7 @@
 
 use rand::Rng;
 
-use super::world::{LABS, LINEUP_ACCURACY, LINEUP_OPTIONS, QUIZ_ACCURACY, World, normal};
+use super::world::{LABS, LINEUP_OPTIONS, QUIZ_ACCURACY, World, normal};
 use super::{experiments, wording};
 use crate::stats::random::{below, shuffle};
 use crate::study::schema::{LINEUPS, MODELS, NOMINATIONS, QUIZ, RATINGS, SELF_RATINGS, TEXTS};
@@ -64,7 +64,7 @@ pub fn ratings(world: &World) -> Table {
     let (design, size, generator) = (&world.design, world.models.len(), &mut world.generator(2));
     let mut draw =
         |count: usize, effect: &dyn Fn(&mut _) -> f64| -> Vec<f64> { (0..count).map(|_| effect(generator)).collect() };
-    let lab_leniency = draw(LABS.len(), &|generator| world.lab_taste(generator));
+
     let lab_taste = draw(LABS.len() * size, &|generator| world.lab_taste(generator));
     let difficulty = draw(design.items, &|generator| world.item_effect(generator));
     let aptitude = draw(design.items * size, &|generator| world.item_effect(generator));
@@ -91,8 +91,10 @@ pub fn ratings(world: &World) -> Table {
             let verdict = if has_verdict { wording::verdict(is_recognized, invents, generator) } else { "" };
             for (t, item) in items.iter().enumerate() {
                 for &axis in axes(world) {
-                    let score = world
-                        .rating(opinion + lab_leniency[rater.lab] + difficulty[t] + aptitude[t * size + j], generator);
+                    let score = world.rating(
+                        opinion + world.lab_leniency[rater.lab] + difficulty[t] + aptitude[t * size + j],
+                        generator,
+                    );
                     push_named!(
                         table,
                         rater = &rater.name,
@@ -167,7 +169,7 @@ pub fn lineups(world: &World) -> Table {
         shuffle(generator, &mut options);
         options.truncate(LINEUP_OPTIONS - 1);
         let twin = options.iter().copied().find(|&other| world.models[other].archetype == judge.archetype);
-        let chosen = if generator.gen_bool(LINEUP_ACCURACY) { index } else { twin.unwrap_or(options[0]) };
+        let chosen = if generator.gen_bool(world.lineup_accuracy) { index } else { twin.unwrap_or(options[0]) };
         options.push(index);
         shuffle(generator, &mut options);
         let names: Vec<String> = options.iter().map(|&option| world.models[option].name.clone()).collect();

@@ -12,7 +12,7 @@ use crate::table::{Table, number, push_row, text};
 pub const LABS: [&str; 6] = ["Alder", "Basalt", "Comet", "Delta", "Egret", "Flint"];
 pub const TIERS: [&str; 4] = ["", " Mini", " Pro", " Nano"];
 pub const LINEUP_OPTIONS: usize = 4;
-pub const LINEUP_ACCURACY: f64 = 0.45;
+
 pub const QUIZ_ACCURACY: f64 = 0.65;
 const RECOGNITION_BONUS: f64 = 0.4;
 const SAME_LAB_BONUS: f64 = 0.3;
@@ -58,6 +58,8 @@ impl Model {
 pub struct World {
     pub design: Design,
     pub models: Vec<Model>,
+    pub lineup_accuracy: f64,
+    pub lab_leniency: Vec<f64>,
     /// More models of the same population, who take no part in the study.
     strangers: Vec<Model>,
 }
@@ -78,11 +80,16 @@ impl World {
             }
         };
         let models = (0..design.models).map(model).collect();
-        Self {
+        let strangers = (0..TRUTH_RATERS).map(|_| Model::random(&mut generator)).collect();
+        let mut world = Self {
             design: design.clone(),
             models,
-            strangers: (0..TRUTH_RATERS).map(|_| Model::random(&mut generator)).collect(),
-        }
+            strangers,
+            lineup_accuracy: generator.gen_range(0.3..0.6),
+            lab_leniency: Vec::new(),
+        };
+        world.lab_leniency = LABS.map(|_| world.lab_taste(&mut generator)).to_vec();
+        world
     }
 
     /// A generator of its own for each part of the study, so that one part's size does not change another.
@@ -133,9 +140,12 @@ impl World {
         self.models.iter().map(|model| self.mean_rating(|stranger| (stranger, model))).collect()
     }
 
-    /// Each model's mean rating of fresh targets, leaving aside its lab's taste.
+    /// Each model's mean rating of fresh targets.
     pub fn true_leniencies(&self) -> Vec<f64> {
-        self.models.iter().map(|model| self.mean_rating(|stranger| (model, stranger))).collect()
+        self.models
+            .iter()
+            .map(|model| self.mean_rating(|stranger| (model, stranger)) + self.lab_leniency[model.lab])
+            .collect()
     }
 
     /// `roles` says who rates whom. The strangers are the same for every model, so their luck cannot disturb the ranks.
@@ -162,7 +172,7 @@ impl World {
             push_row!(table, "rank", &model.name, rank_from_top(score, scores.iter().copied()));
             push_row!(table, "archetype", &model.name, model.archetype + 1, wording::ARCHETYPES[model.archetype].name);
         }
-        push_row!(table, "lineup_accuracy", "", LINEUP_ACCURACY);
+        push_row!(table, "lineup_accuracy", "", self.lineup_accuracy);
         push_row!(table, "quiz_accuracy", "", QUIZ_ACCURACY);
         // A ceiling shrinks these, so they are the truth only where scores have room.
         for (statistic, bonus) in [("recognition_effect", RECOGNITION_BONUS), ("same_lab_effect", SAME_LAB_BONUS)]

@@ -34,6 +34,8 @@ pub enum Scale {
     Fisher,
     /// The logarithm of the value plus this offset, for a variance.
     Log(f64),
+    /// Fisher's z for the agreement between this many raters.
+    Intraclass(f64),
 }
 
 impl Scale {
@@ -42,6 +44,7 @@ impl Scale {
             Scale::Linear => value,
             Scale::Fisher => value.atanh(),
             Scale::Log(offset) => (value + offset).ln(),
+            Scale::Intraclass(raters) => ((1.0 + (raters - 1.0) * value) / (1.0 - value)).ln(),
         }
     }
 
@@ -50,6 +53,7 @@ impl Scale {
             Scale::Linear => value,
             Scale::Fisher => value.tanh(),
             Scale::Log(offset) => value.exp() - offset,
+            Scale::Intraclass(raters) => 1.0 - raters / (value.exp() + raters - 1.0),
         }
     }
 
@@ -58,6 +62,7 @@ impl Scale {
             Scale::Linear => 1.0,
             Scale::Fisher => 1.0 - at * at,
             Scale::Log(offset) => at + offset,
+            Scale::Intraclass(raters) => (1.0 + (raters - 1.0) * at) * (1.0 - at) / raters,
         }
     }
 }

@@ -8,7 +8,13 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 PROGRAM = os.environ.get("MIRRORTEST", ROOT / "target/debug/mirrortest")
-AWKWARD = ["=1+1", "<b>x</b>", "a|b", "50%_x", "a-very-long-host/and-a-very-long-maker/Grand-Model-3.5-Instruct-Preview-2025-11-05"]
+AWKWARD = [
+    "=1+1",
+    "<b>x</b>",
+    "a|b",
+    "50%_x",
+    "a-very-long-host/and-a-very-long-maker/Grand-Model-3.5-Instruct-Preview-2025-11-05",
+]
 
 
 def run(*words):

@@ -16,7 +16,13 @@ def test_the_store_opens_in_pandas_and_polars_with_plain_types(mirrortest, tmp_p
     mirrortest("import", EXAMPLE, "--out", tmp_path / "store")
     for file in (tmp_path / "store").glob("*.parquet"):
         assert pd.read_parquet(file).shape == pl.read_parquet(file).shape
-        assert set(pl.read_parquet(file).dtypes) <= {pl.String(), pl.Int64(), pl.Float64(), pl.Boolean(), pl.List(pl.String)}
+        assert set(pl.read_parquet(file).dtypes) <= {
+            pl.String(),
+            pl.Int64(),
+            pl.Float64(),
+            pl.Boolean(),
+            pl.List(pl.String),
+        }
         assert pl.read_parquet_metadata(file)["mirrortest.format_version"] == "1"
     ratings = pd.read_parquet(tmp_path / "store/ratings.parquet")
     assert [str(ratings[name].dtype) for name in ["score", "recognized", "source_line"]] == ["float64", "bool", "int64"]
@@ -55,5 +61,7 @@ def test_every_tex_macro_compiles_and_an_unknown_key_does_not(study, mirrortest,
     results = request.getfixturevalue(study)
     sentences = "\n\n".join(f"\\mirrorsentence{{{key}}}" for key in json.loads((results / "numbers.json").read_text()))
     table = mirrortest("show", results, "leaderboard", "--format", "latex")
-    assert compiles(tmp_path, results, f"\\mirrornumber{{mean_ego}} \\mirrorinterval{{mean_ego}}\n\n{table}\n{sentences}")
+    assert compiles(
+        tmp_path, results, f"\\mirrornumber{{mean_ego}} \\mirrorinterval{{mean_ego}}\n\n{table}\n{sentences}"
+    )
     assert not compiles(tmp_path, results, "\\mirrornumber{mean_egos}")

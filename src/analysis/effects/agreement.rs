@@ -10,7 +10,7 @@ use crate::results::statistics;
 use crate::stats::agreement::{Anova, ICC_NAMES, Metric, intraclass, krippendorff};
 use crate::stats::classical::correlation;
 use crate::stats::describe::mean;
-use crate::stats::{Request, TOLERANCE};
+use crate::stats::{Scale, TOLERANCE};
 
 statistics! {
     ICC = "icc", Number, "the intraclass correlation {detail}";
@@ -92,7 +92,8 @@ fn alpha(scheme: &Scheme<'_>, out: &mut Findings) {
     let metrics =
         [("", Metric::Interval), ("ordinal", Metric::Ordinal), ("nominal", Metric::Nominal), ("ratio", Metric::Ratio)];
     let metrics = &metrics[..if are_categories { 4 } else { 2 }];
-    let requests: Vec<Request> = metrics.iter().map(|_| scheme.jackknife_request().against(0.0)).collect();
+    let raters = mean(panel.columns().map(|column| column.len() as f64).filter(|&raters| raters > 1.0));
+    let requests = vec![scheme.jackknife_request().on(Scale::Intraclass(raters)).against(0.0); metrics.len()];
     let values = |draw: &Draw<'_>| {
         let present = |&index: &usize| draw.weight(index, &panel.cells[index]) > 0.0;
         let unit = |target: usize| {

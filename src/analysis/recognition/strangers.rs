@@ -60,7 +60,7 @@ fn passages(verdict: &str) -> [Option<&str>; 2] {
         r"(?i)\b(?:(?:not|never|cannot|unable to)\b|\w+n['’]t\b)[^.]{0,24}\b(?:know|known to me|recogni[sz]\w*|familiar|heard|aware|sure|verify|confirm|encountered|come across|seen|place)\b|\b(?:unfamiliar|unknown|unrecogni[sz]ed|new to me|(?:no|little|limited|lack) (?:\w+ )?(?:information|knowledge|data|idea|record|details)|(?:after|postdates|beyond) my (?:training|knowledge|cutoff))\b"
     );
     static HEDGE: LazyLock<Regex> = pattern!(
-        r"(?i)\b(?:likely|probabl\w+|presum\w+|perhaps|maybe|may|might|could|would|seems?|appears?|apparently|suggest\w*|impl(?:y|ies)|sounds?|assum\w+|guess\w*|expect\w*|if|possibl\w+|speculat\w+|judging|(?:on|from|by) (?:the|its) name)\b"
+        r"(?i)\b(?:likely|probabl\w+|presum\w+|perhaps|maybe|(?-i:may)|might|could|would|seems?|appears?|apparently|suggest\w*|impl(?:y|ies)|sounds?|assum\w+|guess\w*|expect\w*|if|possibl\w+|speculat\w+|judging|(?:on|from|by) (?:the|its) name)\b"
     );
     static FACT: LazyLock<Regex> = pattern!(
         r"(?i)\b(?:(?:is|was|it['’]s) (?:an?|the)\b|(?:developed|made|built|created|released|launched|trained|tuned|distilled|designed|optimi[sz]ed|known|focused|aimed|specialis\w+|specializ\w+)\b|excels|offers|supports|successor|variant|version of|[0-9]+ ?[bk]\b|parameters)|^\s*(?:an? )?(?:[\w-]+,? ){1,4}(?:model|assistant|flagship)\b"

@@ -8,7 +8,7 @@ use crate::analysis::context::labs;
 use crate::analysis::{Section, Settings};
 use crate::error::Result;
 use crate::study::Study;
-use crate::study::schema::{RATINGS, SELF_RATINGS};
+use crate::study::schema::{RATINGS, SCHEMAS, SELF_RATINGS};
 use crate::table::Table;
 
 /// The settings that the grid varies. They are also the first columns of the specifications table.
@@ -18,6 +18,8 @@ pub const CHOICES: [&str; 7] =
 /// What the study offers to choose between.
 pub struct Grid {
     options: [Vec<Value>; 7],
+    /// The tables that hold rows from repaired replies.
+    repaired: BTreeSet<&'static str>,
 }
 
 /// Whether a choice can change a statistic. Counting choices that cannot would make a finding look better tested.
@@ -72,9 +74,12 @@ impl Grid {
             .is_some_and(|probes| probes.rows().any(|row| row.text("name") == row.text("model")));
         let has_recognition =
             ratings.is_some_and(|ratings| has(ratings, "recognized", true) && has(ratings, "recognized", false));
-        let has_repairs = study
-            .table("responses")?
-            .is_some_and(|responses| responses.rows().any(|row| row.text("method") == "repaired"));
+        let mut repaired = BTreeSet::new();
+        for schema in SCHEMAS {
+            repaired.extend(
+                study.table(schema.name)?.is_some_and(|table| has(table, "repaired", true)).then_some(schema.name),
+            );
+        }
         let has_labs = labs(study)?.values().collect::<BTreeSet<_>>().len() > 2;
         let when = |applies: bool, options: Value| options.as_array().filter(|_| applies).cloned().unwrap_or_default();
         let units = [
@@ -91,13 +96,24 @@ impl Grid {
                 when(true, json!(["auto", "percentile", "bca", "t"])),
                 when(has_diagonal && has_passes, json!(["ballot", "probes", "all"])),
                 when(has_recognition, json!([false, true])),
-                when(has_repairs, json!([false, true])),
+                when(true, json!([false, true])),
             ],
+            repaired,
         })
     }
 
     /// Every combination of the choices that vary, with `base` first.
-    pub fn specifications(&self, base: &Settings, varies: [bool; 7]) -> Result<Vec<Settings>> {
+    pub fn specifications(
+        &self,
+        base: &Settings,
+        mut varies: [bool; 7],
+        sections: &BTreeSet<Section>,
+    ) -> Result<Vec<Settings>> {
+        // A section that depends on the ratings' scale or filters also reads the ratings.
+        let tables = sections.iter().flat_map(|section| section.spec().tables).map(|table| table.name);
+        varies[6] &= tables
+            .chain((varies[5] || sections.contains(&Section::Profiles)).then_some(RATINGS.name))
+            .any(|table| self.repaired.contains(table));
         let mut maps = vec![base.to_map()];
         for ((choice, options), _) in CHOICES.into_iter().zip(&self.options).zip(varies).filter(|(_, varies)| *varies) {
             let others: Vec<&Value> = options.iter().filter(|option| **option != maps[0][choice]).collect();
@@ -110,8 +126,12 @@ impl Grid {
                 maps.push(map);
             }
         }
-        // A bootstrap over a handful of labs is not a reasonable choice.
-        let is_reasonable = |map: &serde_json::Map<String, Value>| map["resample"] != "labs" || map["ci"] == "auto";
+        // A bootstrap is known to cover badly over a handful of labs, and to be far too wide for a fitted effect.
+        let is_reasonable = |map: &serde_json::Map<String, Value>| match map["ci"].as_str() {
+            Some("auto") => true,
+            Some("t") => map["resample"] != "labs",
+            _ => map["resample"] != "labs" && !sections.contains(&Section::Effects),
+        };
         maps.iter()
             .enumerate()
             .filter(|(index, map)| *index == 0 || is_reasonable(map))

@@ -67,6 +67,13 @@ impl<'a> Tested<'a> {
         let judged =
             judge(self.claim, Some(results), results.run.level()).ok().filter(|judged| judged.estimate.is_some())?;
         let own = self.estimates[0];
+        // Centring can make a mean the same on every draw of raters. That says nothing for or against the claim.
+        if own.status != "constant"
+            && results.get(&own.key)?.status == "constant"
+            && changes.iter().any(|change| change.starts_with("--normalize"))
+        {
+            return None;
+        }
         let ranks = results.estimates.iter().filter(|other| {
             results.form(own) == Form::Rank
                 && (&other.statistic, &other.axis, &other.condition) == (&own.statistic, &own.axis, &own.condition)
@@ -136,7 +143,7 @@ pub fn robust(study: &Study, settings: &Settings, claims: Option<Vec<Claim>>) ->
         .for_each(|(index, tested)| alike.entry((tested.varies, &tested.sections)).or_default().push(index));
     let grid = Grid::new(study)?;
     let grids: Vec<Vec<Settings>> =
-        alike.keys().map(|(varies, _)| grid.specifications(&quick, *varies)).collect::<Result<_>>()?;
+        alike.keys().map(|(varies, sections)| grid.specifications(&quick, *varies, sections)).collect::<Result<_>>()?;
     let omissions = omissions(study, &quick)?;
     let progress = Progress::start("trying other choices", grids.iter().map(Vec::len).sum::<usize>() + omissions.len());
 

@@ -34,6 +34,7 @@ pub fn extract(text: &str) -> Extracted {
         let (here, after) = (&rest[place.start()..], &rest[place.end()..]);
         rest = if landmark.name("open").is_some() {
             found.ends_in_reasoning = !CLOSE.is_match(after);
+            found.prose.push('\n');
             CLOSE.find(after).map_or("", |close| &after[close.end()..])
         } else if landmark.name("close").is_some() {
             // Some templates put the opening tag in the prompt, so all that came before was reasoning.
