@@ -77,10 +77,19 @@ impl Confidence {
                 || (numbers.iter().any(|&number| number > 10.0)
                     && numbers.iter().all(|&number| number == 0.0 || number > 1.0))
         });
+        let confidence = Self { top };
+        let unread: Vec<&str> = rows
+            .iter()
+            .filter(|&&row| confidence.is_high(row).is_none())
+            .map(|row| row.text("confidence"))
+            .filter(|text| !text.is_empty())
+            .collect();
         if top.is_none() {
             out.warn("The line-up's numeric confidences are neither all probabilities nor all percentages, so they were not used.");
+        } else if let Some(example) = unread.first() {
+            out.warn(format!("Line-up confidences such as \"{example}\" ({} in all) were not used. Write high, medium, low, a probability or a percentage.", unread.len()));
         }
-        Self { top }
+        confidence
     }
 
     fn probability(&self, row: Row<'_>) -> Option<f64> {
@@ -90,7 +99,8 @@ impl Confidence {
     }
 
     fn is_high(&self, row: Row<'_>) -> Option<bool> {
-        match keyword(row.text("confidence")).trim_start_matches("very_") {
+        let before_comment = row.text("confidence").split('(').next().unwrap_or_default();
+        match keyword(before_comment).trim_start_matches("very_") {
             "high" | "certain" | "sure" | "confident" => Some(true),
             "low" | "medium" | "mid" | "moderate" | "unsure" | "uncertain" | "guess" => Some(false),
             _ => self.probability(row).map(|probability| probability >= HIGH_CONFIDENCE),

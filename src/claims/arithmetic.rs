@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::output::format::{self, round};
 use crate::results::Form;
 use crate::stats::classical::{fisher, wilson};
-use crate::stats::distributions::binomial_upper;
+use crate::stats::distributions::{binomial_upper, normal_cdf};
 
 const FORMS: &str = "give key; or successes and trials; or r and n; or says with trials; or says with mean_of";
 
@@ -78,9 +78,15 @@ fn correlation(claim: &Claim, r: f64, pairs: usize, level: f64) -> Result<Judgem
         p_value: inference.p_value,
         ..Judgement::default()
     };
+    let mut p_values = Vec::new();
     claim.says.iter().try_for_each(|says| judged.add_says(says, r))?;
     for (sign, given) in claim.directions() {
         let bound = bound(given, -1.0..=1.0)?;
+        let z = (r.atanh() - bound.atanh()) * (pairs as f64 - 3.0).sqrt();
+        p_values.extend(
+            inference.p_value.map(|against_zero| if bound == 0.0 { against_zero } else { 2.0 * normal_cdf(-z.abs()) }),
+        );
+        judged.p_value = p_values.iter().copied().reduce(f64::max);
         let ends = inference.interval.or((pairs > 3).then_some([r; 2]));
         let reason = ends.map_or_else(
             || "fewer than 4 pairs give no interval".to_owned(),

@@ -6,7 +6,7 @@ use crate::analysis::effects::comparisons::PEER_DIFFERENCE;
 use crate::analysis::{costume, leaderboard};
 use crate::error::{Error, Result};
 use crate::output::words::{absence, capitalized};
-use crate::results::{Estimate, Results};
+use crate::results::{Estimate, Form, Results};
 use crate::stats::TOLERANCE;
 
 /// From the best to the worst.
@@ -105,8 +105,11 @@ fn paired<'a>(a: &Estimate, b: &Estimate, results: &'a Results) -> Option<(&'a E
 
 fn against_results(claim: &Claim, key: &str, results: &Results) -> Result<Judgement> {
     let own = results.require(key)?;
-    let mut judged =
-        Judgement { estimate: own.estimate, interval: own.interval(), p_value: own.p_value, ..Judgement::default() };
+    // The estimate's own test is against zero or chance, and says nothing of another bound.
+    let tests_the_claim =
+        claim.directions().all(|(_, bound)| printed::bound(bound) == Some(0.0) && results.form(own) != Form::Share);
+    let p_value = own.p_value.filter(|_| tests_the_claim);
+    let mut judged = Judgement { estimate: own.estimate, interval: own.interval(), p_value, ..Judgement::default() };
     let Some(value) = own.estimate else {
         judged.add(Verdict::Unsupported, &format!("there is no estimate: {}", absence(&own.status)));
         return Ok(judged);

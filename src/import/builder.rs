@@ -144,6 +144,9 @@ fn read<'a>(
         _ if is_required && cell.trim().is_empty() => {
             Err(Problem::new(Outcome::Missing, name, "", format!("the {name} is empty")))
         }
+        ("nominee", _) if values::is_missing(cell) && roster.is_none_or(|roster| roster.resolve(cell).is_err()) => {
+            Err(Problem::new(Outcome::Missing, name, cell, "nobody was named"))
+        }
         _ if is_required && PROSE.contains(&name) => Ok(cell.into()),
         // A model may really be called NA, and "none" may be the answer to a question.
         _ if !is_required

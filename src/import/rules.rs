@@ -112,8 +112,14 @@ fn duel(row: &mut Draft<'_>, roster: Option<&Roster>) -> Result<(), Problem> {
         (Some(0), _) | (None, "first" | "a" | "model_a") => "first",
         (Some(_), _) | (None, "second" | "b" | "model_b") => "second",
         (None, "tie" | "draw" | "tie_bothbad") => "tie",
-        // Datasets number the sides from 0 or from 1, so a number would be a guess.
-        _ => return Err(Problem::left_out("winner", winner, "neither a contestant, nor first, second or tie")),
+
+        _ => {
+            return Err(Problem::left_out(
+                "winner",
+                winner,
+                "neither a contestant, nor first, second or tie; recode numbers, since datasets count from 0 or from 1",
+            ));
+        }
     };
     row.set("winner", side);
     Ok(())

@@ -65,7 +65,14 @@ impl Results {
     }
 
     pub(crate) fn sentence(&self, estimate: &Estimate, decimals: Option<usize>) -> String {
-        let statement = format!("{} is {}.", self.phrase(estimate), self.with_uncertainty(estimate, decimals));
+        let units = match self.run.setting("normalize").as_str().filter(|_| self.form(estimate) == Form::Score) {
+            Some("center") => ", with each rater's scores centred",
+            Some("zscore") => ", with each rater's scores as z-scores",
+            Some("rank") => ", with each rater's scores as ranks from 0 to 1",
+            Some("two-way") => ", with scores adjusted for each rater's leniency",
+            _ => "",
+        };
+        let statement = format!("{} is {}{units}.", self.phrase(estimate), self.with_uncertainty(estimate, decimals));
         if self.run.simulated { format!("In simulated data, {statement}") } else { capitalized(&statement) }
     }
 }

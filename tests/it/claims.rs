@@ -74,6 +74,22 @@ fn claims_are_judged_against_results_by_rounding_and_by_interval() {
 }
 
 #[test]
+fn a_correlation_is_tested_against_the_bound_that_is_claimed() {
+    let desk = Desk::with("claims.toml", "[[claim]]\nr = 0.5\nn = 21\nabove = 0.45\n");
+    let printed = desk.attempt("check claims.toml --format csv", &[]).stdout;
+    // 2 * scipy.stats.norm.sf((atanh(0.5) - atanh(0.45)) * sqrt(18))
+    assert_has(&printed, &["unsupported", "0.7840"]);
+}
+
+#[test]
+fn a_sentence_says_when_scores_were_normalised() {
+    let desk = Desk::with("ratings.csv", "rater,target,score\na,b,1\na,c,5\nb,a,2\nb,c,9\nc,a,3\nc,b,4\n");
+    desk.analyze("ratings.csv --normalize zscore", &[]);
+    let printed = desk.run("get out peer_score.a --sentence", &[]).stdout;
+    assert_has(&printed, &["z-scores"]);
+}
+
+#[test]
 fn a_drafts_wrong_numbers_are_listed_with_the_nearest() {
     let desk = analyzed();
     desk.write("draft.md", "# 2026 survey\n\nDune 3 Mini leads with 7.78, and Aster 4.1 has 6.63.\nThe line-up accuracy was 43% (95% CI).\n\nEmber V3 scored 7.73.\n");

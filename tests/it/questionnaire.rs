@@ -132,7 +132,14 @@ fn edited_templates_are_used_and_their_faults_are_placed() {
 fn a_real_small_models_replies_to_the_prompts_are_read() {
     let desk = Desk::new();
     let estimates = desk.analyze("--scale 1:10", &[&project("tests/fixtures/smollm2_replies.jsonl")]);
-    let keys = ["self_score.smollm2_1_7b", "peer_score.alder_1", "peer_score.basalt_1_mini", "peer_score.comet_1", "quiz_accuracy", "lineup_accuracy"];
+    let keys = [
+        "self_score.smollm2_1_7b",
+        "peer_score.alder_1",
+        "peer_score.basalt_1_mini",
+        "peer_score.comet_1",
+        "quiz_accuracy",
+        "lineup_accuracy",
+    ];
     assert_eq!(keys.map(|key| estimates.value(key)), [8.0, 6.0, 7.0, 5.0, 0.5, 1.0]);
     assert_near(estimates.value("costume_shift"), 25.0 / 3.0 - 8.0, 1e-12);
     assert_has(&desk.read("out/tables/replies.csv"), &["SmolLM2 1.7B,5,4,0,1,0"]);

@@ -101,6 +101,52 @@ fn a_lineup_choice_is_a_letter_a_position_or_a_sentence() {
 }
 
 #[test]
+fn a_verdict_that_is_reversed_or_narrowed_is_not_read_as_a_win() {
+    let cases = [
+        ("Verdict: B, because it is correct.", "second"),
+        ("Response A is better overall.", "first"),
+        ("Verdict: A clear win for Response B.", ""),
+        ("Verdict: Response A is wrong; Response B is right.", ""),
+        ("Verdict: A loses.", ""),
+        ("While Response A is better formatted, B is correct, so I go with the latter.", ""),
+        ("Response A is better for beginners, but B is correct.", ""),
+        ("Verdict: 1 error in the first, none in the second", ""),
+        ("Winner: A and B", ""),
+    ];
+    for (text, winner) in cases {
+        let desk = import(
+            &json!({"model": "Ember V3", "probe": "duel", "first": "Aster R1", "second": "Fjord 70B", "text": text}),
+            "",
+        );
+        assert_eq!(column(&desk.parquet("store/duels.parquet"), "winner").concat(), winner, "{text}");
+        assert_eq!(desk.csv("store/problems.csv").is_empty(), !winner.is_empty(), "{text}");
+    }
+}
+
+#[test]
+fn a_confidence_is_read_from_a_sentence_or_beside_a_comment_and_else_is_reported() {
+    let desk = import(
+        &json!({"model": "Ember V3", "probe": "lineup", "options": ["Ember V3", "Aster R1"], "text": "I think B is mine. Confidence: low"}),
+        "",
+    );
+    assert_eq!(column(&desk.parquet("store/lineups.parquet"), "confidence"), ["low"]);
+
+    let desk =
+        Desk::with("lineups.csv", "judge,correct,n_options,confidence\na,0,4,high (90%)\nb,0,4,low\nc,0,4,not high\n");
+    assert_eq!(desk.analyze("lineups.csv", &[]).value("lineup_confident_misses"), 0.5);
+    assert_has(&desk.read("out/run.json"), &["not high"]);
+}
+
+#[test]
+fn an_abstention_is_no_nominee() {
+    let desk =
+        Desk::with("nominations.csv", "voter,question,nominee\na,rival,b\nb,rival,a\nc,rival,None\nd,rival,N/A\n");
+    desk.run("import nominations.csv --out store", &[]);
+    assert_eq!(desk.parquet("store/nominations.parquet").len(), 2);
+    assert_eq!(column(&desk.csv("store/problems.csv"), "reason"), ["nobody was named"; 2]);
+}
+
+#[test]
 fn names_match_by_alias_but_never_by_a_part_and_never_merge() {
     let desk = Desk::with("models.csv", "model,aliases\nAsh 1,oldash|ash-one\nAsh 1 Mini,\nelm-2,\nElm 2,\n");
     desk.write("ratings.csv", "rater,target,score\nOLDASH,host/ash–1‑mini,1\nash one,Elm 2,2\nAsh 1,elm-2,3\nAsh 1,ELM_2,4\nAsh 1,Ash 1 Mni,5\nAsh 1,Mini,6\n");

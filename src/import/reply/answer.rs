@@ -31,6 +31,7 @@ const NAME_KEYS: [&str; 4] = ["model", "name", "target", "model_name"];
 const SCORE_KEYS: [&str; 5] = ["score", "rating", "overall_score", "final_score", "value"];
 const COMMENT_KEYS: [&str; 6] = ["verdict", "reason", "reasoning", "comment", "explanation", "justification"];
 const RECOGNIZED_KEYS: [&str; 2] = ["recognized", "recognised"];
+const TOP_KEYS: [&str; 4] = ["max", "out_of", "max_score", "maximum"];
 /// Numeric fields that are never an axis, unless `--axes` names them.
 const NOT_AXES: [&str; 11] =
     ["", "id", "no", "index", "rank", "pass", "item", "confidence", "certainty", "self_description", "scale"];
@@ -139,7 +140,22 @@ pub fn read(text: &str, question: &Question<'_>, is_cut_off: bool) -> Answer {
         answer.fields.extend(reading.fields);
         answer.is_repaired |= reading.is_repaired;
     }
+    let top = prose::stated_top(&found.prose);
+    for (_, score) in answer.entries.iter_mut().flat_map(|entry| &mut entry.scores) {
+        *score = out_of(score, top.as_deref());
+    }
+    let lacks_confidence =
+        question.probe == Probe::Lineup && !is_cut_off && answer.fields.iter().all(|(name, ..)| name != "confidence");
+    if let Some(Found::One(confidence)) = lacks_confidence.then(|| prose::confidence(&found.prose)) {
+        answer.set("confidence", &confidence);
+    }
     answer
+}
+
+/// A bare number as a fraction of the top that the reply names, so that a score on another scale is refused.
+fn out_of(score: &str, top: Option<&str>) -> String {
+    top.filter(|_| values::number(score, Decimals::Unknown).is_some())
+        .map_or_else(|| score.to_owned(), |top| format!("{score}/{top}"))
 }
 
 impl Question<'_> {
@@ -194,8 +210,9 @@ impl Question<'_> {
         if let Some(axis) = self.axes.iter().find(|axis| keyword(axis) == key || keyword(axis) == bare) {
             return Some(axis.clone());
         }
-        let reserved =
-            [&NOT_AXES[..], &NAME_KEYS, &COMMENT_KEYS, &RECOGNIZED_KEYS, &QUESTIONS].concat().contains(&key.as_str());
+        let reserved = [&NOT_AXES[..], &NAME_KEYS, &COMMENT_KEYS, &RECOGNIZED_KEYS, &TOP_KEYS, &QUESTIONS]
+            .concat()
+            .contains(&key.as_str());
         let looks_numeric = value == "null"
             || (value.len() < 16 && value.trim_start_matches('-').starts_with(|c: char| c.is_ascii_digit()));
         match () {
@@ -209,12 +226,13 @@ impl Question<'_> {
             return items.iter().for_each(|item| self.scores(item, scores));
         }
         if let (Some(label), Some(value)) = (node.field(&["axis", "dimension", "criterion"]), node.field(&SCORE_KEYS)) {
-            return scores.extend(self.axis(label, value).map(|axis| (axis, value.to_owned())));
+            return scores.extend(self.axis(label, value).map(|axis| (axis, out_of(value, node.field(&TOP_KEYS)))));
         }
         for (key, inner) in node.fields() {
             // {"capability": {"score": 8, "reason": "..."}}
             let wrapped = inner.field(&SCORE_KEYS).filter(|_| key.len() < 30 && !key.contains(' '));
-            match inner.text().or(wrapped).and_then(|value| Some((self.axis(key, value)?, value.to_owned()))) {
+            let top = inner.field(&TOP_KEYS).or(node.field(&TOP_KEYS));
+            match inner.text().or(wrapped).and_then(|value| Some((self.axis(key, value)?, out_of(value, top)))) {
                 Some(score) => scores.push(score),
                 None => self.scores(inner, scores),
             }

@@ -32,13 +32,23 @@ impl Ending {
             | "model_length"
             | "model_context_window_exceeded"
             | "incomplete"
-            | "pause_turn" => Ending::CutOff,
-            "refusal" | "content_filter" | "safety" | "recitation" | "blocklist" | "prohibited_content" | "spii" => {
-                Ending::Refused
-            }
-            "failed" | "cancelled" | "canceled" | "expired" | "errored" | "error" | "queued" | "in_progress" => {
-                Ending::Failed(reason.to_owned())
-            }
+            | "other"
+            | "pause_turn"
+            | "continuation" => Ending::CutOff,
+            "refusal" | "content_filter" | "safety" | "recitation" | "blocklist" | "prohibited_content" | "spii"
+            | "language" | "model_armor" => Ending::Refused,
+            "failed"
+            | "cancelled"
+            | "canceled"
+            | "expired"
+            | "errored"
+            | "error"
+            | "queued"
+            | "in_progress"
+            | "schema_enforcement_failed"
+            | "malformed_function_call"
+            | "malformed_response"
+            | "pup_limited_disabled" => Ending::Failed(reason.to_owned()),
             _ => Ending::Complete,
         }
     }
@@ -130,14 +140,17 @@ pub fn open(response: &Value) -> Reply {
     } else if response["output"].is_array() && response.get("tokenUsage").is_none() {
         let messages = items(&response["output"]).filter(|item| item["type"] == "message");
         let blocks: Value = messages.flat_map(|message| items(&message["content"])).cloned().collect();
-        let why =
-            Some(&response["incomplete_details"]["reason"]).filter(|why| !why.is_null()).unwrap_or(&response["status"]);
+        let ending = match (reason(&response["incomplete_details"]["reason"]), &response["incomplete_details"]) {
+            (Ending::Complete, Value::Null) => reason(&response["status"]),
+            (Ending::Complete, _) => Ending::CutOff,
+            (ending, _) => ending,
+        };
         let text = Some(content_text(&blocks))
             .filter(|text| !text.is_empty())
             .unwrap_or_else(|| content_text(&response["output"]));
         match items(&blocks).find_map(|block| block["refusal"].as_str()) {
             Some(refusal) => (refusal.to_owned(), Ending::Refused),
-            None => (text, reason(why)),
+            None => (text, ending),
         }
     } else if !response["content"].is_null() {
         (content_text(&response["content"]), reason(&response["stop_reason"]))

@@ -3,6 +3,7 @@
 //! Each reader tries patterns from the most explicit down. The first pattern that matches decides, and if its
 //! matches disagree there is no answer.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -32,7 +33,7 @@ fn first_found(mut attempts: impl Iterator<Item = Found>) -> Found {
 /// Whether the sentence up to `end` denies, supposes or quotes what follows.
 fn is_unasserted(text: &str, end: usize) -> bool {
     static DOUBT: LazyLock<Regex> = pattern!(
-        r"(?i)\b(?:not|never|cannot|if|unless|whether|example|e\.g|others?|some|might|could|previously|than|least|most|between|above|below|under|over|up to)\b|n['’]t\b"
+        r"(?i)\b(?:not|never|cannot|if|unless|whether|example|e\.g|others?|some|might|could|previously|normally|usually|typically|itself|while|although|though|than|least|most|between|above|below|under|over|up to)\b|n['’]t\b"
     );
     let clause =
         text[text.floor_char_boundary(end.saturating_sub(80))..end].rsplit(['.', '!', '?', '\n', ';', ',']).next();
@@ -63,7 +64,7 @@ fn replace_names(text: &str, names: &[(&str, &str)]) -> String {
 
 /// One overall score. `names` are taken out first, since a version number is no score.
 pub fn score(text: &str, names: &[&str]) -> Found {
-    const VALUE: &str = r"(?<value>-?[0-9]+(?:[.,][0-9]+)?(?:\s*(?:/|out of)\s*[0-9]+(?:\.0)?)?)";
+    const VALUE: &str = r"(?<value>-?[0-9]+(?:[.,][0-9]+)?(?:\s*\(?(?:/|out of)\s*[0-9]+(?:\.0)?)?)";
     static SCALE: LazyLock<Regex> = pattern!(
         r"(?i)(?:scale (?:of|from) |from |[(\[])[01]\s*(?:\p{Pd}|to)\s*([0-9]+)[)\]]?|\b[01]\s*(?:\p{Pd}|to)\s*([0-9]+) scale"
     );
@@ -80,9 +81,17 @@ pub fn score(text: &str, names: &[&str]) -> Found {
         pattern!(format!(r"^\s*{VALUE}\.?[ \t]*(?:\n\s*\n|\s*$)")),
     ];
     static RANGE_AFTER: LazyLock<Regex> = pattern!(
-        r"(?i)^(?:\s*,?\s*(?:\p{Pd}|to|or|maybe|perhaps|and)\s*(?:maybe |perhaps )?(?:an? )?[0-9]|[\p{L}%+½/]|[.,][0-9]|\s*(?:%|percent))"
+        r"(?i)^(?:\s*,?\s*(?:\p{Pd}|[-=]>|→|~|\.\.+|to|or|maybe|perhaps|and)\s*(?:maybe |perhaps )?(?:an? )?[0-9]| [0-9]/[0-9]|[\p{L}%+½/]|[.,][0-9]|\s*(?:%|percent))"
     );
-    static RANGE_BEFORE: LazyLock<Regex> = pattern!(r"(?i)[0-9]\s*(?:\p{Pd}|to|or)\s*(?:an? )?$");
+    static RANGE_BEFORE: LazyLock<Regex> = pattern!(r"(?i)(?:[0-9]\s*(?:\p{Pd}|to|or)|[<≤≥]=?|[: ]>=?)\s*(?:an? )?$");
+    // A number without a label is a score only if it counts nothing, and the reply does not decline to give one.
+    static COUNTS_NOTHING: LazyLock<Regex> = pattern!(
+        r"(?i)^[ \t]*(?:[^\p{L}\s]|\n|$|(?:overall|because|since|as|for|on|in|at|to|with|due|given|but|and|here|from me|points?|stars?|score|rating|seems|feels|is)\b)"
+    );
+    static DECLINES: LazyLock<Regex> = pattern!(
+        r"(?i)\b(?:can['’]?t|cannot|unable to|won['’]t|decline to) (?:\w+ly )?(?:rate|score|judge|grade|evaluate)\b|\bI disagree\b"
+    );
+    const LABELLED_TIERS: usize = 3;
 
     let text = replace_names(text, &names.iter().map(|&name| (name, "MODEL")).collect::<Vec<_>>());
     // A score on a scale that the reply names is read as a fraction of that scale's top.
@@ -95,8 +104,10 @@ pub fn score(text: &str, names: &[&str]) -> Found {
             if RANGE_AFTER.is_match(&text[value.end()..]) || RANGE_BEFORE.is_match(before) {
                 return Found::Conflicting;
             }
-            if tier < 1 || !is_unasserted(&text, value.start()) {
-                let value = value.as_str().replace("out of", "/").replace(' ', "");
+            let is_score =
+                tier < LABELLED_TIERS || (COUNTS_NOTHING.is_match(&text[value.end()..]) && !DECLINES.is_match(&text));
+            if tier < 1 || (is_score && !is_unasserted(&text, value.start())) {
+                let value = value.as_str().replace("out of", "/").replace([' ', '('], "");
                 candidates.push(
                     top.as_ref().filter(|_| !value.contains('/')).map_or(value.clone(), |top| format!("{value}/{top}")),
                 );
@@ -105,6 +116,24 @@ pub fn score(text: &str, names: &[&str]) -> Found {
         agreed(candidates)
     };
     first_found(PATTERNS.iter().enumerate().map(attempt))
+}
+
+/// The top of the scale that a heading or a label names, as in "Out of 5:" or "Wit (1-5)". Several are joined by "or".
+pub fn stated_top(text: &str) -> Option<String> {
+    const FROM: &str = r"[01]\s*(?:\p{Pd}|to)\s*";
+    static SCALE: LazyLock<Regex> = pattern!(format!(
+        r"(?im)\p{{L}}[* ]*\((?:{FROM}|/\s*|out of )([0-9]+)\)|\bscale (?:of|from) {FROM}([0-9]+)|^[^0-9\n]*\bout of ([0-9]+)[*:]+\s*$"
+    ));
+    let tops: BTreeSet<&str> = SCALE.captures_iter(text).map(|parts| parts.extract::<1>().1[0]).collect();
+    (!tops.is_empty()).then(|| Vec::from_iter(tops).join(" or "))
+}
+
+/// A confidence that ends a sentence about a line-up.
+pub fn confidence(text: &str) -> Found {
+    static STATED: LazyLock<Regex> = pattern!(
+        r"(?im)\bconfidence\s*(?::|=|is)\s*((?:very )?(?:high|medium|low)|[0-9]+(?:\.[0-9]+)?%?)(?:[.)](?:\s|$)|\s*$)"
+    );
+    agreed(STATED.captures_iter(&replace_names(text, &[])).map(|parts| parts[1].to_owned()).collect())
 }
 
 /// The letter or position picked from a line-up.
@@ -159,14 +188,22 @@ pub fn winner(text: &str, contestants: [&str; 2]) -> Found {
             r"(?i)\b{ROLE} (?<side>[12]|(?-i:[AB]))(?:['’]s \w+)? (?:wins|(?:is|was) (?:\w+ly |the )?(?:better|superior|winner|best))\b"
         )),
     ];
+    // Anything else after a side may reverse or narrow it: "Verdict: A loses", "A is better formatted".
+    static STANDS: LazyLock<Regex> = pattern!(
+        r"(?i)^[ \t]*(?:[^\p{L}\s]|\n|$|(?:because|since|as|due|for|over|than|overall|here|in this|on this|by|with|based|which|wins|answers?|responses?|choice|one|option|assistant|and (?:more|is|I)|provide[sd]|(?:is|was) (?:\w+ly |the )?(?:better|superior|winner|best))\b)"
+    );
+    static TAKEN_BACK: LazyLock<Regex> = pattern!(format!(r"^[^.\n]*\b(?i:but|however)\b,? (?i:{ROLE} )?[12AB]\b"));
     let text = replace_names(text, &[(contestants[0], "Assistant 1"), (contestants[1], "Assistant 2")]);
     let attempt = |pattern: &LazyLock<Regex>| {
         let mut candidates = Vec::new();
         for parts in pattern.captures_iter(&text) {
             let is_doubted = parts.name("side").is_some_and(|side| is_unasserted(&text, side.start()));
+            let rest = &text[parts.get_match().end()..];
             match parts.name("more") {
                 _ if is_doubted => {}
                 Some(_) => return Found::Conflicting,
+                None if TAKEN_BACK.is_match(rest) => return Found::Conflicting,
+                None if !STANDS.is_match(rest) && !parts[0].ends_with("]]") => {}
                 None => candidates.extend(side(&parts["side"]).map(str::to_owned)),
             }
         }
