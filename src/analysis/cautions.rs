@@ -62,6 +62,12 @@ pub fn about_methods(context: &Context<'_>, estimates: &[Estimate], runs: &[Opti
         ),
     );
     warn(
+        ci == Ci::Auto && fewest_raters < 8 && resample != Resample::Items,
+        format!(
+            "Some models have only {fewest_raters} raters. Intervals from so few are a little too narrow where scores pile up at one end of the scale, or where raters share a lab."
+        ),
+    );
+    warn(
         resample == Resample::Labs && !matches!(ci, Ci::Auto | Ci::T),
         "A bootstrap over a handful of labs is known to cover badly. --ci t does not.".to_owned(),
     );

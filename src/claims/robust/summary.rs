@@ -87,7 +87,9 @@ pub fn add(
     sentences.extend(range.map(
         |(lowest, highest)| match [lowest, highest].map(|end| format::with_unit(end, form, None)) {
             [lowest, highest] if lowest == highest => format!("The {noun} stays at {lowest}"),
-            [lowest, highest] => format!("The {noun} runs from {lowest} to {highest}"),
+            [lowest, highest] => format!(
+                "Over these and the runs that leave a model or lab out, the {noun} goes from {lowest} to {highest}"
+            ),
         },
     ));
     let (choices, omissions) = (flips(by_choice, verdict), flips(by_omission, verdict));
