@@ -37,7 +37,7 @@ def demo(tmp_path_factory):
 def awkward(tmp_path_factory):
     """A study with one table, whose names are markup or very long."""
     folder = tmp_path_factory.mktemp("awkward")
-    rows = [f"{a},{b},{(3 * i + 7 * j) % 10}\n" for i, a in enumerate(AWKWARD) for j, b in enumerate(AWKWARD)]
+    rows = [f"{a},{b},{(3 * i + 4 * j) % 10}\n" for i, a in enumerate(AWKWARD) for j, b in enumerate(AWKWARD)]
     (folder / "ratings.csv").write_text("rater,target,score\n" + "".join(rows))
     run("analyze", folder / "ratings.csv", "--out", folder / "results")
     return folder / "results"
