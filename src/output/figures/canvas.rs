@@ -123,9 +123,11 @@ impl Axis {
         let (low, high) = if high - low < 1e-9 * high.abs().max(1.0) { (low - 0.5, high + 0.5) } else { (low, high) };
         let rough = (high - low) / ((to - from).abs() / 64.0).floor().max(2.0);
         let power = 10_f64.powf(rough.log10().floor());
-        let step = [1.0, 2.0, 5.0, 10.0]
+        let step = [0.5, 1.0, 2.0, 5.0, 10.0]
             .into_iter()
             .map(|multiple| multiple * power)
+            // One tick alone gives no scale.
+            .filter(|step| (high / step).floor() > (low / step).ceil())
             .min_by(|a, b| (a / rough / 1.15).ln().abs().total_cmp(&(b / rough / 1.15).ln().abs()))
             .unwrap_or(rough);
         let step = if matches!(form, Form::Rank | Form::Count) { step.max(1.0) } else { step };
