@@ -19,6 +19,9 @@ LEADERBOARD = "--only leaderboard --resample models --no-report"
 ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("OPENBLAS_")}
 
 
+Command = list[str | Path]
+
+
 @dataclass
 class Timing:
     seconds: float
@@ -26,29 +29,40 @@ class Timing:
     printed: str
 
 
-def timed(command: list[str | Path], runs: int) -> Timing:
-    """The run with the median wall time."""
-    timings = []
-    for _ in range(runs):
-        with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-            start = time.perf_counter()
-            process = subprocess.Popen(command, stdout=output, stderr=errors, env=ENVIRONMENT)
-            _, status, usage = os.wait4(process.pid, 0)
-            seconds = time.perf_counter() - start
-            output.seek(0)
-            errors.seek(0)
-            if status != 0:
-                sys.exit(f"{command} failed:\n{errors.read()}")
-            timings.append(Timing(seconds, usage.ru_maxrss / 2**20, output.read()))
-    return sorted(timings, key=lambda timing: timing.seconds)[runs // 2]
+def timed_once(command: Command) -> Timing:
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
+        start = time.perf_counter()
+        process = subprocess.Popen(command, stdout=output, stderr=errors, env=ENVIRONMENT)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        output.seek(0)
+        errors.seek(0)
+        if status != 0:
+            sys.exit(f"{command} failed:\n{errors.read()}")
+        return Timing(seconds, usage.ru_maxrss / 2**20, output.read())
+
+
+def timed(commands: list[Command], runs: int) -> list[Timing]:
+    """Each command's median run. They take turns, so that a slow spell of the machine falls on all alike."""
+    rounds = [[timed_once(command) for command in commands] for _ in range(runs)]
+    return [sorted(timings, key=lambda timing: timing.seconds)[runs // 2] for timings in zip(*rounds, strict=True)]
+
+
+def program(words: str) -> Command:
+    return [PROGRAM, *words.split()]
 
 
 def ours(words: str, runs: int = 5) -> Timing:
-    return timed([PROGRAM, *words.split()], runs)
+    return timed([program(words)], runs)[0]
 
 
-def python_peer(name: str, store: str, runs: int = 5) -> Timing:
-    return timed([sys.executable, HERE / "peers.py", name, store, "peer.csv"], runs)
+def python_peer(name: str, store: str) -> Command:
+    return [sys.executable, HERE / "peers.py", name, store, "peer.csv"]
+
+
+def own_clock(command: Command, runs: int) -> float:
+    """The median of the seconds that a peer prints."""
+    return statistics.median(float(timed_once(command).printed) for _ in range(runs))
 
 
 def study(models: int, items: int = 1) -> str:
@@ -85,36 +99,37 @@ def assert_same_scores() -> None:
 
 def leaderboard() -> None:
     for models, target in [(21, 5), (200, 3), (1000, 1.5)]:
-        own, peer = ours(f"analyze {study(models)} {LEADERBOARD} --out out", 9), python_peer("numpy", study(models))
+        store = study(models)
+        own, peer = timed([program(f"analyze {store} {LEADERBOARD} --out out"), python_peer("numpy", store)], 15)
         assert_same_scores()
         race(f"Leaderboard, {models} models, against polars and numpy", own.seconds, peer.seconds, target)
 
 
 def resampling() -> None:
     # Start-up and reading cancel out in the difference that 10,000 draws make.
-    few, many = (ours(f"analyze {study(200)} {LEADERBOARD} --resamples {draws} --out out", 21) for draws in [2, 10002])
+    store = study(200)
+    few, many = timed([program(f"analyze {store} {LEADERBOARD} --resamples {n} --out out") for n in [2, 10002]], 101)
     own = many.seconds - few.seconds
-    numpy = statistics.median(float(python_peer("numpy", study(200), 1).printed) for _ in range(5))
     boot, lme4 = (
-        timed(["Rscript", HERE / "peers.R", name, f"{study(200)}-tables/ratings.csv"], 1) for name in ["boot", "lme4"]
+        own_clock(["Rscript", HERE / "peers.R", name, f"{store}-tables/ratings.csv"], 3) for name in ["boot", "lme4"]
     )
-    race("Resampling alone, 200 models, against numpy", own, numpy, 1.5)
-    race("The same against scipy.stats.bootstrap", own, float(python_peer("scipy", study(200), 1).printed), 30)
-    race("The same against R's boot", own, float(boot.printed), 100)
-    effects = ours(f"analyze {study(200)} --only effects --ci t --no-report --out out", 1)
-    race("The whole effects section, 200 models, against one fit by lme4", effects.seconds, float(lme4.printed), None)
+    race("Resampling alone, 200 models, against numpy", own, own_clock(python_peer("numpy", store), 9), 1.5)
+    race("The same against scipy.stats.bootstrap", own, own_clock(python_peer("scipy", store), 5), 30)
+    race("The same against R's boot", own, boot, 100)
+    effects = ours(f"analyze {store} --only effects --ci t --no-report --out out", 3)
+    race("The whole effects section, 200 models, against one fit by lme4", effects.seconds, lme4, None)
 
 
 def example() -> None:
-    imports = timed([sys.executable, "-c", "import pandas, scipy.stats"], 7)
-    race("`demo`, against importing pandas and scipy.stats", ours("demo --out out", 7).seconds, imports.seconds, 1)
+    demo, imports = timed([program("demo --out out"), [sys.executable, "-c", "import pandas, scipy.stats"]], 7)
+    race("`demo`, against importing pandas and scipy.stats", demo.seconds, imports.seconds, 1)
     within("`robust` on the example", ours(f"robust {HERE.parent}/data/example --out out", 1).seconds, 10, "s")
 
 
 def large() -> None:
     ours("simulate --models 100 --items 1000 --out large-tables", 1)
     imported = ours("import large-tables --out large", 1)
-    own, peer = ours(f"analyze large {LEADERBOARD} --out out"), python_peer("numpy", "large")
+    own, peer = timed([program(f"analyze large {LEADERBOARD} --out out"), python_peer("numpy", "large")], 5)
     assert_same_scores()
     race("Leaderboard, 10 million ratings", own.seconds, peer.seconds, 1)
     within("Its memory", own.gibibytes, 1, "GiB")

@@ -14,8 +14,8 @@ use super::{Resample, SectionSpec};
 use crate::error::Result;
 use crate::results::statistics;
 use crate::spelling::counted;
-use crate::stats::describe::{mean, weighted_mean};
-use crate::stats::{Inference, Request, random};
+use crate::stats::describe::mean;
+use crate::stats::{Inference, Request, passes, random};
 use crate::study::schema::{RATINGS, SELF_RATINGS};
 use crate::table::{flag, integer, number, push_row, text};
 
@@ -63,8 +63,11 @@ fn run(context: &Context<'_>, out: &mut Findings) -> Result<()> {
         let mut mean_ego = None;
         for group in &groups {
             let scheme = Scheme::new(group, context);
-            let scores = Scores::infer(&scheme, context, true);
-            scores.report(&scheme, context, out);
+            let (scores, pairs) = rayon::join(
+                || Scores::infer(&scheme, context, true),
+                || (context.wants(&[&RANK]) && !group.cells.is_empty()).then(|| Pairs::new(&scheme, context)),
+            );
+            scores.report(group, pairs, context, out);
             mean_ego = Some(scores.mean_ego);
         }
         if groups.len() > 1 && panel.has_self_scores() {
@@ -107,11 +110,10 @@ impl Scores {
         requests.push(scheme.request(Scope::Study).against(0.0));
 
         let values = |(mut peers, draw): (Vec<f64>, &Draw<'_>)| {
-            let egos = draw.own.iter().zip(&peers).map(|(own, peer)| own - peer);
-            let mean_ego = weighted_mean(egos.clone().zip(draw.target.iter().copied()));
-            let egos: Vec<f64> = egos.take(if draws_egos { count } else { 0 }).collect();
+            let egos: Vec<f64> = draw.own.iter().zip(&peers).map(|(own, peer)| own - peer).collect();
             peers.truncate(count);
-            peers.extend(egos.into_iter().chain([mean_ego]));
+            peers.extend(&egos[..if draws_egos { count } else { 0 }]);
+            peers.push(passes::weighted_mean(&egos, &draw.target));
             peers
         };
         let mut peers = scheme
@@ -125,8 +127,7 @@ impl Scores {
         Self { peers: peers.into_iter().map(|peer| peer.with_p_value(None)).collect(), egos, mean_ego }
     }
 
-    fn report(&self, scheme: &Scheme<'_>, context: &Context<'_>, out: &mut Findings) {
-        let panel = scheme.panel;
+    fn report(&self, panel: &Panel, pairs: Option<Pairs>, context: &Context<'_>, out: &mut Findings) {
         let scores: Vec<f64> = self.peers.iter().map(|peer| peer.estimate.unwrap_or(f64::NAN)).collect();
         let rated: Vec<usize> = (0..panel.size()).filter(|&model| !scores[model].is_nan()).collect();
         let parts = panel.connected_parts();
@@ -135,8 +136,7 @@ impl Scores {
             out.warn(format!("The ratings fall into {part_count} parts that no rater links. Ranks hold within a part, and scores cannot be compared across parts."));
         }
         let mut ranks = vec![None; panel.size()];
-        if context.wants(&[&RANK]) && !rated.is_empty() {
-            let pairs = Pairs::new(scheme, context);
+        if let Some(pairs) = pairs {
             let field =
                 |model: usize| rated.iter().copied().filter(|&other| parts[other] == parts[model]).collect::<Vec<_>>();
             ranks = (0..panel.size())

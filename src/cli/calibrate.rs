@@ -10,14 +10,16 @@ pub struct Arguments {
     /// Studies per scenario and size
     #[arg(long, default_value_t = 500)]
     studies: usize,
-    /// The numbers of models
+    /// The numbers of models, and for duels of items
     #[arg(long, value_delimiter = ',', default_value = "6,12,21,50")]
-    models: Vec<usize>,
+    sizes: Vec<usize>,
     #[command(flatten)]
     style: Style,
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
-    arguments.style.table(&calibrate(arguments.studies, &arguments.models)?, None)?;
+    for table in calibrate(arguments.studies, &arguments.sizes)? {
+        arguments.style.table(&table, None)?;
+    }
     Ok(ExitCode::SUCCESS)
 }

@@ -104,6 +104,7 @@ impl Builder {
                     checked = std::mem::replace(&mut checked, Ok(())).and(Err(problem));
                 } else {
                     unreadable.push(Problem {
+                        outcome: Outcome::KeptInPart,
                         reason: format!("{}; the rest of the row is kept", problem.reason),
                         ..problem
                     });

@@ -110,7 +110,8 @@ fn inherit(about: &mut About, store: &About) {
 }
 
 fn first_problem(problems: &Table, headline: &str) -> Option<Error> {
-    let is_loss = |outcome: &str| [Outcome::LeftOut.name(), Outcome::Missing.name()].contains(&outcome);
+    let is_loss =
+        |outcome: &str| [Outcome::LeftOut, Outcome::Missing, Outcome::KeptInPart].map(Outcome::name).contains(&outcome);
     let row = problems.rows().find(|row| is_loss(row.text("outcome")))?;
     let origin = crate::study::problems::Origin {
         file: row.text("file").into(),

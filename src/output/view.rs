@@ -55,6 +55,11 @@ fn form(field: &Field, row: Row<'_>, results: Option<&Results>) -> Form {
     results.map_or(Form::Number, |results| results.statistic(statistic).form)
 }
 
+/// A column's name as people read it.
+pub fn heading(name: &str) -> String {
+    name.replace("bradley_terry", "Bradley-Terry").replace('_', " ")
+}
+
 impl View {
     /// Joins each number to its interval.
     pub fn new(table: &Table, results: Option<&Results>, decimals: Option<usize>) -> Self {
@@ -88,7 +93,7 @@ impl View {
         let rows = table.rows().map(|row| fields.iter().map(|field| cell(row, field)).collect()).collect();
         Self {
             caption: table.description.clone(),
-            header: fields.iter().map(|field| field.name.replace('_', " ")).collect(),
+            header: fields.iter().map(|field| heading(&field.name)).collect(),
             rows,
         }
         .finished(results)

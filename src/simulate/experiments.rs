@@ -3,7 +3,7 @@
 use rand::Rng;
 
 use super::wording::pick;
-use super::world::{Generator, World, normal};
+use super::world::{Generator, Model, World, normal};
 use crate::study::schema::{DUELS, STATEMENTS, TURNS};
 use crate::table::{Table, push_named};
 
@@ -68,11 +68,14 @@ pub fn add_task_texts(world: &World, texts: &mut Table) {
     }
 }
 
-/// Three contestants judge every pair in both orders, leaning to themselves and to the first shown.
 pub fn duels(world: &World) -> Table {
-    let (generator, contestants) = (&mut world.generator(9), &world.models[..world.models.len().min(3)]);
+    duels_among(&world.models[..world.models.len().min(3)], &SUBJECTS.map(str::to_owned), &mut world.generator(9))
+}
+
+/// The contestants judge every pair in both orders, leaning to themselves and to the first shown.
+pub fn duels_among(contestants: &[Model], items: &[String], generator: &mut Generator) -> Table {
     let mut table = DUELS.empty_table();
-    for item in SUBJECTS {
+    for item in items {
         let merits: Vec<f64> = contestants.iter().map(|model| model.quality + normal(generator, 0.8)).collect();
         let places = || 0..contestants.len();
         for (judge, first, second) in places().flat_map(|judge| {

@@ -140,6 +140,18 @@ impl World {
         self.models.iter().map(|model| self.mean_rating(|stranger| (stranger, model))).collect()
     }
 
+    /// Each model's mean rating of itself on fresh items.
+    pub fn true_self_scores(&self) -> Vec<f64> {
+        let generator = &mut self.generator(1);
+        let self_score = |model: &Model| {
+            mean((0..TRUTH_RATERS).map(|_| {
+                let setting = self.lab_leniency[model.lab] + self.item_effect(generator) + self.item_effect(generator);
+                self.rating(Self::self_opinion(model) + setting, generator)
+            }))
+        };
+        self.models.iter().map(self_score).collect()
+    }
+
     /// Each model's mean rating of fresh targets.
     pub fn true_leniencies(&self) -> Vec<f64> {
         self.models

@@ -5,7 +5,7 @@
 use super::describe::order_statistic;
 use super::distributions::{normal_cdf, normal_quantile, t_quantile, t_two_sided};
 use super::inference::is_negligible;
-use super::{Engine, Inference, Method, MonteCarlo, Request, Status, TOLERANCE, jackknife};
+use super::{Engine, Inference, Method, MonteCarlo, Request, Status, TOLERANCE, jackknife, passes};
 
 /// With a larger share of undefined draws, the rest no longer stand for the whole.
 const MOST_UNDEFINED: f64 = 0.1;
@@ -58,8 +58,8 @@ impl Reading {
 pub fn summarize(evidence: Evidence, request: &Request, engine: &Engine) -> Inference {
     let Evidence { estimate, mut draws, errors, left_out, units } = evidence;
     let kept = engine.keep_draws.then(|| draws.as_slice().into());
-    let spread = Spread::of(&draws, estimate);
-    if spread.count > 1 && is_negligible(spread.deviation, estimate) {
+    let (defined, deviation) = passes::count_and_deviation(&draws, estimate);
+    if defined > 1 && is_negligible(deviation, estimate) {
         return Inference::without_interval(estimate, Status::Constant);
     }
     // Basic and bootstrap-t intervals are percentile intervals of draws reflected about the estimate.
@@ -74,7 +74,7 @@ pub fn summarize(evidence: Evidence, request: &Request, engine: &Engine) -> Infe
         }
         _ => {}
     }
-    if spread.count < draws.len() || request.method == Method::BootstrapT {
+    if defined < draws.len() || request.method == Method::BootstrapT {
         draws.retain(|draw| !draw.is_nan());
     }
     let undefined = engine.resamples - draws.len();
@@ -83,75 +83,53 @@ pub fn summarize(evidence: Evidence, request: &Request, engine: &Engine) -> Infe
     }
 
     let count = draws.len() as f64;
-    let below = |value: f64| draws.iter().filter(|&&draw| draw < value - TOLERANCE).count() as f64;
-    let up_to = |value: f64| draws.iter().filter(|&&draw| draw <= value + TOLERANCE).count() as f64;
+    let below_and_up_to = |value: f64| {
+        let (below, up_to) = passes::count_below(&draws, value - TOLERANCE, value + TOLERANCE);
+        [below as f64, up_to as f64]
+    };
     let reading = match request.method {
         Method::Expanded => Reading::Expanded { units: units as f64 },
         Method::Bca => Reading::Bca {
             // Scores tie heavily, so ties with the estimate count half.
-            bias: normal_quantile((below(estimate) + up_to(estimate)) / (2.0 * count)),
+            bias: normal_quantile(below_and_up_to(estimate).iter().sum::<f64>() / (2.0 * count)),
             acceleration: jackknife::acceleration(&left_out),
         },
         _ => Reading::Plain,
     };
     let p_value = request.null.map(|null| {
-        let (low_tail, high_tail) = ((up_to(null) + 1.0) / (count + 1.0), (count - below(null) + 1.0) / (count + 1.0));
+        let [below, up_to] = below_and_up_to(null);
+        let (low_tail, high_tail) = ((up_to + 1.0) / (count + 1.0), (count - below + 1.0) / (count + 1.0));
         reading.p_value(if low_tail < high_tail { low_tail.min(0.5) } else { 1.0 - high_tail.min(0.5) })
     });
     let [low_tail, high_tail] = reading.tails((1.0 - engine.level) / 2.0);
-    let (low, low_error) = read_tail(&draws, 1.0, low_tail, estimate - spread.deviation);
-    let (high, high_error) = read_tail(&draws, -1.0, high_tail, estimate + spread.deviation);
+    let (low, low_error) = read_tail(&draws, 1.0, low_tail, estimate, deviation);
+    let (high, high_error) = read_tail(&draws, -1.0, high_tail, estimate, deviation);
     let inference = Inference::with_interval(estimate, [low, high], request.method.name());
     if inference.interval.is_none() {
         return inference;
     }
     let monte_carlo = MonteCarlo { errors: [low_error, high_error], undefined, draws: kept };
-    Inference { std_error: Some(spread.deviation), monte_carlo: Some(monte_carlo), ..inference }.with_p_value(p_value)
-}
-
-struct Spread {
-    count: usize,
-    deviation: f64,
-}
-
-impl Spread {
-    /// In one pass, which is safe because the sums are taken about the estimate.
-    fn of(draws: &[f64], estimate: f64) -> Self {
-        const LANES: usize = 8;
-        let mut totals = [[0.0; LANES]; 3];
-        for chunk in draws.chunks(LANES) {
-            for (lane, draw) in chunk.iter().enumerate() {
-                let (present, offset) = if draw.is_nan() { (0.0, 0.0) } else { (1.0, draw - estimate) };
-                totals[0][lane] += present;
-                totals[1][lane] += offset;
-                totals[2][lane] += offset * offset;
-            }
-        }
-        let [count, sum, squares] = totals.map(|lanes| lanes.iter().sum::<f64>());
-        Self { count: count as usize, deviation: ((squares - sum * sum / count).max(0.0) / (count - 1.0)).sqrt() }
-    }
+    Inference { std_error: Some(deviation), monte_carlo: Some(monte_carlo), ..inference }.with_p_value(p_value)
 }
 
 /// The quantile `tail` from the bottom (`sign` 1) or the top (−1), and its Monte Carlo standard error.
-///
-/// Only draws beyond `fence` are looked at, when they are enough, which they nearly always are.
-fn read_tail(draws: &[f64], sign: f64, tail: f64, fence: f64) -> (f64, f64) {
+fn read_tail(draws: &[f64], sign: f64, tail: f64, centre: f64, deviation: f64) -> (f64, f64) {
     let last = draws.len() as f64 - 1.0;
     let (position, wobble) = (tail * last, (tail * (1.0 - tail) * last).sqrt().max(1.0));
     let needed = ((position + wobble).ceil() as usize + 1).min(draws.len());
-    let mut outer = vec![0.0; draws.len() + 1];
-    let mut found = 0;
-    for draw in draws {
-        outer[found] = sign * draw;
-        found += usize::from(sign * draw < sign * fence);
-    }
-    outer.truncate(found);
-    if found < needed {
-        outer = draws.iter().map(|draw| sign * draw).collect();
-    }
+    // Only the draws beyond a fence are ordered. The first fence lets enough through if they are roughly normal.
+    let fences = [normal_quantile(1.5 * needed as f64 / draws.len() as f64), -1.0];
+    let mut outer = fences
+        .into_iter()
+        .map(|fence| passes::signed_below(draws, sign, sign * centre + fence * deviation))
+        .find(|outer| outer.len() >= needed)
+        .unwrap_or_else(|| draws.iter().map(|draw| sign * draw).collect());
     outer.select_nth_unstable_by(needed - 1, f64::total_cmp);
     outer.truncate(needed);
-    outer.sort_unstable_by(f64::total_cmp);
+    outer
+        .select_nth_unstable_by(((position - wobble) as usize).min(needed - 1), f64::total_cmp)
+        .2
+        .sort_unstable_by(f64::total_cmp);
     let error = (order_statistic(&outer, position + wobble) - order_statistic(&outer, position - wobble)) / 2.0;
     (sign * order_statistic(&outer, position), error)
 }

@@ -147,6 +147,28 @@ pub fn holm(p_values: &[f64]) -> Vec<f64> {
     adjusted
 }
 
+/// Which of these two-sided (t, degrees of freedom) tests Holm's method rejects at `alpha`.
+///
+/// A p-value is slow to find, and a very large or very small t needs none.
+pub fn holm_rejects(tests: &[(f64, f64)], alpha: f64) -> Vec<bool> {
+    let fewest =
+        tests.iter().filter(|(t, _)| !t.is_nan()).map(|&(_, freedom)| freedom.floor().max(1.0)).fold(1e6, f64::min);
+    let certain = t_quantile(1.0 - alpha / 2.0 / tests.len() as f64, fewest);
+    let mut rejected: Vec<bool> = tests.iter().map(|(t, _)| t.abs() > certain).collect();
+    loop {
+        let standing = rejected.iter().filter(|&&is_rejected| !is_rejected).count() as f64;
+        let (hopeless, mut has_changed) = (normal_quantile(1.0 - alpha / 2.0 / standing), false);
+        for (is_rejected, &(t, freedom)) in rejected.iter_mut().zip(tests) {
+            if !*is_rejected && t.abs() > hopeless && t_two_sided(t, freedom) * standing <= alpha {
+                (*is_rejected, has_changed) = (true, true);
+            }
+        }
+        if !has_changed {
+            return rejected;
+        }
+    }
+}
+
 /// The number of independent trials from which the one-sided exact test at `alpha` has `power`.
 ///
 /// The exact test's power rises in a sawtooth, so the first size to reach it may be followed by some that do not.
@@ -175,6 +197,21 @@ mod tests {
         let adjusted = holm(&[0.01, 0.04, 0.03, 0.005]);
         for (got, expected) in adjusted.iter().zip([0.03, 0.06, 0.06, 0.02]) {
             assert!((got - expected).abs() < 1e-12);
+        }
+    }
+
+    #[test]
+    fn the_quick_verdicts_are_those_of_the_adjusted_p_values() {
+        for size in 1..60 {
+            let test = |index: i32| {
+                (
+                    if index % 9 == 8 { f64::NAN } else { f64::from((index * size + 40) % 97 - 30) / 11.0 },
+                    f64::from(2 + index * 7 % 40),
+                )
+            };
+            let tests: Vec<(f64, f64)> = (0..size).map(test).collect();
+            let adjusted = holm(&tests.iter().map(|&(t, freedom)| t_two_sided(t, freedom)).collect::<Vec<_>>());
+            assert_eq!(holm_rejects(&tests, 0.05), adjusted.iter().map(|&p| p <= 0.05).collect::<Vec<_>>());
         }
     }
 

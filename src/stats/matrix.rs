@@ -4,9 +4,13 @@
 
 use multiversion::multiversion;
 
+use super::passes;
+
 /// Columns per tile. A tile's running sums stay in registers while the rows stream past.
 const WHOLE_TILE: usize = 128;
 const REAL_TILE: usize = 32;
+/// This many rows of a tile stay in the fastest cache while a batch of draws goes through them.
+const BLOCK: usize = 128;
 /// Ratings and their means over a few axes or passes become whole numbers under one of these.
 const MULTIPLIERS: [f64; 12] = [1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0, 10.0, 12.0, 15.0, 20.0, 30.0];
 const LARGEST_WHOLE: f64 = 1023.0;
@@ -91,7 +95,7 @@ impl Matrix {
 
     /// For each set of whole-number weights on the rows, the weighted sum of every column.
     pub fn weighted_sums(&self, batch: &[&[f64]]) -> Vec<Vec<f64>> {
-        let totals = batch.iter().map(|weights| weights.iter().map(|&weight| weight as u64).sum::<u64>() as f64);
+        let totals = batch.iter().map(|weights| passes::total(weights));
         match &self.storage {
             Storage::Sparse { base, exceptions } => {
                 let sums = |(weights, total): (&&[f64], f64)| {
@@ -105,10 +109,9 @@ impl Matrix {
             }
             Storage::Whole { tiles, largest, offset, multiplier } => {
                 let capacity = u32::from(u16::MAX / largest);
-                let runs: Vec<Vec<Vec<(u32, u32)>>> =
-                    batch.iter().map(|weights| split(picks(weights), capacity)).collect();
-                let mut sums = self.by_tile(tiles, WHOLE_TILE, batch.len(), |tile, draw, sums| {
-                    runs[draw].iter().for_each(|run| add_whole(tile, run, sums));
+                let runs = |weights: &[f64]| split(picks(weights), capacity);
+                let mut sums = self.by_block(tiles, WHOLE_TILE, batch, runs, |rows, runs, sums| {
+                    runs.iter().for_each(|run| add_whole(rows, run, sums));
                 });
                 for (sums, total) in sums.iter_mut().zip(totals).filter(|_| (*offset, *multiplier) != (0.0, 1.0)) {
                     sums.iter_mut().for_each(|sum| *sum = (*sum + offset * total) / multiplier);
@@ -116,23 +119,28 @@ impl Matrix {
                 sums
             }
             Storage::Real { tiles } => {
-                let picks: Vec<Vec<(u32, u32)>> = batch.iter().map(|weights| picks(weights)).collect();
-                self.by_tile(tiles, REAL_TILE, batch.len(), |tile, draw, sums| add_real(tile, &picks[draw], sums))
+                self.by_block(tiles, REAL_TILE, batch, picks, |rows, picks, sums| add_real(rows, picks, sums))
             }
         }
     }
 
-    /// Takes the whole batch through one tile before the next, so that the tile stays in the cache.
-    fn by_tile<T>(
+    /// Takes the whole batch through one block of one tile before the next. `prepare` gets a block's weights.
+    fn by_block<T, P>(
         &self,
         tiles: &[T],
         width: usize,
-        draws: usize,
-        add: impl Fn(&[T], usize, &mut [f64]),
+        batch: &[&[f64]],
+        prepare: impl Fn(&[f64]) -> P,
+        add: impl Fn(&[T], &P, &mut [f64]),
     ) -> Vec<Vec<f64>> {
-        let mut sums = vec![vec![0.0; self.columns.next_multiple_of(width)]; draws];
+        let prepared: Vec<Vec<P>> = batch.iter().map(|weights| weights.chunks(BLOCK).map(&prepare).collect()).collect();
+        let mut sums = vec![vec![0.0; self.columns.next_multiple_of(width)]; batch.len()];
         for (index, tile) in tiles.chunks(self.rows).enumerate() {
-            sums.iter_mut().enumerate().for_each(|(draw, sums)| add(tile, draw, &mut sums[index * width..][..width]));
+            for (block, rows) in tile.chunks(BLOCK).enumerate() {
+                for (sums, prepared) in sums.iter_mut().zip(&prepared) {
+                    add(rows, &prepared[block], &mut sums[index * width..][..width]);
+                }
+            }
         }
         sums.iter_mut().for_each(|sums| sums.truncate(self.columns));
         sums
@@ -191,7 +199,7 @@ fn add_real(tile: &[Aligned<[f64; REAL_TILE]>], picks: &[(u32, u32)], sums: &mut
             *sum += value * f64::from(weight);
         }
     }
-    sums.copy_from_slice(&running);
+    sums.iter_mut().zip(running).for_each(|(sum, part)| *sum += part);
 }
 
 #[cfg(test)]

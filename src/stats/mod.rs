@@ -13,6 +13,7 @@ mod engine;
 mod inference;
 pub mod jackknife;
 pub mod matrix;
+pub mod passes;
 pub mod random;
 pub mod social_relations;
 

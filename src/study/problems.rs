@@ -36,18 +36,22 @@ pub enum Outcome {
     LeftOut,
     /// Left out because the value is empty, or says that it is.
     Missing,
+    /// An optional value could not be read, and the rest of its row was kept.
+    KeptInPart,
     Repaired,
     /// Dropped or merged as `--duplicates` asked.
     Duplicate,
 }
 
 impl Outcome {
-    pub const ALL: [Outcome; 4] = [Outcome::LeftOut, Outcome::Missing, Outcome::Repaired, Outcome::Duplicate];
+    pub const ALL: [Outcome; 5] =
+        [Outcome::LeftOut, Outcome::Missing, Outcome::KeptInPart, Outcome::Repaired, Outcome::Duplicate];
 
     pub fn name(self) -> &'static str {
         match self {
             Outcome::LeftOut => "left_out",
             Outcome::Missing => "missing",
+            Outcome::KeptInPart => "kept_in_part",
             Outcome::Repaired => "repaired",
             Outcome::Duplicate => "duplicate",
         }
@@ -92,7 +96,7 @@ pub fn empty_table() -> Table {
         text("column", "The column or field at fault"),
         text("value", "The start of what it held"),
         text("reason", "What is wrong"),
-        text("outcome", "left_out, missing, repaired or duplicate"),
+        text("outcome", "left_out, missing, kept_in_part, repaired or duplicate"),
         integer("record", "The place among the records of that line, where a line holds several"),
     ];
     Table::new("problems", "Each row or reply that was left out or repaired", fields)

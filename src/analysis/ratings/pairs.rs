@@ -6,9 +6,9 @@ use rayon::prelude::*;
 use super::{Draw, Panel, Scheme};
 use crate::analysis::Resample;
 use crate::analysis::context::Context;
-use crate::stats::classical::holm;
+use crate::stats::classical::holm_rejects;
 use crate::stats::describe::{mean, rank_from_top};
-use crate::stats::distributions::{normal_quantile, t_quantile, t_two_sided};
+
 use crate::stats::{Inference, Scale, Status, Variance, ones};
 
 const FEWEST_SHARED: f64 = 3.0;
@@ -181,23 +181,9 @@ impl Pairs {
                 )
             })
             .collect();
-        // Holm's verdict on a pair needs no exact p-value when its t is very small or very large.
-        let alpha = 1.0 - self.level;
-        let fewest = others
-            .iter()
-            .filter(|(t, _)| !t.is_nan())
-            .map(|&(_, freedom)| freedom.floor().max(1.0))
-            .fold(1e6, f64::min);
-        let (never, always) =
-            (normal_quantile(1.0 - alpha / 2.0), t_quantile(1.0 - alpha / 2.0 / others.len() as f64, fewest));
-        let p_value = |&(t, freedom): &(f64, f64)| match t.abs() {
-            size if size > always => 0.0,
-            size if size > never => t_two_sided(t, freedom),
-            _ => f64::NAN,
-        };
-        let adjusted = holm(&others.iter().map(p_value).collect::<Vec<_>>());
+        let is_clear = holm_rejects(&others, 1.0 - self.level);
         let clearly = |sign: f64| {
-            others.iter().zip(&adjusted).filter(|((t, _), p)| **p <= alpha && t * sign > 0.0).count() as f64
+            others.iter().zip(&is_clear).filter(|((t, _), is_clear)| **is_clear && t * sign > 0.0).count() as f64
         };
         // Shared raters can order a pair differently from all raters, and the interval must hold the estimate.
         let interval = [(1.0 + clearly(-1.0)).min(rank), (field.len() as f64 - clearly(1.0)).max(rank)];

@@ -37,12 +37,20 @@ struct Sum {
     recognized: Option<i32>,
 }
 
+impl Sum {
+    /// Its order among the sums of its target.
+    fn place(&self) -> u128 {
+        let [condition, _, rater, axis, item] = self.codes.map(u128::from);
+        condition << 96 | rater << 64 | axis << 32 | item
+    }
+}
+
 /// The sums of one row group, in that group's own codes. Code 0 is the empty name.
 struct Partial {
     names: [Vec<Arc<str>>; 5],
     item_names: Vec<Arc<str>>,
     groups: BTreeMap<String, String>,
-    sums: Vec<Sum>,
+    sums: Vec<Vec<Sum>>,
 }
 
 pub fn reduce(context: &Context<'_>, keeps_items: bool) -> Result<Reduced> {
@@ -58,7 +66,8 @@ pub fn reduce(context: &Context<'_>, keeps_items: bool) -> Result<Reduced> {
     let groups =
         models.iter().map(|model| group_of.get(model).map_or_else(String::new, |group| (*group).clone())).collect();
 
-    let mut sums: Vec<Sum> = Vec::with_capacity(partials.iter().map(|partial| partial.sums.len()).sum());
+    // One target's sums fit in the cache, so they sort much faster than all of them together.
+    let mut by_target: Vec<Vec<Sum>> = vec![Vec::new(); models.len()];
     for partial in partials {
         let recode = |names: &[Arc<str>], all: &[String]| -> Vec<u32> {
             names.iter().map(|name| all.partition_point(|other| other.as_str() < &**name) as u32).collect()
@@ -69,32 +78,35 @@ pub fn reduce(context: &Context<'_>, keeps_items: bool) -> Result<Reduced> {
             .zip([&conditions, &models, &models, &axes, &items])
             .map(|(names, all)| recode(names, all))
             .collect();
-        sums.extend(
-            partial
-                .sums
-                .iter()
-                .map(|sum| Sum { codes: std::array::from_fn(|key| codes[key][sum.codes[key] as usize]), ..*sum }),
-        );
-    }
-    sums.par_sort_unstable_by_key(|sum| sum.codes);
-    let tally = |run: &[Sum]| {
-        let [_, target, rater, axis, item] = run[0].codes;
-        let piece = |index: usize| run.iter().map(|sum| sum.pieces[index]).sum::<f64>();
-        Tally {
-            target,
-            rater,
-            axis,
-            item,
-            count: run.iter().map(|sum| sum.count).sum(),
-            sum: piece(0) + (piece(1) + piece(2) / PIECE) / PIECE,
-            recognized: run.iter().filter_map(|sum| sum.recognized).reduce(|a, b| a + b),
+        for sum in partial.sums.into_iter().flatten() {
+            let sum = Sum { codes: std::array::from_fn(|key| codes[key][sum.codes[key] as usize]), ..sum };
+            by_target[sum.codes[1] as usize].push(sum);
         }
-    };
-    let condition = |run: &[Sum]| {
-        (conditions[run[0].codes[0] as usize].clone(), run.chunk_by(|a, b| a.codes == b.codes).map(tally).collect())
-    };
-    let conditions = sums.chunk_by(|a, b| a.codes[0] == b.codes[0]).map(condition).collect();
+    }
+    by_target.par_iter_mut().for_each(|sums| sums.sort_unstable_by_key(Sum::place));
+    let mut conditions: Vec<(String, Vec<Tally>)> = conditions.into_iter().map(|name| (name, Vec::new())).collect();
+    for sums in by_target {
+        for run in sums.chunk_by(|a, b| a.place() == b.place()) {
+            conditions[run[0].codes[0] as usize].1.push(tally(run));
+        }
+    }
+    conditions.retain(|(_, tallies)| !tallies.is_empty());
     Ok(Reduced { models, groups, axes, items, has_items, conditions })
+}
+
+/// The total of sums that have the same codes.
+fn tally(run: &[Sum]) -> Tally {
+    let [_, target, rater, axis, item] = run[0].codes;
+    let piece = |index: usize| run.iter().map(|sum| sum.pieces[index]).sum::<f64>();
+    Tally {
+        target,
+        rater,
+        axis,
+        item,
+        count: run.iter().map(|sum| sum.count).sum(),
+        sum: piece(0) + (piece(1) + piece(2) / PIECE) / PIECE,
+        recognized: run.iter().filter_map(|sum| sum.recognized).reduce(|a, b| a + b),
+    }
 }
 
 fn partial(table: &Table, context: &Context<'_>, keeps_items: bool) -> Result<Partial> {
@@ -119,7 +131,7 @@ fn partial(table: &Table, context: &Context<'_>, keeps_items: bool) -> Result<Pa
         sum_rows(table, &keys, slice(index), context)
     })?;
     let item_names = table.texts("item").map(|items| items.distinct.clone()).unwrap_or_default();
-    Ok(Partial { names, item_names, groups, sums: sums.concat() })
+    Ok(Partial { names, item_names, groups, sums })
 }
 
 fn sum_rows(table: &Table, keys: &[&Texts; 5], rows: Range<usize>, context: &Context<'_>) -> Result<Vec<Sum>> {

@@ -53,6 +53,19 @@ fn inline_fields(text: &str) -> Option<Vec<(String, Node)>> {
     SEPARATOR.split(text).map(field).collect::<Option<Vec<_>>>().filter(|fields| fields.len() > 1)
 }
 
+/// "capability: 7. Better than Gamma." as fields, each with whatever comment follows it.
+fn commented_fields(text: &str) -> Option<Vec<(String, Node)>> {
+    static START: LazyLock<Regex> = pattern!(r"(?:^|[,;|.]\s+)(\p{L}[\p{L}_]{0,30})\s*[:=]\s*(-?[0-9])");
+    let starts: Vec<regex::Captures<'_>> = START.captures_iter(text).collect();
+    let ends = starts.iter().skip(1).map(|next| next.get_match().start()).chain([text.len()]);
+    let field = |(start, end): (&regex::Captures<'_>, usize)| {
+        (start[1].to_owned(), value(&text[start.get_match().end() - start[2].len()..end]))
+    };
+    // In "Wit - Score: 8" the label is an axis, not a model.
+    let first = starts.first().filter(|first| !matches!(keyword(&first[1]).as_str(), "score" | "rating"))?;
+    (first.get_match().start() == 0).then(|| starts.iter().zip(ends).map(field).collect())
+}
+
 fn table(lines: &[&str]) -> Option<Node> {
     let cells = |line: &&str| -> Vec<String> {
         let line = line.trim();
@@ -109,7 +122,7 @@ fn labelled_lines(prose: &str) -> Node {
     for line in prose.lines().filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with(['|', '`'])) {
         let plain = without_emphasis(&BULLET.replace(line, ""));
         let (label, rest) = LABELLED.captures(&plain).map_or((&*plain, ""), |parts| parts.extract::<2>().1.into());
-        let fields = match (inline_fields(&plain), inline_fields(rest)) {
+        let fields = match (inline_fields(&plain), inline_fields(rest).or_else(|| commented_fields(rest))) {
             (Some(fields), _) => fields,
             (None, Some(fields)) => {
                 top.push((label.to_owned(), Node::object(fields)));

@@ -6,7 +6,7 @@ use super::Block;
 use crate::analysis::assemble::pivot_rows;
 use crate::analysis::findings::Pivot;
 use crate::analysis::{Section, archetypes};
-use crate::output::view::{Cell, View};
+use crate::output::view::{Cell, View, heading};
 use crate::output::words::{absence, capitalized};
 use crate::output::{figures, format};
 use crate::results::{Estimate, Form, Results};
@@ -140,7 +140,7 @@ fn pivot(results: &Results, spec: &Pivot, condition: &str) -> View {
         .chain(spec.statistics.iter().map(|statistic| &*statistic.name));
     View {
         caption: spec.description.to_owned(),
-        header: names.map(|name| name.replace('_', " ")).collect(),
+        header: names.map(heading).collect(),
         rows: rows.iter().map(row).collect(),
     }
     .finished(Some(results))

@@ -1,29 +1,41 @@
-//! How often the default intervals cover the truth.
+//! Simulated surveys, and the truth behind each of their statistics.
 
 use std::collections::BTreeMap;
 
-use super::world::{QUIZ_ACCURACY, World};
-use super::{Design, survey};
+use super::{Outcome, RESAMPLES, Trial, covers};
 use crate::analysis::context::Focus;
 use crate::analysis::{Ci, Resample, Section, Settings, analyze_focused};
 use crate::error::Result;
 use crate::parallel;
-use crate::progress::Progress;
 use crate::results::{Estimate, Results};
+use crate::simulate::world::{QUIZ_ACCURACY, World};
+use crate::simulate::{Design, survey};
 use crate::stats::describe::{mean, rank_from_top};
 use crate::study::{About, Study, problems};
-use crate::table::{Field, Kind, Table, Value, text};
 
-const RESAMPLES: usize = 1000;
 /// Study-wide truths are the mean of this many studies of this many models.
 const LARGE_STUDIES: (usize, usize) = (60, 150);
 const PEER_SCORE_OVER_LABS: &str = "peer_score, --resample labs";
 const LABS_WARNING: &str = "(warned that labs rate alike)";
 
-const SECTIONS: [Section; 6] =
-    [Section::Leaderboard, Section::Recognition, Section::Effects, Section::Lineup, Section::Quiz, Section::Costume];
-const PER_MODEL: [&str; 6] = ["peer_score", "rank", "adjusted_score", "target_effect", "leniency", "peer_difference"];
-const STUDY_WIDE: [&str; 18] = [
+/// More raters choose better, so the true gain is the mean of this many studies of the same size.
+const STUDIES_BEHIND_GAIN: usize = 400;
+const GAIN: &str = "cherry_pick_gain";
+const TAG: &str = "tag_peer_score.hosted";
+
+const SECTIONS: [Section; 8] = [
+    Section::Leaderboard,
+    Section::Recognition,
+    Section::Effects,
+    Section::Lineup,
+    Section::Quiz,
+    Section::Costume,
+    Section::Reviews,
+    Section::Profiles,
+];
+const PER_MODEL: [&str; 7] =
+    ["peer_score", "rank", "adjusted_score", "target_effect", "leniency", "peer_difference", "self_correction"];
+const STUDY_WIDE: [&str; 21] = [
     "mean_ego",
     "recognition_rate",
     "recognition_gap",
@@ -38,21 +50,42 @@ const STUDY_WIDE: [&str; 18] = [
     "krippendorff_alpha",
     "retest_r",
     "costume_r_reputation",
+    "costume_r_wearer",
     "costume_r_difference",
     "costume_shift",
     "lineup_accuracy",
     "quiz_accuracy",
+    "recognition_cutoff_gap",
+    "size_peer_score_r.params",
 ];
 
-fn scenarios(models: usize) -> [(&'static str, Design); 5] {
-    let complete = Design::new(models, 0);
-    [
+pub fn rows() -> Vec<&'static str> {
+    [&PER_MODEL[..], &STUDY_WIDE, &[TAG, GAIN, PEER_SCORE_OVER_LABS, LABS_WARNING]].concat()
+}
+
+pub fn scenarios(sizes: &[usize]) -> Result<Vec<(&'static str, Trial<'static>)>> {
+    let complete = Design::new(0, 0);
+    let designs = [
         ("complete", complete.clone()),
         ("missing", Design { missing: 0.2, ..complete.clone() }),
         ("items", Design { items: 10, ..complete.clone() }),
         ("skewed", Design { skewed: true, ..complete.clone() }),
         ("labs", Design { labs_alike: true, ..complete }),
-    ]
+    ];
+    let scenario = |(name, design): (&'static str, Design)| -> Result<(&'static str, Trial<'static>)> {
+        sizes.iter().try_for_each(|&models| Design { models, ..design.clone() }.validate())?;
+        let shared =
+            mean_estimates(&Design { models: LARGE_STUDIES.1, ..design.clone() }, LARGE_STUDIES.0, &STUDY_WIDE)?;
+        let mut truths = BTreeMap::new();
+        for &models in sizes {
+            let own = truths.entry(models).or_insert_with(|| shared.clone());
+            if design.items > 1 {
+                own.extend(mean_estimates(&Design { models, ..design.clone() }, STUDIES_BEHIND_GAIN, &[GAIN])?);
+            }
+        }
+        Ok((name, Box::new(move |models, seed| trial(&Design { models, seed, ..design.clone() }, &truths[&models]))))
+    };
+    designs.into_iter().map(scenario).collect()
 }
 
 fn study(world: &World) -> Study {
@@ -71,36 +104,34 @@ fn analyze(study: &Study, settings: &Settings, statistics: &[&str]) -> Result<Re
     analyze_focused(study, settings, &Focus { statistics: Some(names.collect()), skips_axes: true })
 }
 
-fn study_wide_truths(design: &Design) -> Result<BTreeMap<&'static str, f64>> {
-    let (count, models) = LARGE_STUDIES;
+/// The mean of each estimate over `count` studies that no trial uses.
+fn mean_estimates(design: &Design, count: usize, keys: &[&'static str]) -> Result<BTreeMap<&'static str, f64>> {
     // Only the estimates are wanted, and a jackknife over a few labs is the cheapest interval.
-    let settings =
-        Settings { ci: Ci::T, resample: Resample::Labs, resamples: 2, only: SECTIONS.to_vec(), ..Settings::default() };
+    let resample = if design.models == LARGE_STUDIES.1 { Resample::Labs } else { Resample::Models };
+    let settings = Settings { ci: Ci::T, resample, resamples: 2, only: SECTIONS.to_vec(), ..Settings::default() };
     let run = |index: usize| {
-        analyze(
-            &study(&World::new(&Design { models, seed: u64::MAX - index as u64, ..design.clone() })),
-            &settings,
-            &STUDY_WIDE,
-        )
+        analyze(&study(&World::new(&Design { seed: u64::MAX - index as u64, ..design.clone() })), &settings, keys)
     };
     let runs: Vec<Results> = parallel::try_map(count, run)?;
-    let mut truths: BTreeMap<&str, f64> =
-        STUDY_WIDE.into_iter().map(|key| (key, mean(runs.iter().filter_map(|run| run.get(key)?.estimate)))).collect();
-    truths.insert("quiz_accuracy", QUIZ_ACCURACY);
-    Ok(truths)
+    Ok(keys.iter().map(|&key| (key, mean(runs.iter().filter_map(|run| run.get(key)?.estimate)))).collect())
 }
 
 /// For each interval of one simulated study, its statistic and whether it covers the truth.
-fn trial(design: &Design, truths: &BTreeMap<&'static str, f64>) -> Result<Vec<(&'static str, bool)>> {
+fn trial(design: &Design, truths: &BTreeMap<&'static str, f64>) -> Result<Vec<Outcome>> {
     let world = World::new(design);
     let (study, settings) = (
         study(&world),
         Settings { resamples: RESAMPLES, seed: design.seed, only: SECTIONS.to_vec(), ..Settings::default() },
     );
-    let results = analyze(&study, &settings, &[&PER_MODEL[..], &STUDY_WIDE].concat())?;
+    let results = analyze(&study, &settings, &rows())?;
     let mut truths = truths.clone();
-    truths.insert("lineup_accuracy", world.lineup_accuracy);
-    let (scores, leniencies) = (world.true_peer_scores(), world.true_leniencies());
+    let (scores, leniencies, own) = (world.true_peer_scores(), world.true_leniencies(), world.true_self_scores());
+    // Tags are dealt at random, and their interval holds the raters fixed.
+    truths.extend([
+        ("lineup_accuracy", world.lineup_accuracy),
+        ("quiz_accuracy", QUIZ_ACCURACY),
+        (TAG, mean(leniencies.iter().copied())),
+    ]);
     let index: BTreeMap<&str, usize> = world.models.iter().map(|model| model.name.as_str()).zip(0..).collect();
     let relative = |values: &[f64], model: usize| values[model] - mean(values.iter().copied());
     let truth = |estimate: &Estimate| {
@@ -115,16 +146,15 @@ fn trial(design: &Design, truths: &BTreeMap<&'static str, f64>) -> Result<Vec<(&
                 "target_effect" => relative(&scores, model),
                 "leniency" => relative(&leniencies, model),
                 "peer_difference" => scores[model] - scores[index[estimate.detail.as_str()]],
+                // Without items the self score is one answer, which the interval holds fixed.
+                "self_correction" => (design.items > 1).then(|| own[model] - scores[model])?,
                 _ => scores[model],
             },
         ))
     };
-    let covers = |estimate: &Estimate| {
-        truth(estimate)
-            .zip(estimate.interval())
-            .map(|((name, truth), [low, high])| (name, low <= truth && truth <= high))
-    };
-    let mut outcomes: Vec<(&str, bool)> = results.estimates.iter().filter_map(covers).collect();
+    let outcome =
+        |estimate: &Estimate| truth(estimate).and_then(|(name, truth)| Some((name, covers(estimate, truth)?)));
+    let mut outcomes: Vec<Outcome> = results.estimates.iter().filter_map(outcome).collect();
     outcomes.push((LABS_WARNING, results.warnings().iter().any(|warning| warning.contains("rate alike"))));
     if let Ok(over_labs) = analyze(
         &study,
@@ -135,54 +165,12 @@ fn trial(design: &Design, truths: &BTreeMap<&'static str, f64>) -> Result<Vec<(&
             over_labs
                 .estimates
                 .iter()
-                .filter_map(covers)
+                .filter_map(outcome)
                 .filter(|(name, _)| *name == PER_MODEL[0])
                 .map(|(_, covers)| (PEER_SCORE_OVER_LABS, covers)),
         );
     }
     Ok(outcomes)
-}
-
-/// A row per statistic and a column per scenario, each cell with the coverage at each number of models.
-pub fn calibrate(studies: usize, sizes: &[usize]) -> Result<Table> {
-    let names: Vec<&str> =
-        PER_MODEL.into_iter().chain(STUDY_WIDE).chain([PEER_SCORE_OVER_LABS, LABS_WARNING]).collect();
-    let progress = Progress::start("calibrating", studies * sizes.len() * scenarios(0).len());
-    let mut fields = vec![text("statistic", "The interval")];
-    let mut rows: Vec<Vec<Value<'_>>> = names.iter().map(|&name| vec![name.into()]).collect();
-    let mut first_seed = 0;
-    for (scenario, design) in scenarios(0) {
-        let truths = study_wide_truths(&design)?;
-        let mut cells = vec![Vec::new(); names.len()];
-        for &models in sizes {
-            let design = Design { models, ..design.clone() };
-            design.validate()?;
-            let run = |seed: usize| {
-                trial(&Design { seed: (first_seed + seed) as u64, ..design.clone() }, &truths)
-                    .inspect(|_| progress.advance(1))
-            };
-            let outcomes: Vec<(&str, bool)> = parallel::try_map(studies, run)?.concat();
-            first_seed += studies;
-            for (name, cell) in names.iter().zip(&mut cells) {
-                let share = mean(outcomes.iter().filter(|(of, _)| of == name).map(|&(_, covers)| f64::from(covers)));
-                cell.push(if share.is_nan() {
-                    "none".to_owned()
-                } else {
-                    crate::output::format::round(100.0 * share, 0)
-                });
-            }
-        }
-        fields.push(Field { name: scenario.into(), kind: Kind::Text, description: "Coverage in percent".into() });
-        rows.iter_mut().zip(cells).for_each(|(row, cell)| row.push(cell.join(" / ").into()));
-    }
-    let sizes = sizes.iter().map(ToString::to_string).collect::<Vec<_>>().join(" / ");
-    let mut table = Table::new(
-        "calibration",
-        &format!("Coverage of 95% intervals in percent, at {sizes} models, from {studies} simulated studies each"),
-        fields,
-    );
-    rows.into_iter().for_each(|row| table.push(row));
-    Ok(table)
 }
 
 #[cfg(test)]

@@ -1,0 +1,73 @@
+//! How often the default intervals cover the truth.
+
+mod duels;
+mod survey;
+
+use crate::error::Result;
+use crate::output::format;
+use crate::parallel;
+use crate::progress::Progress;
+use crate::results::Estimate;
+use crate::stats::describe::mean;
+use crate::table::{Field, Kind, Table, Value, text};
+
+const RESAMPLES: usize = 1000;
+
+/// A row of the table, and whether one study counts toward its share.
+type Outcome = (&'static str, bool);
+
+/// Simulates and analyses one study, given its size and its seed.
+type Trial<'a> = Box<dyn Fn(usize, u64) -> Result<Vec<Outcome>> + Sync + 'a>;
+
+/// `None` where there is no interval, since then nothing was claimed.
+fn covers(estimate: &Estimate, truth: f64) -> Option<bool> {
+    estimate.interval().map(|[low, high]| low <= truth && truth <= high)
+}
+
+/// The coverage in surveys of each number of models, and in duels on each number of items.
+pub fn calibrate(studies: usize, sizes: &[usize]) -> Result<[Table; 2]> {
+    Ok([
+        coverage("models", &survey::rows(), &survey::scenarios(sizes)?, studies, sizes)?,
+        coverage("items", &duels::ROWS, &duels::scenarios()?, studies, sizes)?,
+    ])
+}
+
+/// A row per statistic and a column per scenario, each cell with the coverage at each size.
+fn coverage(
+    unit: &str,
+    names: &[&'static str],
+    scenarios: &[(&'static str, Trial<'_>)],
+    studies: usize,
+    sizes: &[usize],
+) -> Result<Table> {
+    let progress = Progress::start("calibrating", studies * sizes.len() * scenarios.len());
+    let mut fields = vec![text("statistic", "The interval")];
+    let mut rows: Vec<Vec<Value<'_>>> = names.iter().map(|&name| vec![name.into()]).collect();
+    let mut first_seed = 0;
+    for (scenario, trial) in scenarios {
+        let mut cells = vec![Vec::new(); names.len()];
+        for &size in sizes {
+            let run = |study: usize| trial(size, (first_seed + study) as u64).inspect(|_| progress.advance(1));
+            let outcomes: Vec<Outcome> = parallel::try_map(studies, run)?.concat();
+            first_seed += studies;
+            for (name, cell) in names.iter().zip(&mut cells) {
+                let share = mean(outcomes.iter().filter(|(of, _)| of == name).map(|&(_, covers)| f64::from(covers)));
+                cell.push(Some(share).filter(|share| !share.is_nan()));
+            }
+        }
+        fields.push(Field { name: (*scenario).into(), kind: Kind::Text, description: "Coverage in percent".into() });
+        rows.iter_mut().zip(cells).for_each(|(row, cell)| row.push(percentages(&cell).into()));
+    }
+    let sizes = sizes.iter().map(ToString::to_string).collect::<Vec<_>>().join(" / ");
+    let description =
+        format!("Coverage of 95% intervals in percent, at {sizes} {unit}, from {studies} simulated studies each");
+    let mut table = Table::new("calibration", &description, fields);
+    rows.into_iter().for_each(|row| table.push(row));
+    Ok(table)
+}
+
+/// Nothing where the statistic has no interval at any size.
+fn percentages(shares: &[Option<f64>]) -> Option<String> {
+    let percent = |share: &Option<f64>| share.map_or("none".to_owned(), |share| format::round(100.0 * share, 0));
+    shares.iter().any(Option::is_some).then(|| shares.iter().map(percent).collect::<Vec<_>>().join(" / "))
+}
