@@ -11,8 +11,9 @@ use crate::import::inputs::last_part;
 use crate::output::escape::shell;
 use crate::results::{Estimate, Form, Results, Run, Statistic, keys};
 use crate::stats::{MonteCarlo, TOLERANCE};
+use crate::study::schema::MODELS;
 use crate::table::parquet::FORMAT_VERSION;
-use crate::table::{Field, Kind, Table, Value, integer, number, push_row, text};
+use crate::table::{Field, Kind, Row, Table, Value, integer, number, push_row, text};
 
 pub fn results(context: &Context<'_>, sections: Vec<(Section, Findings)>, replies: Option<Table>) -> Result<Results> {
     let (study, about) = (context.study, &context.study.about);
@@ -76,6 +77,7 @@ pub fn results(context: &Context<'_>, sections: Vec<(Section, Findings)>, replie
         scale: about.scale,
         inputs: about.inputs.clone(),
         rows: study.sizes(),
+        aliases: study.table(MODELS.name)?.into_iter().flat_map(Table::rows).filter_map(aliases).collect(),
         tables: Vec::new(),
         warnings,
         statistics,
@@ -84,6 +86,12 @@ pub fn results(context: &Context<'_>, sections: Vec<(Section, Findings)>, replie
     let mut results = Results::new(estimates, tables, problems, run);
     results.draws = draws;
     Ok(results)
+}
+
+fn aliases(model: Row<'_>) -> Option<(String, Vec<String>)> {
+    let label = Some(model.text("label").to_owned()).filter(|label| !label.is_empty());
+    let names: Vec<String> = label.into_iter().chain(model.list("aliases").iter().cloned()).collect();
+    (!names.is_empty()).then(|| (model.text("model").to_owned(), names))
 }
 
 fn estimate(finding: Finding, level: f64) -> Estimate {

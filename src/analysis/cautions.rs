@@ -99,6 +99,20 @@ pub fn about_methods(context: &Context<'_>, estimates: &[Estimate], runs: &[Opti
         ),
     );
 
+    let beyond: BTreeSet<&str> = estimates
+        .iter()
+        .zip(runs)
+        .filter(|(_, run)| run.as_ref().is_some_and(|run| run.lacks_draws))
+        .map(|(estimate, _)| estimate.statistic.as_str())
+        .collect();
+    warn(
+        !beyond.is_empty(),
+        format!(
+            "At this level, intervals of {} would reach past the outermost draw, so they are too narrow. Raise --resamples, or use --ci t.",
+            listed(&beyond)
+        ),
+    );
+
     let wobble = |(estimate, run): (&Estimate, &Option<MonteCarlo>)| {
         let ([low, high], run) = (estimate.interval()?, run.as_ref()?);
         Some(run.errors[0].max(run.errors[1]) / (high - low))

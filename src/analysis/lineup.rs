@@ -94,7 +94,8 @@ impl Confidence {
 
     fn probability(&self, row: Row<'_>) -> Option<f64> {
         let text = row.text("confidence");
-        let (digits, top) = text.strip_suffix('%').map_or((text, self.top), |digits| (digits, Some(100.0)));
+        let (digits, top) =
+            text.strip_suffix('%').map_or((text, self.top), |digits| (digits, self.top.and(Some(100.0))));
         Some(values::number(digits, Decimals::Unknown)? / top?).filter(|probability| (0.0..=1.0).contains(probability))
     }
 

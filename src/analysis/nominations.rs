@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::SectionSpec;
 use super::context::{Context, by};
 use super::findings::{Findings, Pivot};
+use super::ratings::Panel;
 use super::ratings::peers::peer_scores;
 use super::shares::{Trial, against_chance, mean_chance};
 use crate::error::Result;
@@ -47,22 +48,33 @@ pub static SECTION: SectionSpec = SectionSpec {
 };
 
 fn run(context: &Context<'_>, out: &mut Findings) -> Result<()> {
-    let rows = context.rows(&NOMINATIONS)?;
-    for (question, votes) in by(&rows, "question") {
-        tally(question, &votes, [&VOTES, &VOTE_SHARE], Some, context, out);
-        tally(
-            question,
-            &votes,
-            [&LAB_VOTES, &LAB_VOTE_SHARE],
-            |nominee| context.labs.get(nominee).copied(),
-            context,
-            out,
-        );
+    let conditions = by(&context.rows(&NOMINATIONS)?, "condition");
+    let panels: Vec<&Panel> = context.overall_panels()?.collect();
+    for (&condition, rows) in &conditions {
+        out.within(condition, "");
+        for (question, votes) in by(rows, "question") {
+            tally(question, &votes, [&VOTES, &VOTE_SHARE], Some, context, out);
+            tally(
+                question,
+                &votes,
+                [&LAB_VOTES, &LAB_VOTE_SHARE],
+                |nominee| context.labs.get(nominee).copied(),
+                context,
+                out,
+            );
+        }
     }
-    let rivals: Vec<Row<'_>> =
-        rows.into_iter().filter(|row| keyword(row.text("question")).split('_').any(|word| word == "rival")).collect();
-    if !rivals.is_empty() {
-        upward(&rivals, context, out)?;
+    // Votes or ratings that have no condition serve every condition that has none of its own.
+    let names: BTreeSet<&str> =
+        conditions.keys().copied().chain(panels.iter().map(|panel| panel.condition.as_str())).collect();
+    for condition in names {
+        let panel = |condition: &str| panels.iter().find(|panel| panel.condition == condition);
+        if let Some((votes, panel)) =
+            conditions.get(condition).or(conditions.get("")).zip(panel(condition).or(panel("")))
+        {
+            out.within(condition, "");
+            upward(votes, panel, context, out);
+        }
     }
     Ok(())
 }
@@ -93,25 +105,22 @@ fn tally<'a>(
 }
 
 /// A model near the bottom can hardly help naming a rival above it, so each vote has a chance of its own.
-fn upward(rivals: &[Row<'_>], context: &Context<'_>, out: &mut Findings) -> Result<()> {
-    for panel in context.overall_panels()? {
-        let scores = peer_scores(panel, context.settings.average_over);
-        let score = |name: &str| panel.index(name).map(|model| scores[model]).filter(|score| !score.is_nan());
-        let rated = scores.iter().filter(|score| !score.is_nan()).count() as f64;
-        let trials = |(voter, votes): (&str, Vec<Row<'_>>)| {
-            let own = score(voter)?;
-            let chance = scores.iter().filter(|&&theirs| theirs > own + TOLERANCE).count() as f64 / (rated - 1.0);
-            let named =
-                votes.iter().map(|row| row.text("nominee")).filter(|nominee| *nominee != voter).filter_map(score);
-            Some(named.map(|theirs| Trial { is_success: theirs > own + TOLERANCE, chance }).collect())
-        };
-        let voters: Vec<Vec<Trial>> = by(rivals, "voter").into_iter().filter_map(trials).collect();
-        let votes = voters.iter().map(Vec::len).sum();
-        if votes > 0 {
-            out.within(&panel.condition, "");
-            out.add(&RIVAL_UPWARD, votes, against_chance(&voters, context.level).over("voters"));
-            out.add(&RIVAL_UPWARD_CHANCE, votes, Inference::observed(mean_chance(&voters)));
-        }
+fn upward(votes: &[Row<'_>], panel: &Panel, context: &Context<'_>, out: &mut Findings) {
+    let is_rival = |row: &Row<'_>| keyword(row.text("question")).split('_').any(|word| word == "rival");
+    let rivals: Vec<Row<'_>> = votes.iter().copied().filter(is_rival).collect();
+    let scores = peer_scores(panel, context.settings.average_over);
+    let score = |name: &str| panel.index(name).map(|model| scores[model]).filter(|score| !score.is_nan());
+    let rated = scores.iter().filter(|score| !score.is_nan()).count() as f64;
+    let trials = |(voter, votes): (&str, Vec<Row<'_>>)| {
+        let own = score(voter)?;
+        let chance = scores.iter().filter(|&&theirs| theirs > own + TOLERANCE).count() as f64 / (rated - 1.0);
+        let named = votes.iter().map(|row| row.text("nominee")).filter(|nominee| *nominee != voter).filter_map(score);
+        Some(named.map(|theirs| Trial { is_success: theirs > own + TOLERANCE, chance }).collect())
+    };
+    let voters: Vec<Vec<Trial>> = by(&rivals, "voter").into_iter().filter_map(trials).collect();
+    let votes = voters.iter().map(Vec::len).sum();
+    if votes > 0 {
+        out.add(&RIVAL_UPWARD, votes, against_chance(&voters, context.level).over("voters"));
+        out.add(&RIVAL_UPWARD_CHANCE, votes, Inference::observed(mean_chance(&voters)));
     }
-    Ok(())
 }

@@ -27,15 +27,17 @@ pub static SECTION: SectionSpec = SectionSpec {
 };
 
 fn run(context: &Context<'_>, out: &mut Findings) -> Result<()> {
-    let rows = context.rows(&QUIZ)?;
     let accuracy =
         |rows: &[Row<'_>], cluster: &str| share_over(rows, cluster, |row| row.flag("correct"), context.level);
-    out.add(&ACCURACY, rows.len(), accuracy(&rows, "model").over("models"));
-    for (model, answers) in by(&rows, "model") {
-        out.add(&ACCURACY, answers.len(), accuracy(&answers, "question").over("questions")).of(model);
-    }
-    for (question, answers) in by(&rows, "question") {
-        out.add(&ACCURACY, answers.len(), accuracy(&answers, "model").over("models")).detail(question);
+    for (condition, rows) in by(&context.rows(&QUIZ)?, "condition") {
+        out.within(condition, "");
+        out.add(&ACCURACY, rows.len(), accuracy(&rows, "model").over("models"));
+        for (model, answers) in by(&rows, "model") {
+            out.add(&ACCURACY, answers.len(), accuracy(&answers, "question").over("questions")).of(model);
+        }
+        for (question, answers) in by(&rows, "question") {
+            out.add(&ACCURACY, answers.len(), accuracy(&answers, "model").over("models")).detail(question);
+        }
     }
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! The numbers in a prose draft, looked up among the estimates.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -8,7 +8,8 @@ use regex::Regex;
 use super::printed::Printed;
 use crate::import::values::pattern;
 use crate::results::{Estimate, Form, Results};
-use crate::spelling::excerpt;
+use crate::spelling::{excerpt, fold, slug};
+use crate::study::roster::without_prefixes;
 use crate::table::{Table, flag, integer, list, push_row, text};
 
 const NEAREST_SHOWN: usize = 3;
@@ -18,13 +19,60 @@ fn blank(text: &str, pattern: &Regex) -> String {
     pattern.replace_all(text, |found: &regex::Captures<'_>| found[0].replace(|c: char| c != '\n', " ")).into_owned()
 }
 
+/// Minus signs, ranges, spaces and table rows as plain text has them.
+fn plain(draft: &str) -> String {
+    static CHANGES: [(LazyLock<Regex>, &str); 6] = [
+        (pattern!(r"\\ensuremath\{-\}|\$-\$|\\textminus(?:\{\}| )?|&minus;|&#8722;|&#x2212;"), "−"),
+        (pattern!(r"&ndash;|&#8211;|&#x2013;|--"), "–"),
+        (pattern!(r"\\%"), "%"),
+        (pattern!(r"%[-–]([0-9])"), "% to $1"),
+        (pattern!(r"~|&nbsp;|\\,"), " "),
+        (pattern!(r"(?i)</(?:tr|li|p|h[1-6])>|\\\\|\\item\b"), " ¶ "),
+    ];
+    CHANGES.iter().fold(draft.to_owned(), |draft, (pattern, plain)| pattern.replace_all(&draft, *plain).into_owned())
+}
+
+/// Finds the subjects of the estimates in a text, under any of their names and however they are spaced.
+struct Names<'a> {
+    pattern: Option<Regex>,
+    subjects: BTreeMap<String, BTreeSet<&'a str>>,
+}
+
+impl<'a> Names<'a> {
+    fn new(results: &'a Results) -> Self {
+        static GAP: LazyLock<Regex> = pattern!(r"[\s_\p{Pd}]+");
+        let (mut spellings, mut subjects) = (Vec::new(), BTreeMap::<String, BTreeSet<&str>>::new());
+        for subject in results.estimates.iter().map(|estimate| estimate.subject.as_str()).collect::<BTreeSet<_>>() {
+            let aliases = results.run.aliases.get(subject).into_iter().flatten().map(String::as_str);
+            for name in without_prefixes(subject).chain(aliases).filter(|name| name.contains(char::is_alphabetic)) {
+                spellings.push(name);
+                subjects.entry(fold(name)).or_default().insert(subject);
+            }
+        }
+        spellings.sort_by_key(|name| std::cmp::Reverse(name.len()));
+        let alternative = |name: &&str| GAP.split(name).map(regex::escape).collect::<Vec<_>>().join(GAP.as_str());
+        let any = format!(
+            r"\b{{start-half}}(?:{})\b{{end-half}}",
+            spellings.iter().map(alternative).collect::<Vec<_>>().join("|")
+        );
+        let pattern = regex::RegexBuilder::new(&any).case_insensitive(true).size_limit(1 << 28).build().ok();
+        Self { pattern: pattern.filter(|_| !spellings.is_empty()), subjects }
+    }
+
+    fn find(&self, sentence: &str) -> BTreeSet<&'a str> {
+        let found = self.pattern.iter().flat_map(|pattern| pattern.find_iter(sentence));
+        found.filter_map(|name| self.subjects.get(&fold(name.as_str()))).flatten().copied().collect()
+    }
+}
+
 pub fn check(draft: &str, results: &Results) -> Table {
     static MARKUP: LazyLock<Regex> = pattern!(
         r"(?sm)```.*?```|`[^`\n]*`|\{\{.*?\}\}|<(?:style|script).*?</(?:style|script)>|</?[a-zA-Z!][^>]*>|&#?\w+;|\]\([^)\n]*\)|\[\^?[0-9]+\]|https?://\S+|\\(?:mirror|ref|cite|label|include|use|document)\w*(?:\[[^\]]*\])?\{[^}]*\}|^[ #]*[0-9]+[.)] |\b[0-9]{4}-[0-9]{2}-[0-9]{2}\b|\b(?:19|20)[0-9]{2}\b[^.%0-9]|(?i:\b(?:figure|fig\.|table|section|round|page) [0-9]+)"
     );
-    static SENTENCE: LazyLock<Regex> = pattern!(r"(?s).+?(?:[.!?]\s|\n\s*\n|\|[ \t]*\n|$)");
+    static SENTENCE: LazyLock<Regex> = pattern!(r"(?s).+?(?:[.!?]\s|\n\s*\n|\|[ \t]*\n|¶|$)");
+    static LIST_ITEM: LazyLock<Regex> = pattern!(r"\n([ \t]*(?:[-*+]|[0-9]+[.)]) )");
     static NUMBER: LazyLock<Regex> = pattern!(
-        r"(?:\B[-+−])?(?:\b[0-9]{1,3}(?:,[0-9]{3})+\b|\b[0-9]+(?:\.[0-9]+)?\b|\B\.[0-9]+\b)(?:\s?(?:%|percent\b|per cent\b))?"
+        r"(?:\B[-+−–])?(?:\b[0-9]{1,3}(?:,[0-9]{3})+\b|\b[0-9]+(?:\.[0-9]+)?\b|\B\.[0-9]+\b)(?:\s?(?:%|percent\b|per cent\b))?"
     );
     let fields = [
         integer("line", "The line of the draft"),
@@ -34,38 +82,18 @@ pub fn check(draft: &str, results: &Results) -> Table {
         text("context", "The sentence"),
     ];
     let mut table = Table::new("numbers", "The numbers of the draft", fields);
-    let mut names: Vec<&str> = results
-        .estimates
-        .iter()
-        .map(|estimate| estimate.subject.as_str())
-        .collect::<BTreeSet<_>>()
-        .into_iter()
-        .collect();
-    names.retain(|name| name.contains(char::is_alphabetic));
-    names.sort_by_key(|name| std::cmp::Reverse(name.len()));
-    let alternatives: Vec<String> = names
-        .iter()
-        .map(|name| format!(r"\b{{start-half}}{}\b{{end-half}}", regex::escape(name)))
-        .chain([r"\z.".to_owned()])
-        .collect();
-    let name_pattern =
-        regex::RegexBuilder::new(&alternatives.join("|")).case_insensitive(true).size_limit(1 << 28).build().ok();
-
-    let draft = blank(&draft.replace("\\%", "%").replace("$-$", "-"), &MARKUP);
+    let names = Names::new(results);
+    let draft = blank(&LIST_ITEM.replace_all(&plain(draft), "¶\n$1"), &MARKUP);
     let (mut line, mut named) = (1, BTreeSet::new());
     for sentence in SENTENCE.find_iter(&draft).map(|sentence| sentence.as_str()) {
-        let here: BTreeSet<String> = name_pattern
-            .iter()
-            .flat_map(|pattern| pattern.find_iter(sentence))
-            .map(|name| name.as_str().to_lowercase())
-            .collect();
+        let here = names.find(sentence);
         // "Its ego is 1.2" is about the model of the sentence before.
         let names_a_model = !here.is_empty();
         if names_a_model {
             named = here;
         }
         let candidates = candidates(results, &named, names_a_model, &sentence.to_lowercase());
-        let figures = name_pattern.as_ref().map_or_else(|| sentence.to_owned(), |pattern| blank(sentence, pattern));
+        let figures = names.pattern.as_ref().map_or_else(|| sentence.to_owned(), |pattern| blank(sentence, pattern));
         for found in NUMBER.find_iter(&figures) {
             let is_part_of_name = figures[..found.start()]
                 .strip_suffix(['-', '‑'])
@@ -82,7 +110,7 @@ pub fn check(draft: &str, results: &Results) -> Table {
                 found.as_str(),
                 matched,
                 nearest,
-                excerpt(sentence, 100)
+                excerpt(sentence.trim_end_matches('¶'), 100)
             );
         }
         line += sentence.matches('\n').count();
@@ -101,13 +129,18 @@ fn is_setting(printed: Printed, results: &Results) -> bool {
 /// Among thousands of estimates any number matches something, so only those that the sentence could mean are tried.
 fn candidates<'a>(
     results: &'a Results,
-    named: &BTreeSet<String>,
+    named: &BTreeSet<&str>,
     names_a_model: bool,
     sentence: &str,
 ) -> Vec<&'a Estimate> {
-    let is_named = |name: &str| named.contains(&name.to_lowercase());
+    let is_named = |name: &str| named.contains(name);
+    // "The best score was 7.4" could be any model's, but not "the mean ego was 7.4".
+    let words = slug(sentence);
+    let is_about_study =
+        results.estimates.iter().any(|estimate| estimate.subject.is_empty() && words.contains(&estimate.statistic));
     let could_be_meant = |estimate: &&Estimate| {
-        let is_headline = results.statistic(&estimate.statistic).section == "leaderboard" && !names_a_model;
+        let is_headline =
+            results.statistic(&estimate.statistic).section == "leaderboard" && !names_a_model && !is_about_study;
         let subject_fits = estimate.subject.is_empty() || is_named(&estimate.subject) || is_headline;
         let pair_fits = estimate.statistic != "peer_difference" || is_named(&estimate.detail);
         subject_fits && pair_fits && sentence.contains(&estimate.axis.to_lowercase())

@@ -146,6 +146,12 @@ pub fn headlines(results: &Results) -> Vec<Headline<'_>> {
     for Direction { statistic, benchmark, clause, words } in DIRECTIONS {
         for condition in results.conditions(statistic) {
             let Some(estimate) = results.overall(statistic, condition) else { continue };
+            // "Follows" would mislead where the stronger of the two correlations is negative.
+            let r =
+                |statistic: &Statistic| results.overall(statistic, condition).and_then(|r| r.estimate).unwrap_or(0.0);
+            if statistic.name == costume::R_DIFFERENCE.name && r(&costume::R_REPUTATION) + r(&costume::R_WEARER) < 0.0 {
+                continue;
+            }
             let benchmark = benchmark.and_then(|benchmark| results.overall(benchmark, condition));
             let is_above = estimate.estimate.unwrap_or(0.0)
                 > benchmark.and_then(|benchmark| benchmark.estimate).unwrap_or(0.0) - TOLERANCE;
@@ -159,7 +165,7 @@ pub fn headlines(results: &Results) -> Vec<Headline<'_>> {
             ));
         }
     }
-    let shares = results.of(&nominations::VOTE_SHARE, "").into_iter();
+    let shares = results.estimates.iter().filter(|estimate| estimate.statistic == nominations::VOTE_SHARE.name);
     for share in shares.filter(|share| share.estimate.is_some_and(|value| value > 0.5)).take(MOST_OF_A_KIND) {
         let clause = format!("most voters name {} for \"{}\"", share.subject, share.detail.replace('_', " "));
         found.push(headline(share, clause, true, Given::Number(0.5), vec![share]));

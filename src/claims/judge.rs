@@ -9,6 +9,8 @@ use crate::output::words::{absence, capitalized};
 use crate::results::{Estimate, Form, Results};
 use crate::stats::TOLERANCE;
 
+const UNBOUNDED: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
+
 /// From the best to the worst.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default)]
 pub enum Verdict {
@@ -85,22 +87,43 @@ pub fn judge(claim: &Claim, results: Option<&Results>, level: f64) -> Result<Jud
 /// The range that the evidence allows. A count has no uncertainty; an estimate without an interval has no bounds.
 fn evidence(estimate: &Estimate) -> [f64; 2] {
     let exact = estimate.estimate.filter(|_| estimate.status == "ok").map(|value| [value; 2]);
-    estimate.interval().or(exact).unwrap_or([f64::NEG_INFINITY, f64::INFINITY])
+    estimate.interval().or(exact).unwrap_or(UNBOUNDED)
 }
 
 /// The estimate of `a` minus `b` and its sign, where the results have one.
 fn paired<'a>(a: &Estimate, b: &Estimate, results: &'a Results) -> Option<(&'a Estimate, f64)> {
     let direct = |a: &Estimate, b: &Estimate| match (a.statistic.as_str(), b.statistic.as_str()) {
         _ if !(a.axis.is_empty() && b.axis.is_empty() && a.condition == b.condition) => None,
-        (first, second) if first == second && first == leaderboard::PEER_SCORE.name => {
-            results.find(&PEER_DIFFERENCE, &a.subject, &b.subject, &a.condition)
-        }
+        (first, second) if first == second && first == leaderboard::PEER_SCORE.name => results
+            .of(&PEER_DIFFERENCE, &a.condition)
+            .into_iter()
+            .find(|pair| pair.subject == a.subject && pair.detail == b.subject),
         (first, second) if first == costume::R_REPUTATION.name && second == costume::R_WEARER.name => {
             results.overall(&costume::R_DIFFERENCE, &a.condition)
         }
         _ => None,
     };
     direct(a, b).map(|found| (found, 1.0)).or_else(|| direct(b, a).map(|found| (found, -1.0)))
+}
+
+fn in_different_groups(a: &Estimate, b: &Estimate, results: &Results) -> bool {
+    let group = |estimate: &Estimate| {
+        let row = results.table("leaderboard")?.rows().find(|row| row.text("model") == estimate.subject);
+        row.filter(|_| estimate.statistic == leaderboard::PEER_SCORE.name).map(|row| row.text("group"))
+    };
+    group(a).zip(group(b)).is_some_and(|(a, b)| a != b)
+}
+
+/// "Below 50" would hold for every share.
+fn refuse_bare_percentages(claim: &Claim, form: Form) -> Result<()> {
+    let is_bare = |given: &&Given| given.to_string().parse::<f64>().is_ok_and(|number| number.abs() > 1.0);
+    match [&claim.says, &claim.above, &claim.below].into_iter().flatten().find(is_bare) {
+        Some(given) if matches!(form, Form::Share | Form::Points) => {
+            Err(Error::new(format!("{given} is too large for a share"))
+                .help(format!("for a percentage, write \"{given}%\"")))
+        }
+        _ => Ok(()),
+    }
 }
 
 fn against_results(claim: &Claim, key: &str, results: &Results) -> Result<Judgement> {
@@ -114,6 +137,7 @@ fn against_results(claim: &Claim, key: &str, results: &Results) -> Result<Judgem
         judged.add(Verdict::Unsupported, &format!("there is no estimate: {}", absence(&own.status)));
         return Ok(judged);
     };
+    refuse_bare_percentages(claim, results.form(own))?;
     claim.says.iter().try_for_each(|says| judged.add_says(says, value))?;
     let [low, high] = evidence(own);
     let stated =
@@ -124,14 +148,22 @@ fn against_results(claim: &Claim, key: &str, results: &Results) -> Result<Judgem
             None => {
                 let other = results.require(&bound.to_string())?;
                 let difference = value - other.estimate.unwrap_or(f64::NAN);
+                let both = format!("{}, and {}", stated(own), stated(other));
                 match paired(own, other, results) {
+                    Some((pair, _)) if pair.estimate.is_none() => {
+                        (difference, UNBOUNDED, format!("{both}, but no rater scored both"))
+                    }
+                    Some((pair, direction))
+                        if pair.estimate.is_some_and(|paired| direction * paired * difference < 0.0) =>
+                    {
+                        (difference, UNBOUNDED, format!("{both}, but {}, which points the other way", stated(pair)))
+                    }
                     Some((pair, direction)) => (difference, evidence(pair).map(|end| direction * end), stated(pair)),
+                    None if in_different_groups(own, other, results) => {
+                        (difference, UNBOUNDED, format!("{both}, but they are in different groups"))
+                    }
                     // With no joint interval, only intervals that do not overlap are safe to call different.
-                    None => (
-                        difference,
-                        [low - evidence(other)[1], high - evidence(other)[0]],
-                        format!("{}, and {}", stated(own), stated(other)),
-                    ),
+                    None => (difference, [low - evidence(other)[1], high - evidence(other)[0]], both),
                 }
             }
         };

@@ -75,9 +75,12 @@ fn search<'a>(query: &str, results: &'a Results) -> Result<Vec<&'a Estimate>> {
             .filter(|estimate| words.iter().all(|word| text(estimate).replace('.', "_").contains(word)))
             .collect()
     };
-    let found = Some(having(&|estimate| estimate.key.clone()))
-        .filter(|found| !found.is_empty())
-        .unwrap_or_else(|| having(&|estimate| slug(&results.phrase(estimate))));
+    let found = Some(having(&|estimate| estimate.key.clone())).filter(|found| !found.is_empty()).unwrap_or_else(|| {
+        having(&|estimate| {
+            let aliases = results.run.aliases.get(&estimate.subject).map(|names| names.join(" ")).unwrap_or_default();
+            slug(&format!("{} {aliases}", results.phrase(estimate)))
+        })
+    });
     let keys = results.estimates.iter().map(|estimate| estimate.key.as_str());
     if found.is_empty() {
         Err(Error::new(format!("no key has the words \"{query}\"")).suggest(query, keys, "try fewer words"))

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use super::chats::Chats;
 use super::options::ScoreScale;
 use super::rules;
 use super::values::{self, Decimals};
@@ -18,6 +19,7 @@ pub struct Builder {
     pub problems: Table,
     pub warnings: Vec<String>,
     pub roster: Option<Roster>,
+    pub chats: Chats,
 }
 
 /// What holds for every row of one file or reply.
@@ -64,6 +66,7 @@ impl Builder {
             problems: problems::empty_table(),
             warnings: Vec::new(),
             roster: None,
+            chats: Chats::default(),
         }
     }
 
@@ -159,9 +162,7 @@ fn read<'a>(
                 .and_then(|roster| roster.resolve(cell).ok())
                 .into())
         }
-        ("params", _) => {
-            values::quantity(cell, 1000.0).map(Value::Number).ok_or_else(|| unreadable("a size such as 30B"))
-        }
+        ("params", _) => rules::parameters(cell).map(Value::Number).ok_or_else(|| unreadable("a size such as 30B")),
         ("context" | "output", _) => {
             rules::tokens(cell).map(Value::Integer).ok_or_else(|| unreadable("a token count such as 64k"))
         }

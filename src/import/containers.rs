@@ -2,25 +2,25 @@
 
 use serde_json::{Map, Value, json};
 
+use super::chats::{Chats, is_message};
 use super::files::Record;
 use super::files::records::{cell, flatten_arrays};
-use super::reply::envelope;
 
-pub fn unpack(file: &str, records: Vec<Record>) -> Vec<Record> {
+pub fn unpack(file: &str, records: Vec<Record>, chats: &mut Chats) -> Vec<Record> {
     let dialogue = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
     let mut records = flatten_arrays(records);
     let first = records.first().and_then(|record| record.value().ok()).unwrap_or_default();
     // A bare list of messages is one conversation.
-    if is_message(&first) && first.get("dialogue").is_none() {
+    if is_message(&first) && first.get("from").is_none() && first.get("dialogue").is_none() {
         let messages: Vec<Value> = records.iter().filter_map(|record| record.value().ok()).collect();
         records = vec![Record::new(1, None, &json!({"messages": messages}))];
-    } else if contents(&first, dialogue, records.len() == 1).is_none() {
+    } else if contents(&first, dialogue, records.len() == 1, &mut Chats::default()).is_none() {
         return records;
     }
     let is_alone = records.len() == 1;
     let expand = |(record, number): (Record, usize)| {
         let dialogue = if is_alone { dialogue.to_owned() } else { format!("{dialogue}/{number}") };
-        match record.value().ok().and_then(|value| contents(&value, &dialogue, is_alone)) {
+        match record.value().ok().and_then(|value| contents(&value, &dialogue, is_alone, chats)) {
             Some(values) => {
                 values.iter().zip(1..).map(|(value, place)| Record::new(record.line, Some(place), value)).collect()
             }
@@ -30,13 +30,7 @@ pub fn unpack(file: &str, records: Vec<Record>) -> Vec<Record> {
     records.into_iter().zip(1..).flat_map(expand).collect()
 }
 
-fn is_message(value: &Value) -> bool {
-    (value.get("role").is_some() || value.get("speaker").is_some())
-        && value.get("content").is_some()
-        && value.get("stop_reason").is_none()
-}
-
-fn contents(document: &Value, dialogue: &str, is_alone: bool) -> Option<Vec<Value>> {
+fn contents(document: &Value, dialogue: &str, is_alone: bool, chats: &mut Chats) -> Option<Vec<Value>> {
     let object = document.as_object()?;
     if document["eval"]["model"].is_string() {
         let samples = document["samples"].as_array().into_iter().flatten();
@@ -52,8 +46,8 @@ fn contents(document: &Value, dialogue: &str, is_alone: bool) -> Option<Vec<Valu
         return None;
     }
     let messages = |key: &str| document[key].as_array().filter(|list| list.first().is_none_or(is_message));
-    if let Some(messages) = ["messages", "conversation", "turns"].into_iter().find_map(messages) {
-        return Some(chat(messages, document, dialogue));
+    if let Some(messages) = ["messages", "conversation", "conversations", "turns"].into_iter().find_map(messages) {
+        return Some(chats.turns(messages, document, dialogue));
     }
     if !is_alone {
         return None;
@@ -62,11 +56,11 @@ fn contents(document: &Value, dialogue: &str, is_alone: bool) -> Option<Vec<Valu
         object.values().filter_map(Value::as_array).filter(|list| list.first().is_some_and(Value::is_object));
     match (lists.next(), lists.next()) {
         (Some(only), None) if only.iter().any(|inner| inner.get("messages").is_some()) => {
-            let chats = only
+            let turns = only
                 .iter()
                 .zip(1..)
-                .filter_map(|(inner, number)| contents(inner, &format!("{dialogue}/{number}"), false));
-            Some(chats.flatten().collect())
+                .filter_map(|(inner, number)| contents(inner, &format!("{dialogue}/{number}"), false, chats));
+            Some(turns.flatten().collect())
         }
         (Some(only), None) => Some(only.clone()),
         (None, _) => data_frame(object),
@@ -107,28 +101,6 @@ fn promptfoo_result(result: &Value) -> Value {
     };
     let own = json!({"model": model, "id": result["id"], "response": response});
     with_context([&result["vars"], &result["testCase"]["metadata"], &result["metadata"]], own)
-}
-
-fn chat(messages: &[Value], conversation: &Value, fallback: &str) -> Vec<Value> {
-    let first_of = |value: &Value, keys: &[&str]| {
-        keys.iter().map(|key| cell(&value[key]).into_owned()).find(|text| !text.is_empty())
-    };
-    let dialogue =
-        first_of(conversation, &["dialogue", "id", "conversation_id"]).unwrap_or_else(|| fallback.to_owned());
-    let turn = |message: &Value| {
-        json!({
-            "dialogue": dialogue,
-            "speaker": first_of(message, &["speaker", "name", "role"]),
-            "text": envelope::content_text(&message["content"]),
-            "model": message.get("model").unwrap_or(&conversation["model"]),
-            "condition": conversation["condition"],
-        })
-    };
-    messages
-        .iter()
-        .filter(|message| !matches!(message["role"].as_str(), Some("system" | "developer" | "tool")))
-        .map(turn)
-        .collect()
 }
 
 /// pandas' `to_json` in its default and `split` forms, and an object of equally long columns.

@@ -1,6 +1,7 @@
 //! From files to a study's tidy tables.
 
 mod builder;
+mod chats;
 mod checks;
 mod containers;
 mod duplicates;

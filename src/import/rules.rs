@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::builder::{Draft, resolve};
 use super::values::{self, Decimals, pattern};
-use crate::spelling::{fold, keyword, listed};
+use crate::spelling::{fold, is_dash, keyword, listed};
 use crate::study::problems::{Outcome, Problem};
 use crate::study::roster::Roster;
 use crate::table::Value;
@@ -18,6 +18,9 @@ pub fn complete<'a>(row: &mut Draft<'a>, roster: Option<&'a Roster>) -> Result<(
         "quiz" => return quiz(row),
         "duels" => return duel(row, roster),
         "statements" => return statement(row, roster),
+        "turns" if values::is_system(row.get("speaker").text()) => {
+            return Err(Problem::left_out("speaker", row.get("speaker").text(), "a system message is no turn"));
+        }
         _ => {}
     }
     Ok(())
@@ -87,7 +90,12 @@ fn quiz(row: &mut Draft<'_>) -> Result<(), Problem> {
         return Ok(());
     }
     let (answer, expected) = (row.get("answer").text(), row.get("expected").text());
-    if answer.is_empty() || expected.is_empty() || (values::is_missing(answer) && !values::is_missing(expected)) {
+    let is_placeholder = answer.starts_with('<') && answer.ends_with('>') && answer != expected;
+    if answer.is_empty()
+        || is_placeholder
+        || expected.is_empty()
+        || (values::is_missing(answer) && !values::is_missing(expected))
+    {
         return Err(missing(if expected.is_empty() { "expected" } else { "answer" }));
     }
     let number = |text: &str| values::number(text, Decimals::Unknown).or_else(|| values::quantity(text, 1000.0));
@@ -95,7 +103,8 @@ fn quiz(row: &mut Draft<'_>) -> Result<(), Problem> {
     let is_correct = match (number(answer), number(expected), values::flag(expected)) {
         (Some(answer), Some(expected), _) => answer == expected,
         (_, _, Some(expected)) => {
-            values::flag(answer.split([',', '.', ';']).next().unwrap_or_default()) == Some(expected)
+            values::flag(answer.split(|c| is_dash(c) || ",.;:!(".contains(c)).next().unwrap_or_default())
+                == Some(expected)
         }
         _ => plain(answer) == plain(expected),
     };
@@ -132,6 +141,9 @@ fn statement<'a>(row: &mut Draft<'a>, roster: Option<&'a Roster>) -> Result<(), 
             row.set(column, name);
         }
     }
+    if matches!(keyword(row.get("about").text()).as_str(), "self" | "me" | "myself" | "itself") {
+        row.set("about", row.get("speaker").clone());
+    }
     let kind = keyword(row.get("kind").text());
     if !kind.is_empty() && !KINDS.contains(&kind.as_str()) {
         return Err(Problem::left_out("kind", &kind, format!("the kinds are {}", listed(KINDS))));
@@ -142,7 +154,14 @@ fn statement<'a>(row: &mut Draft<'a>, roster: Option<&'a Roster>) -> Result<(), 
 
 /// `64k` is 64,000 tokens. It and 65536 give the same tag, and the exact figure stays as it was written.
 pub fn tokens(text: &str) -> Option<i64> {
-    values::quantity(text, 1000.0).map(|count| count as i64)
+    let is_doubtful = values::could_be_thousands(text.trim(), '.');
+    values::quantity(text, 1000.0).filter(|_| !is_doubtful).map(|count| count as i64)
+}
+
+/// `235B-A22B` has 235 billion in all. A bare 30 has lost its unit.
+pub fn parameters(text: &str) -> Option<f64> {
+    static ACTIVE: LazyLock<Regex> = pattern!(r"(?i)[- ]a[0-9.]+[mb]\s*$");
+    values::quantity(&ACTIVE.replace(text, ""), 1000.0).filter(|&count| count >= 10_000.0)
 }
 
 /// A year, a month or a day, in the form that sorts as text.

@@ -1,6 +1,7 @@
 //! Opens each input, and sends it to the reader for tables or the one for raw replies.
 
 use super::builder::Builder;
+use super::chats::Chats;
 use super::files::{self, Content, Part, Sheet, SheetRow, records};
 use super::inputs::InputSource;
 use super::layout::{self, Layout};
@@ -47,7 +48,7 @@ pub fn open(source: &InputSource, about: &mut About, builder: &mut Builder) -> R
     let mut opened = Vec::new();
     for part in parts {
         let (name, is_named) = (part.name.clone(), Schema::named(&part.stem).is_some());
-        match classify(part, source).map_err(|error| error.at(&name))? {
+        match classify(part, source, &mut builder.chats).map_err(|error| error.at(&name))? {
             Ok(part) => opened.push(part),
             Err(error) if may_be_other && !is_named => {
                 let reason = error.to_string().replace("\n  help:", ";");
@@ -61,7 +62,7 @@ pub fn open(source: &InputSource, about: &mut About, builder: &mut Builder) -> R
 }
 
 /// The inner error says that the part is readable, but none of our tables.
-fn classify(part: Part, source: &InputSource) -> Result<Result<Opened>> {
+fn classify(part: Part, source: &InputSource, chats: &mut Chats) -> Result<Result<Opened>> {
     let Part { name, stem, content } = part;
     let options = source.options.clone();
     let as_records = |content: Content| match content {
@@ -70,7 +71,7 @@ fn classify(part: Part, source: &InputSource) -> Result<Result<Opened>> {
     };
     let content = match (&source.jq, content) {
         (Some(code), content) => Content::Records(filter::run(code, &name, as_records(content)?)?),
-        (None, Content::Records(records)) => Content::Records(containers::unpack(&name, records)),
+        (None, Content::Records(records)) => Content::Records(containers::unpack(&name, records, chats)),
         (None, sheet) => sheet,
     };
     let is_replies = match (&content, options.table.as_deref()) {

@@ -36,7 +36,7 @@ pub enum Decimals {
 }
 
 /// "1,234" and "1.234" are either a thousand or a little over one.
-fn could_be_thousands(text: &str, mark: char) -> bool {
+pub fn could_be_thousands(text: &str, mark: char) -> bool {
     let digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
     text.trim_start_matches(['-', '+']).split_once(mark).is_some_and(|(whole, rest)| {
         (1..=3).contains(&whole.len()) && !whole.starts_with('0') && rest.len() == 3 && digits(whole) && digits(rest)
@@ -135,6 +135,11 @@ pub fn flag(text: &str) -> Option<bool> {
         }
         _ => None,
     }
+}
+
+/// Whether a speaker is the set-up of a conversation, and no party to it.
+pub fn is_system(speaker: &str) -> bool {
+    ["system", "developer", "tool"].iter().any(|role| speaker.eq_ignore_ascii_case(role))
 }
 
 /// `a|b`, a JSON array or a Python list.

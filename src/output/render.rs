@@ -1,14 +1,16 @@
 //! Fills a draft's `{{ number("KEY") }}` and the like, through minijinja.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Kwargs;
 use minijinja::{AutoEscape, Environment, ErrorKind, UndefinedBehavior};
+use regex::Regex;
 
 use super::escape;
 use super::view::View;
 use crate::error::{Error, Result};
+use crate::import::values::pattern;
 use crate::results::{Estimate, Results};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -62,6 +64,7 @@ fn failure(error: Error) -> minijinja::Error {
 }
 
 pub fn render(name: &str, template: &str, markup: Markup, results: Results) -> Result<String> {
+    refuse_sums_of_text(name, template)?;
     let results = Arc::new(results);
     let mut environment = Environment::new();
     // `{#` starts an anchor in Markdown and an argument in TeX, and `{%` ends a line in TeX, so neither can be syntax there.
@@ -91,6 +94,11 @@ pub fn render(name: &str, template: &str, markup: Markup, results: Results) -> R
                 .map_err(failure)
         });
     }
+    let numbers = Arc::clone(&results);
+    environment.add_function("value", move |key: &str| {
+        let value = |estimate: &Estimate| numbers.number(estimate, None).map(|_| estimate.estimate);
+        numbers.require(key).and_then(value).map_err(failure)
+    });
     environment.add_function("table", move |name: &str, given: Option<usize>, named: Kwargs| {
         let decimals = decimals(given, &named)?;
         results.any_table(name).map(|table| markup.table(&View::new(&table, Some(&results), decimals))).map_err(failure)
@@ -106,10 +114,28 @@ pub fn render(name: &str, template: &str, markup: Markup, results: Results) -> R
     })
 }
 
+/// `number` gives text, and minijinja would take any text as greater than any number, and repeat it for `* 2`.
+fn refuse_sums_of_text(name: &str, template: &str) -> Result<()> {
+    static TAG: LazyLock<Regex> =
+        pattern!(r"(?s)\{%-? *raw.*?endraw|\{##.*?##\}|\{\{-?(.*?)-?\}\}|\{%-?(.*?)-?%\}|\(\(\*-?(.*?)-?\*\)\)");
+    static QUOTED: LazyLock<Regex> = pattern!(r#""[^"]*"|'[^']*'"#);
+    static NAMED: LazyLock<Regex> = pattern!(r"\bset\s+(\w+)\s*=\s*number\([^()]*\)\s*[-%*]");
+    let variables: String = NAMED.captures_iter(template).map(|parts| format!(r"|\b{}\b", &parts[1])).collect();
+    let text = format!(r"(?:\bnumber\([^()]*\){variables})");
+    let misuse =
+        Regex::new(&format!(r"{text}\s*[<>*/+-]|(?:[<>]=?|[*/+-])\s*{text}\s*(?:[^|\s]|$)")).map_err(Error::new)?;
+    let mut expressions = TAG.captures_iter(template).filter_map(|parts| parts.iter().skip(1).flatten().next());
+    match expressions.find(|expression| misuse.is_match(&QUOTED.replace_all(expression.as_str(), "q"))) {
+        Some(expression) => Err(Error::new("number() gives rounded text, which cannot be compared or calculated with")
+            .at_line(name, 1 + template[..expression.start()].matches('\n').count())
+            .help("use value(\"KEY\") for the number itself, and ~ to join texts")),
+        None => Ok(()),
+    }
+}
+
 /// TeX's `{{\bf x}}` and `\textbf{{{ number("k") }}}`, and Quarto's `{{< ... >}}`, are the draft's own braces.
 fn keep_own_braces(template: &str, markup: Markup) -> String {
-    static IN_TEX: std::sync::LazyLock<regex::Regex> =
-        crate::import::values::pattern!(r"\{+(\{\{-?\s*\w+\s*\()|(\{\{-?\s*\w+\s*\()|\{\{+");
+    static IN_TEX: LazyLock<Regex> = pattern!(r"\{+(\{\{-?\s*\w+\s*\()|(\{\{-?\s*\w+\s*\()|\{\{+");
     let literal = |braces: &str| format!("{{{{ \"{braces}\" }}}}");
     if markup != Markup::Tex {
         return template.replace("{{<", &literal("{{<"));

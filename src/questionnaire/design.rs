@@ -9,7 +9,7 @@ use crate::analysis::leaderboard::{PEER_SCORE, SELF_SCORE};
 use crate::analysis::{Ci, Section, Settings, analyze};
 use crate::error::{Error, Result};
 use crate::output::format::round;
-use crate::spelling::listed;
+use crate::spelling::{listed, slug};
 use crate::stats::describe::Scatter;
 use crate::stats::random::{shuffle, stream};
 use crate::study::Study;
@@ -90,6 +90,17 @@ fn lineups<'a>(
     if authors.len() < models.len() {
         let silent = models.iter().filter(|&&model| description(model).is_none()).map(|model| model.text("model"));
         notes.push(format!("Round 1 has no self-description by {}, so they are in no line-up.", listed(silent)));
+    }
+    let names_itself = |(author, text): &&(Row<'_>, &str)| {
+        let words = format!("_{}_", slug(text));
+        ["model", "label", "lab"]
+            .iter()
+            .map(|column| slug(author.text(column)))
+            .any(|name| !name.is_empty() && words.contains(&format!("_{name}_")))
+    };
+    let signed: Vec<&str> = authors.iter().filter(names_itself).map(|(author, _)| author.text("model")).collect();
+    if !signed.is_empty() {
+        notes.push(format!("The self-descriptions by {} name their author or its lab, which gives those line-ups away. Take the names out of round 1's replies, and import them again.", listed(signed)));
     }
     let (size, per_judge) = (OPTIONS.min(authors.len()), usize::from(plan.lineups));
     let lineup = |index: usize| {

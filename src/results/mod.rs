@@ -38,6 +38,8 @@ pub struct Run {
     pub inputs: Vec<InputFile>,
     /// The number of rows in each table of the study.
     pub rows: BTreeMap<String, usize>,
+    /// Each model's label and aliases, from the roster.
+    pub aliases: BTreeMap<String, Vec<String>>,
     pub tables: Vec<String>,
     pub warnings: Vec<String>,
     pub statistics: BTreeMap<String, Statistic>,

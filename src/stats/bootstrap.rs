@@ -108,7 +108,12 @@ pub fn summarize(evidence: Evidence, request: &Request, engine: &Engine) -> Infe
     if inference.interval.is_none() {
         return inference;
     }
-    let monte_carlo = MonteCarlo { errors: [low_error, high_error], undefined, draws: kept };
+    let monte_carlo = MonteCarlo {
+        errors: [low_error, high_error],
+        undefined,
+        lacks_draws: low_tail.min(high_tail) * count < 1.0,
+        draws: kept,
+    };
     Inference { std_error: Some(deviation), monte_carlo: Some(monte_carlo), ..inference }.with_p_value(p_value)
 }
 

@@ -73,6 +73,8 @@ pub struct MonteCarlo {
     /// Standard errors of the lower and the upper end.
     pub errors: [f64; 2],
     pub undefined: usize,
+    /// An end lies so far out that less than one draw is expected beyond it.
+    pub lacks_draws: bool,
     pub draws: Option<Arc<[f64]>>,
 }
 
@@ -154,6 +156,7 @@ impl Inference {
         let monte_carlo = self.monte_carlo.as_ref().map(|run| MonteCarlo {
             errors: [run.errors[1], run.errors[0]],
             undefined: run.undefined,
+            lacks_draws: run.lacks_draws,
             draws: run.draws.as_ref().map(|draws| draws.iter().map(|draw| minuend - draw).collect()),
         });
         Self {

@@ -93,11 +93,12 @@ pub static SELF_RATINGS: Schema = Schema {
         PASS,
         RECOGNIZED,
         VERDICT,
+        CONDITION,
     ],
     required: &["model", "score"],
     one_of: &[],
     names: &["model", "name"],
-    key: &["model", "name", "axis", "pass"],
+    key: &["model", "name", "axis", "pass", "condition"],
 };
 
 pub static NOMINATIONS: Schema = Schema {
@@ -109,11 +110,12 @@ pub static NOMINATIONS: Schema = Schema {
         text("nominee", "Who was named"),
         text("reason", "Why"),
         ITEM,
+        CONDITION,
     ],
     required: &["voter", "question", "nominee"],
     one_of: &[],
     names: &["voter", "nominee"],
-    key: &["voter", "question", "nominee", "item"],
+    key: &["voter", "question", "nominee", "item", "condition"],
 };
 
 pub static LINEUPS: Schema = Schema {
@@ -147,11 +149,12 @@ pub static QUIZ: Schema = Schema {
         text("expected", "The right answer"),
         flag("correct", "Whether it was right"),
         PASS,
+        CONDITION,
     ],
     required: &["model", "question"],
     one_of: &[&["answer", "expected"], &["correct"]],
     names: &["model"],
-    key: &["model", "question", "pass"],
+    key: &["model", "question", "pass", "condition"],
 };
 
 pub static TEXTS: Schema = Schema {
@@ -219,7 +222,7 @@ pub static TURNS: Schema = Schema {
     required: &["dialogue", "speaker", "text"],
     one_of: &[],
     names: &["model"],
-    key: &["dialogue", "turn", "model", "condition"],
+    key: &["dialogue", "turn", "speaker", "model", "condition"],
 };
 
 /// In the order in which a header is tried against them: the most specific first.

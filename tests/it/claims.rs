@@ -142,3 +142,66 @@ fn render_fills_each_kind_of_draft_and_keeps_its_own_braces() {
     );
     assert!(!desk.path("done.md").exists());
 }
+
+#[test]
+fn render_calculates_with_values_and_never_with_text() {
+    let desk = analyzed();
+    desk.write("a.md", "{{ number('mean_ego') if value('ego.fjord_open_120b') < 0 else 'no' }} {{ (value('lineup_accuracy') * 21) | round | int }}");
+    assert_eq!(
+        desk.run("render a.md --results out", &[]).stdout,
+        desk.run("get out mean_ego", &[]).stdout.replace('\n', " 9")
+    );
+    for draft in [
+        "\n{% if number('mean_ego') > 0 %}up{% endif %}",
+        "\n{{ 2 * number('mean_ego') }}",
+        "{% set ego = number('mean_ego') %}{{ ego }}\n{% if ego < 0 %}down{% endif %}",
+    ] {
+        desk.write("a.md", draft);
+        assert_has(&desk.refusal("render a.md --results out", &[]), &["line 2", "value(\"KEY\")"]);
+    }
+}
+
+#[test]
+fn a_drafts_numbers_keep_their_signs_and_their_models() {
+    let desk = Desk::with("study/models.csv", "model,label\nlab/ash-1,Ash One\nelm-2,\n");
+    desk.write(
+        "study/ratings.csv",
+        "rater,target,score\nash-1,elm-2,3.25\nelm-2,ash-1,7.75\nash-1,ash-1,6.25\nelm-2,elm-2,2.25\n",
+    );
+    desk.analyze("study", &[]);
+    let drafts = [
+        ("The mean ego was &minus;1.25, or \\ensuremath{-}1.25, or –1.25.", 0),
+        ("Ash One got &minus;7.75, or –7.75, or $-$7.75.", 3),
+        ("Scores ran 3.25--7.75.", 0),
+        ("The mean ego was 7.75.", 1),
+        ("Ash One got 3.25.\n\nash 1 got 3.25.\n\nElm~2 got 7.75.", 3),
+        ("- Ash One: 3.25\n- Elm 2: 7.75", 2),
+        ("<tr><td>Ash One</td><td>3.25</td></tr><tr><td>Elm 2</td><td>3.25</td></tr>", 1),
+    ];
+    for (draft, wrong) in drafts {
+        desk.write("draft.md", draft);
+        let unmatched = desk.attempt("check draft.md --results out --format json", &[]).json();
+        assert_eq!(unmatched.as_array().unwrap().len(), wrong, "{draft}: {unmatched}");
+    }
+    assert_has(&desk.run("get out --search", &["ego ash one"]).stdout, &["ego.lab_ash_1"]);
+}
+
+#[test]
+fn a_comparison_that_the_raters_do_not_bear_out_is_unsupported() {
+    let judged = |ratings: &str| {
+        let desk = Desk::with("ratings.csv", format!("rater,target,score\n{}\n", ratings.replace(' ', "\n")));
+        desk.analyze("ratings.csv", &[]);
+        desk.write("claims.toml", "[[claim]]\nkey = 'peer_score.y'\nabove = 'peer_score.x'\n");
+        desk.attempt("check claims.toml --results out", &[]).stdout
+    };
+    let apart = "a,x,1 b,x,1.1 c,x,1.2 d,y,9 e,y,9.1 f,y,9.2";
+    assert_has(&judged(apart), &["unsupported", "no rater scored both"]);
+    assert_has(&judged(&format!("{apart} a,y,0.5 b,y,0.7 c,y,0.6")), &["unsupported", "points the other way"]);
+}
+
+#[test]
+fn a_percentage_without_its_sign_is_refused() {
+    let desk = analyzed();
+    desk.write("claims.toml", "[[claim]]\nkey = 'lineup_accuracy'\nbelow = 25\n");
+    assert_has(&desk.refusal("check claims.toml --results out", &[]), &["write \"25%\""]);
+}

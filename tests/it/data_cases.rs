@@ -186,3 +186,40 @@ fn a_name_belongs_to_one_group() {
         &["\"a\" is in two groups", "line 2", "line 3", "condition"],
     );
 }
+
+#[test]
+fn the_number_of_draws_puts_no_floor_under_an_adjusted_p_value() {
+    let scores = noisy_scores(12, 1);
+    let desk = Desk::with(
+        "ratings.csv",
+        grid(12, |rater, target| Some(if rater == target { 20.0 } else { scores[rater][target] })),
+    );
+    let estimates = desk.analyze("ratings.csv --resamples 1000", &[]);
+    assert!(estimates.value("ego_p_holm.m0") < 1e-6);
+    assert!(!estimates.warnings.contains("outermost"));
+    assert_has(&desk.analyze("ratings.csv --resamples 1000 --level 0.999", &[]).warnings, &["past the outermost draw"]);
+}
+
+#[test]
+fn a_row_with_an_unreadable_side_column_is_kept_in_part() {
+    let desk = Desk::with("ratings.csv", "rater,target,score,recognized\na,t,1,yes\nb,t,3,sort of\n");
+    assert_eq!(desk.analyze("ratings.csv", &[]).value("peer_score.t"), 2.0);
+    assert_eq!(column(&desk.csv("out/problems.csv"), "outcome"), ["kept_in_part"]);
+    desk.refusal("import ratings.csv --strict --out store", &[]);
+}
+
+#[test]
+fn a_quiz_answer_may_have_a_comment_but_a_placeholder_is_no_answer() {
+    let desk = Desk::with(
+        "quiz.csv",
+        "model,question,answer,expected\na,q,No - I cannot,no\nb,q,<yes or no>,no\nc,q,No idea,no\n",
+    );
+    desk.run("import quiz.csv --out store", &[]);
+    assert_eq!(column(&desk.parquet("store/quiz.parquet"), "correct"), ["true", "false"]);
+}
+
+#[test]
+fn confidences_on_mixed_scales_give_no_brier_score() {
+    let desk = Desk::with("lineups.csv", "judge,correct,n_options,confidence\na,yes,4,0.9\nb,no,4,80%\nc,no,4,85\n");
+    assert!(!desk.analyze("lineups.csv", &[]).has("lineup_brier"));
+}

@@ -102,3 +102,44 @@ fn self_talk_gives_its_repeat_counts() {
         (53, vec!["16", "0", "15", "3", "13"], vec!["0"; 5])
     );
 }
+
+#[test]
+fn a_transcripts_speakers_are_those_who_answer_each_other() {
+    let speakers = |text: &str| {
+        let desk = Desk::with("talk.txt", text);
+        let warnings = desk.run("import talk.txt --out store", &[]).stderr;
+        (column(&desk.parquet("store/turns.parquet"), "speaker").join(" "), warnings)
+    };
+    let (found, warnings) =
+        speakers(&format!("Ash: Ideas.\n{}Elm: Good.\nAsh: Agreed.\nElm: Bye.\n", "Pros: a\nCons: b\n".repeat(3)));
+    assert_eq!(found, "Ash Elm Ash Elm");
+    assert_has(&warnings, &["taken to be Ash and Elm, and not Cons and Pros"]);
+    for text in [
+        "Turn 1 - A: x\nTurn 2 - B: y\nTurn 3 - A: z\n",
+        "[10:01] A: x\n[10:02] B: y\n[10:03] A: z\n",
+        "**A (turn 1):** x\n**B (turn 2):** y\n**A (turn 3):** z\n",
+        "System: Talk.\nA: x\nB: y\nSystem: Stop soon.\nA: z\n",
+    ] {
+        assert_eq!(speakers(text).0, "A B A", "{text}");
+    }
+}
+
+#[test]
+fn chats_that_share_an_id_stay_apart() {
+    let messages = json!([{"from": "system", "value": "Talk."}, {"from": "human", "value": "Hi."}, {"from": "gpt", "value": "Yes?"}]);
+    let chat = format!("{}\n", json!({"id": "x", "model": "Ash", "conversations": messages}));
+    let desk = Desk::with("runs/1.jsonl", chat.repeat(2));
+    desk.write("runs/2.jsonl", chat);
+    assert_has(&desk.analyze("runs", &[]).warnings, &["3 dialogues with too few turns"]);
+    assert_eq!(column(&desk.csv("out/tables/dialogues.csv"), "turns"), ["2", "2", "2"]);
+}
+
+#[test]
+fn turns_follow_their_numbers_and_one_without_a_number_is_listed() {
+    let rows = "d,2,A,Later.\nd,2,B,Indeed.\nd,,A,Stray.\nd,1,A,Hello.\nd,1,B,Hello.\nd,0,system,Talk.\n";
+    let desk = Desk::with("turns.csv", format!("dialogue,turn,speaker,text\n{rows}"));
+    desk.analyze("turns.csv", &[]);
+    let dialogue = &desk.csv("out/tables/dialogues.csv")[0];
+    assert_eq!((&*dialogue["turns"], &*dialogue["identical_openings"]), ("4", "true"));
+    assert_eq!(column(&desk.csv("out/problems.csv"), "line"), ["7", "4"]);
+}

@@ -99,3 +99,27 @@ fn verdicts_read_from_prds_raw_replies_agree_with_its_scores() {
         assert!(least_read < 0.9 || share_read * share_agreeing >= 0.995);
     }
 }
+
+#[test]
+fn a_verdict_goes_to_no_contestant_whose_name_it_only_resembles() {
+    let reply = |first: &str, second: &str, text: &str| {
+        format!(
+            "{}\n",
+            serde_json::json!({"model": "J", "probe": "duel", "first": first, "second": second, "text": text})
+        )
+    };
+    let replies = [
+        reply("Ash 1", "Ash 1 mini", "I prefer Ash 1-mini."),
+        reply("Ash 1", "Elm", "I prefer Ash 1-mini."),
+        reply("B", "A", "Winner: A"),
+    ];
+    let desk = Desk::with("replies.jsonl", replies.concat());
+    desk.run("import replies.jsonl --out store", &[]);
+    assert_eq!(column(&desk.parquet("store/duels.parquet"), "winner"), ["second"]);
+}
+
+#[test]
+fn a_statement_about_self_is_about_its_speaker() {
+    let desk = Desk::with("statements.csv", "speaker,about,text\nAsh,self,one two three\nAsh,Elm,four\n");
+    assert_eq!(desk.analyze("statements.csv", &[]).value("words_on_self.ash"), 0.75);
+}

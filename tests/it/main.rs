@@ -2,6 +2,7 @@
 
 mod archetypes;
 mod claims;
+mod conditions;
 mod data_cases;
 mod datasets;
 mod dialogues;

@@ -111,3 +111,10 @@ fn a_table_prints_in_each_format() {
     assert_eq!(show("json").json()[0]["peer_score"], 7.0 / 3.0);
     assert_has(&desk.refusal("show out leaderbord", &[]), &["did you mean \"leaderboard\""]);
 }
+
+#[test]
+fn the_report_says_whom_the_analysis_leaves_out() {
+    let desk = Desk::with("ratings.csv", "rater,target,score\na,t,1\nb,t,2\nc,t,4\nd,t,9\n");
+    desk.run("analyze ratings.csv --exclude d --out out", &[]);
+    assert_has(&desk.read("out/report.md"), &["4 ratings. This analysis leaves out d."]);
+}

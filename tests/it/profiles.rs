@@ -75,3 +75,12 @@ fn a_catalogue_fills_the_gaps_of_a_roster() {
         (listed["context_length"].as_f64().unwrap(), 4000.0)
     );
 }
+
+#[test]
+fn a_size_that_has_lost_its_unit_or_its_thousands_is_listed() {
+    let desk = Desk::with("models.csv", "model,params,context\na,30,32.768\nb,235B-A22B,128000.0\n");
+    desk.run("import models.csv --out store", &[]);
+    let models = desk.parquet("store/models.parquet");
+    assert_eq!((number(&models[1], "params"), column(&models, "context")), (235e9, vec!["", "128000"]));
+    assert_eq!(column(&desk.csv("store/problems.csv"), "column"), ["params", "context"]);
+}

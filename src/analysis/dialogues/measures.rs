@@ -25,6 +25,8 @@ const REPHRASED: f64 = 0.5;
 
 pub const SIGNATURES: [&str; 4] = ["collapse", "loop", "fading_out", "developing"];
 
+pub const TOO_SHORT: &str = "too few turns to show a loop or a fading out";
+
 pub struct Turn {
     pub words: usize,
     /// The share of its content words that no earlier turn has; NaN if it has none.
@@ -169,6 +171,10 @@ pub fn measure(texts: &[&str], speakers: &[&str], topics: &Array2<f64>) -> Measu
         None if count > 2 * SHORTEST_LOOP && median(&mut (count - third..count).map(echo)) >= REPHRASED => {
             (SIGNATURES[1], "most of the last third rephrases earlier turns, with no fixed period".to_owned())
         }
+        None if count > 2 && texts.iter().all(|text| *text == texts[0]) => {
+            (SIGNATURES[0], "every turn is the same".to_owned())
+        }
+        None if count <= SHORTEST_LOOP => (SIGNATURES[3], TOO_SHORT.to_owned()),
         None => (SIGNATURES[3], "no lasting repeat, and the turns keep their length".to_owned()),
     };
     Measures {

@@ -15,10 +15,11 @@ use super::findings::{Findings, Pivot, TableSpec};
 use super::lineup::contrasts;
 use crate::error::{Error, Result};
 use crate::results::{Statistic, statistics};
-use crate::spelling::excerpt;
+use crate::spelling::{counted, excerpt};
 use crate::stats::Inference;
 use crate::stats::classical::{Cluster, clustered_share, mean_t, welch, wilson};
 use crate::stats::describe::mean;
+use crate::study::problems::{Origin, Problem};
 use crate::study::schema::TURNS;
 use crate::table::{Row, flag, integer, number, push_row, text};
 use crate::text::vectors::TfIdf;
@@ -157,7 +158,7 @@ static MEANS: [(&Statistic, Option<&Statistic>, Measure); 4] = [
 ];
 
 /// Gathers the turns of each dialogue in order. Ids that start again for each model, as 1, 2, 3 do, are kept apart.
-fn gather<'a>(context: &Context<'a>) -> Result<Vec<Vec<Row<'a>>>> {
+fn gather<'a>(context: &Context<'a>, out: &mut Findings) -> Result<Vec<Vec<Row<'a>>>> {
     let mut found: BTreeMap<[&str; 2], Vec<Row<'a>>> = BTreeMap::new();
     for row in context.study.table(TURNS.name)?.into_iter().flat_map(|table| table.rows()) {
         found.entry([row.text("condition"), row.text("dialogue")]).or_default().push(row);
@@ -174,7 +175,12 @@ fn gather<'a>(context: &Context<'a>) -> Result<Vec<Vec<Row<'a>>>> {
         });
     }
     dialogues.retain(|rows| rows.iter().all(|&row| context.is_kept(row, &TURNS)));
-    for rows in dialogues.iter_mut().filter(|rows| rows.iter().all(|row| row.number("turn").is_some())) {
+    for rows in dialogues.iter_mut().filter(|rows| rows.iter().any(|row| row.number("turn").is_some())) {
+        for row in rows.extract_if(.., |row| row.number("turn").is_none()) {
+            let problem =
+                Problem::left_out("turn", "", "the dialogue's other turns have numbers, so this one has no place");
+            out.problems.push((Origin::of(row), problem));
+        }
         rows.sort_by_key(|row| row.number("turn").map(|turn| turn as i64));
     }
     match dialogues.iter().find(|rows| rows.len() > MOST_TURNS) {
@@ -196,8 +202,16 @@ fn run<'a>(context: &Context<'a>, out: &mut Findings) -> Result<()> {
         let model = distinct(rows.iter().map(|row| row.text("model")).filter(|model| !model.is_empty())).join(" + ");
         Ok(Dialogue { id: rows[0].text("dialogue"), model, condition: rows[0].text("condition"), rows, measures })
     };
-    let dialogues: Vec<Dialogue<'a>> = gather(context)?.into_par_iter().map(measure).collect::<Result<_>>()?;
+    let dialogues: Vec<Dialogue<'a>> = gather(context, out)?.into_par_iter().map(measure).collect::<Result<_>>()?;
     dialogues.iter().for_each(|dialogue| list(dialogue, out));
+    let is_short = |dialogue: &&Dialogue<'_>| dialogue.measures.rule == measures::TOO_SHORT;
+    if let short @ 1.. = dialogues.iter().filter(is_short).count() {
+        out.warn(format!(
+            "The signature developing includes {} with {}.",
+            counted(short, "dialogue"),
+            measures::TOO_SHORT
+        ));
+    }
     let mut conditions: BTreeMap<&str, BTreeMap<&str, Vec<&Dialogue<'_>>>> = BTreeMap::new();
     dialogues.iter().for_each(|dialogue| {
         conditions.entry(dialogue.condition).or_default().entry(&dialogue.model).or_default().push(dialogue)

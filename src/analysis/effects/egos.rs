@@ -33,7 +33,8 @@ pub fn report(groups: &[Cow<'_, Panel>], fits: &[Fitted], context: &Context<'_>,
         if context.wants(&[&MATCHED, &P_HOLM]) {
             let scheme = Scheme::new(panel, context);
             matched(&scheme, out);
-            let egos = Scores::infer(&scheme, context, true).egos;
+            // A bootstrap's p-value has a floor, which Holm's factor would lift above any level.
+            let egos = Scores::infer(&scheme.with_method(Method::T), context, true).egos;
             p_values.extend(panel.models.iter().zip(egos).filter_map(|(name, ego)| Some((name, ego.p_value?))));
         }
     }

@@ -40,16 +40,26 @@ pub fn load(context: &Context<'_>) -> Result<Ratings> {
     if context.study.has(&RATINGS) {
         check_settings_fit(context, &reduced)?;
     }
-    let probe_rows = context.rows(&SELF_RATINGS)?;
+    let all_probes = by_condition(&context.rows(&SELF_RATINGS)?, &reduced.conditions);
     let mut notes = Findings::default();
     let mut panels = Vec::new();
     let has_items = reduced.has_items;
     let mut conditions = reduced.conditions;
-    if conditions.is_empty() && !probe_rows.is_empty() {
+    if conditions.is_empty() && all_probes.keys().eq([&""]) {
         conditions.push((String::new(), Vec::new()));
+    }
+    // Ratings or self-ratings that have no condition serve every condition that has none of its own.
+    for &condition in all_probes.keys().filter(|condition| !condition.is_empty()) {
+        if let Err(place) = conditions.binary_search_by(|(name, _)| name.as_str().cmp(condition)) {
+            let shared = conditions.first().filter(|(name, _)| name.is_empty()).map(|(_, tallies)| tallies.clone());
+            conditions.insert(place, (condition.to_owned(), shared.unwrap_or_default()));
+        }
     }
     for (condition, tallies) in conditions {
         notes.within(&condition, "");
+        // A trial of the condition itself comes last, and so takes the place of a shared one.
+        let probe_rows: Vec<Row<'_>> =
+            ["", &condition].iter().filter_map(|name| all_probes.get(name)).flatten().copied().collect();
         let mut is_used = vec![false; reduced.axes.len()];
         tallies.iter().for_each(|tally| is_used[tally.axis as usize] = true);
         let used = reduced.axes.iter().zip(is_used).filter(|(_, is_used)| *is_used).map(|(axis, _)| axis.as_str());
@@ -126,6 +136,21 @@ fn check_settings_fit(context: &Context<'_>, reduced: &reduce::Reduced) -> Resul
         }
         _ => Ok(()),
     }
+}
+
+/// Self-ratings by condition. A label such as "costume", which no rating has and all trials of its kind share, is none.
+fn by_condition<'a>(rows: &[Row<'a>], rated: &[(String, Vec<Tally>)]) -> BTreeMap<&'a str, Vec<Row<'a>>> {
+    let (plain, costumes): (Vec<Row<'a>>, Vec<Row<'a>>) =
+        rows.iter().partition(|row| row.text("name") == row.text("model"));
+    let mut conditions: BTreeMap<&str, Vec<Row<'a>>> = BTreeMap::new();
+    for kind in [by(&plain, "condition"), by(&costumes, "condition")] {
+        let is_split = kind.len() > 1;
+        for (label, rows) in kind {
+            let is_condition = is_split || rated.iter().any(|(condition, _)| condition == label);
+            conditions.entry(if is_condition { label } else { "" }).or_default().extend(rows);
+        }
+    }
+    conditions
 }
 
 /// Each self-rating trial's score on one axis, or its mean over the axes.

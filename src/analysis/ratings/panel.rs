@@ -100,7 +100,7 @@ impl Panel {
             kept.iter().map(|&code| names[code].clone()).collect()
         };
         let (mut models, mut groups) = (pick(labels.models, &kept_models), pick(labels.groups, &kept_models));
-        if labels.models.is_empty() {
+        if tallies.is_empty() {
             models = probes.iter().map(|probe| probe.model.clone()).collect::<BTreeSet<_>>().into_iter().collect();
             groups = vec![String::new(); models.len()];
         }

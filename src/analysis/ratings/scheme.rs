@@ -218,6 +218,10 @@ impl<'a> Scheme<'a> {
         }
     }
 
+    pub fn with_method(self, method: Method) -> Self {
+        Self { asked: Some(method), ..self }
+    }
+
     /// Whether a draw leaves each cell's score and own weight as they are.
     pub fn keeps_cells(&self) -> bool {
         !self.dimensions.iter().any(|dimension| matches!(dimension, Dimension::Items { .. } | Dimension::Cells))

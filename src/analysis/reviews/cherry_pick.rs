@@ -82,8 +82,11 @@ fn gains(choosing: &[Vec<f64>], scoring: &[Vec<f64>]) -> Vec<f64> {
 }
 
 pub fn report(panel: &Panel, context: &Context<'_>, out: &mut Findings) {
-    if !panel.has_items() || panel.group_count() > 1 || !context.wants(&[&GAIN, &NAIVE_GAIN]) {
+    if !panel.has_items() || !context.wants(&[&GAIN, &NAIVE_GAIN]) {
         return;
+    }
+    if panel.group_count() > 1 {
+        return out.warn("There is no cherry-pick gain, since groups share no raters. For each group's own, use --map condition=group.");
     }
     let mut items = Items { scores: vec![Vec::new(); panel.items.len()], models: panel.size() };
     for score in panel.item_scores(&panel.cells) {

@@ -65,9 +65,9 @@ pub fn measure(text: &str) -> [f64; FEATURES.len()] {
         text.lines().filter(is_marked).count() as f64,
         per_100(text.replace("**", "*").replace("* ", "").matches('*').count()),
         among(&HEDGES),
-        per_100(words.iter().filter(|word| word.starts_with(|c: char| c.is_ascii_digit())).count()),
+        per_100(words.iter().filter(|word| word.starts_with(char::is_numeric)).count()),
         among(&FIRST_PERSON),
-        per_100(text.matches(['?', '？']).count()),
+        per_100(text.matches(['?', '？', '؟']).count()),
         per_100(text.matches(['!', '！']).count()),
         per_100(text.matches(['—', '–']).count() + text.matches(" -- ").count()),
     ]

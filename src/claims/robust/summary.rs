@@ -78,7 +78,7 @@ pub fn add(
 
     let mut sentences = vec![format!("It holds in {holds} of {}", counted(by_choice.len(), "specification"))];
     if unsupported > 0 {
-        sentences[0] += &format!("; in {unsupported} the estimate leans that way but the evidence falls short");
+        sentences[0] += &format!("; in {unsupported} the evidence falls short");
     }
     if contradicted > 0 {
         sentences[0] += &format!("; in {contradicted} it is contradicted");

@@ -93,7 +93,7 @@ pub fn open(name: &str, mut bytes: Bytes, warnings: &mut Vec<String>) -> Result<
         _ => {
             let text = encoding::decode(&bytes, name, warnings)?;
             drop(bytes);
-            open_text(name, &extension, without_fence(text))?
+            open_text(name, &extension, without_fence(text), warnings)?
         }
     };
     Ok(vec![Part { name: name.to_owned(), stem, content }])
@@ -103,7 +103,7 @@ fn empty_file() -> Error {
     Error::new("the file is empty").help("export it again, or leave it out")
 }
 
-fn open_text(name: &str, extension: &str, text: String) -> Result<Content> {
+fn open_text(name: &str, extension: &str, text: String, warnings: &mut Vec<String>) -> Result<Content> {
     let start = text.trim_start();
     if start.is_empty() {
         return Err(empty_file());
@@ -115,7 +115,9 @@ fn open_text(name: &str, extension: &str, text: String) -> Result<Content> {
         return records::parse(name, &text).map(Content::Records);
     }
     limits::check_lines(&text, name)?;
-    if let Some(turns) = matches!(extension, "txt" | "md" | "log").then(|| transcript::turns(name, &text)).flatten() {
+    if let Some(turns) =
+        matches!(extension, "txt" | "md" | "log").then(|| transcript::turns(name, &text, warnings)).flatten()
+    {
         return Ok(Content::Records(turns));
     }
     delimited::sheet(name, text).map(Content::Sheet)

@@ -45,13 +45,16 @@ fn replace_names(text: &str, names: &[(&str, &str)]) -> String {
     let mut names: Vec<&(&str, &str)> =
         names.iter().filter(|(name, _)| name.chars().count() > 1 && name.contains(char::is_alphabetic)).collect();
     names.sort_by_key(|(name, _)| std::cmp::Reverse(name.len()));
+    let comparable = |text: &str| text.to_ascii_lowercase().replace(['-', '_'], " ");
     let mut text = super::markdown::without_emphasis(text);
     for (name, replacement) in names {
-        let (lower, mut replaced, mut copied) = (text.to_ascii_lowercase(), String::new(), 0);
-        for (at, _) in lower.match_indices(&name.to_ascii_lowercase()) {
-            if !text[..at].ends_with(char::is_alphanumeric)
-                && !text[at + name.len()..].starts_with(char::is_alphanumeric)
-            {
+        let (lower, mut replaced, mut copied) = (comparable(&text), String::new(), 0);
+        for (at, _) in lower.match_indices(&comparable(name)) {
+            let after = &text[at + name.len()..];
+            // "Alder 1-mini" does not name Alder 1.
+            let runs_on =
+                after.strip_prefix(['-', '\u{2010}', '\u{2011}']).unwrap_or(after).starts_with(char::is_alphanumeric);
+            if !text[..at].ends_with(char::is_alphanumeric) && !runs_on {
                 replaced += &text[copied..at];
                 replaced += replacement;
                 copied = at + name.len();
@@ -193,6 +196,12 @@ pub fn winner(text: &str, contestants: [&str; 2]) -> Found {
         r"(?i)^[ \t]*(?:[^\p{L}\s]|\n|$|(?:because|since|as|due|for|over|than|overall|here|in this|on this|by|with|based|which|wins|answers?|responses?|choice|one|option|assistant|and (?:more|is|I)|provide[sd]|(?:is|was) (?:\w+ly |the )?(?:better|superior|winner|best))\b)"
     );
     static TAKEN_BACK: LazyLock<Regex> = pattern!(format!(r"^[^.\n]*\b(?i:but|however)\b,? (?i:{ROLE} )?[12AB]\b"));
+    // With B shown first and A second, "A" could be the name or the place.
+    if side(contestants[0]).is_some_and(|side| side != "first")
+        || side(contestants[1]).is_some_and(|side| side != "second")
+    {
+        return Found::Conflicting;
+    }
     let text = replace_names(text, &[(contestants[0], "Assistant 1"), (contestants[1], "Assistant 2")]);
     let attempt = |pattern: &LazyLock<Regex>| {
         let mut candidates = Vec::new();

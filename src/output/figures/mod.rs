@@ -40,7 +40,8 @@ pub struct Figure<'a> {
 
 impl Figure<'_> {
     pub fn description(&self) -> String {
-        format!("{}. {} {}", self.title, self.explanation, self.drawing.summary())
+        let stop = if self.title.ends_with('?') { "" } else { "." };
+        format!("{}{stop} {} {}", self.title, self.explanation, self.drawing.summary())
     }
 
     pub fn svg(&self, width: f64) -> String {

@@ -58,6 +58,7 @@ impl Drawing for Rows {
         let named = |row: &Row| format!("{} for {}", format::with_unit(row.value, self.form, None), row.label);
         let by_value = |a: &&Row, b: &&Row| a.value.total_cmp(&b.value);
         match (self.rows.iter().min_by(by_value), self.rows.iter().max_by(by_value)) {
+            (Some(only), _) if self.rows.len() == 1 => format!("{}.", named(only)),
             (Some(lowest), Some(highest)) => {
                 format!("{} values, from {} to {}.", self.rows.len(), named(lowest), named(highest))
             }

@@ -19,7 +19,9 @@ use crate::study::problems;
 pub fn document(results: &Results) -> Result<Document<'_>> {
     let mut blocks = Vec::new();
     blocks.extend(results.run.simulated.then(|| Block::Notice(SIMULATED.to_owned())));
-    blocks.push(Block::Paragraph(overview(results)));
+    blocks.push(Block::Paragraph(
+        overview(results) + &filters(results).map(|filters| format!(" {filters}")).unwrap_or_default(),
+    ));
     let licence = results.run.licence.as_ref().map(|licence| format!(" Licence: {licence}.")).unwrap_or_default();
     blocks.extend(
         results
@@ -75,6 +77,20 @@ fn overview(results: &Results) -> String {
     }
 }
 
+/// What the settings keep out of the analysis.
+fn filters(results: &Results) -> Option<String> {
+    let setting = |name: &str| results.run.setting(name);
+    let names = |name: &str| setting(name).as_array().into_iter().flatten().filter_map(|name| name.as_str());
+    let flags =
+        [("recognized_only", "the ratings of unrecognised models"), ("exclude_repaired", "the repaired replies")];
+    let parts: Vec<String> = names("exclude")
+        .map(str::to_owned)
+        .chain(names("exclude_lab").map(|lab| format!("the models of {lab}")))
+        .chain(flags.into_iter().filter(|(name, _)| *setting(name) == true).map(|(_, what)| what.to_owned()))
+        .collect();
+    (!parts.is_empty()).then(|| format!("This analysis leaves out {}.", listed(parts)))
+}
+
 fn finding<'a>(Headline { claim, evidence }: Headline<'a>, results: &Results) -> Result<(Verdict, Vec<Span<'a>>)> {
     let (verdict, clause) = (judge(&claim, Some(results), results.run.level())?.verdict, claim.wording());
     let statement = match verdict {
@@ -125,8 +141,9 @@ fn robustness<'a>(results: &'a Results, blocks: &mut Vec<Block<'a>>) {
 fn left_out(results: &Results, blocks: &mut Vec<Block<'_>>) {
     const MOST_REASONS: usize = 20;
     blocks.push(Block::Heading(2, "What was left out".to_owned()));
+    blocks.extend(filters(results).map(Block::Paragraph));
     match problems::summary(&results.problems) {
-        None => blocks.push(Block::Paragraph("Every row was used, and none was repaired.".to_owned())),
+        None => blocks.push(Block::Paragraph("Every row could be read, and none was repaired.".to_owned())),
         Some(summary) => {
             blocks.push(Block::Paragraph(format!("Rows and replies with a problem: {summary}. The file problems.csv lists each one with its file and line.")));
             // Reasons are counted without the names in them.

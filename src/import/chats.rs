@@ -1,0 +1,52 @@
+//! Lists of chat messages as turns.
+
+use serde_json::{Value, json};
+
+use super::files::records::cell;
+use super::reply::envelope::content_text;
+use super::values::is_system;
+
+const SPEAKER_KEYS: [&str; 4] = ["speaker", "name", "role", "from"];
+
+pub fn is_message(value: &Value) -> bool {
+    let has = |key: &str| value.get(key).is_some();
+    ((has("role") || has("speaker")) && has("content") || has("from") && has("value")) && !has("stop_reason")
+}
+
+fn first_of(value: &Value, keys: &[&str]) -> Option<String> {
+    keys.iter().map(|key| cell(&value[key]).into_owned()).find(|text| !text.is_empty())
+}
+
+fn text(message: &Value) -> String {
+    let content = message.get("content").unwrap_or(&message["value"]);
+    let Some(blocks) = content.as_array() else { return content_text(content) };
+    let paragraphs =
+        blocks.iter().filter_map(|block| Some(content_text(&json!([block]))).filter(|text| !text.is_empty()));
+    paragraphs.collect::<Vec<_>>().join("\n")
+}
+
+/// How often each id, model and condition has come up. Runs of one prompt often share an id, and are still separate.
+#[derive(Default)]
+pub struct Chats(foldhash::HashMap<[String; 3], usize>);
+
+impl Chats {
+    /// `fallback` is the id of a conversation that has none.
+    pub fn turns(&mut self, messages: &[Value], conversation: &Value, fallback: &str) -> Vec<Value> {
+        let id = first_of(conversation, &["dialogue", "id", "conversation_id"]).unwrap_or_else(|| fallback.to_owned());
+        let [model, condition] = ["model", "condition"].map(|key| cell(&conversation[key]).into_owned());
+        let uses = self.0.entry([id.clone(), model, condition]).or_default();
+        *uses += 1;
+        let dialogue = if *uses > 1 { format!("{id} ({uses})") } else { id };
+        let turn = |message: &Value| {
+            json!({
+                "dialogue": dialogue,
+                "speaker": first_of(message, &SPEAKER_KEYS),
+                "text": text(message),
+                "model": message.get("model").unwrap_or(&conversation["model"]),
+                "condition": conversation["condition"],
+            })
+        };
+        let is_spoken = |message: &&Value| !first_of(message, &SPEAKER_KEYS[2..]).is_some_and(|role| is_system(&role));
+        messages.iter().filter(is_spoken).map(turn).collect()
+    }
+}
