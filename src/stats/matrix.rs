@@ -152,8 +152,10 @@ fn picks(weights: &[f64]) -> Vec<(u32, u32)> {
     let mut picks = vec![(0, 0); weights.len() + 1];
     let mut found = 0;
     for (row, &weight) in weights.iter().enumerate() {
-        picks[found] = (row as u32, weight as u32);
-        found += usize::from(weight > 0.0);
+        // Adding 2^52 leaves a whole number in the low bits, several times faster than a cast.
+        let weight = (weight + (1_u64 << 52) as f64).to_bits() as u32;
+        picks[found] = (row as u32, weight);
+        found += usize::from(weight > 0);
     }
     picks.truncate(found);
     picks

@@ -12,9 +12,10 @@ fn sums<const N: usize>(left: &[f64], right: &[f64], terms: impl Fn(f64, f64) ->
     let ((left, left_rest), (right, right_rest)) = (left.as_chunks::<LANES>(), right.as_chunks::<LANES>());
     let mut totals = [[0.0; LANES]; N];
     for (left, right) in left.iter().zip(right) {
-        let terms: [[f64; N]; LANES] = std::array::from_fn(|lane| terms(left[lane], right[lane]));
-        for (index, total) in totals.iter_mut().enumerate() {
-            *total = std::array::from_fn(|lane| total[lane] + terms[lane][index]);
+        for lane in 0..LANES {
+            for (total, term) in totals.iter_mut().zip(terms(left[lane], right[lane])) {
+                total[lane] += term;
+            }
         }
     }
     let rest = left_rest.iter().zip(right_rest).map(|(&left, &right)| terms(left, right));
@@ -39,19 +40,26 @@ pub fn weighted_mean(values: &[f64], weights: &[f64]) -> f64 {
 /// The number of defined values and their standard deviation. One pass is safe with a `centre` near their mean.
 #[multiversion(targets("x86_64+avx512f+avx512bw+avx512vl", "x86_64+avx2"))]
 pub fn count_and_deviation(values: &[f64], centre: f64) -> (usize, f64) {
-    let [count, sum, squares] = sums(values, values, |value, _| {
-        let (present, offset) = if value.is_nan() { (0.0, 0.0) } else { (1.0, value - centre) };
-        [present, offset, offset * offset]
-    });
-    (count as usize, ((squares - sum * sum / count).max(0.0) / (count - 1.0)).sqrt())
+    let [sum, squares] = sums(values, values, |value, _| [value - centre, (value - centre) * (value - centre)]);
+    if sum.is_nan() && values.iter().any(|value| value.is_nan()) {
+        return count_and_deviation(
+            &values.iter().copied().filter(|value| !value.is_nan()).collect::<Vec<_>>(),
+            centre,
+        );
+    }
+    let count = values.len() as f64;
+    (values.len(), ((squares - sum * sum / count).max(0.0) / (count - 1.0)).sqrt())
 }
 
 /// How many values are below `low`, and how many are not above `high`.
 #[multiversion(targets("x86_64+avx512f+avx512bw+avx512vl", "x86_64+avx2"))]
 pub fn count_below(values: &[f64], low: f64, high: f64) -> (usize, usize) {
-    values
-        .iter()
-        .fold((0, 0), |(below, up_to), &value| (below + usize::from(value < low), up_to + usize::from(value <= high)))
+    let (mut below, mut up_to) = (0, 0);
+    for &value in values {
+        below += usize::from(value < low);
+        up_to += usize::from(value <= high);
+    }
+    (below, up_to)
 }
 
 /// `sign` times each value, where that is below `bound`. It is fastest when few are.
