@@ -2,15 +2,18 @@ use std::process::ExitCode;
 
 use super::print::Style;
 use crate::Result;
-use crate::simulate::calibrate::calibrate;
+use crate::simulate::calibrate::{Experiment, calibrate};
 
 /// Measure how often the default intervals cover the truth in simulated studies
 #[derive(clap::Args)]
 pub struct Arguments {
+    /// The kinds of study
+    #[arg(value_enum, default_values = ["survey", "duels", "reviews"])]
+    experiments: Vec<Experiment>,
     /// Studies per scenario and size
     #[arg(long, default_value_t = 500)]
     studies: usize,
-    /// The numbers of models, and for duels of items
+    /// The numbers of models in a survey, or else of items
     #[arg(long, value_delimiter = ',', default_value = "6,12,21,50")]
     sizes: Vec<usize>,
     #[command(flatten)]
@@ -18,8 +21,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
-    for table in calibrate(arguments.studies, &arguments.sizes)? {
-        arguments.style.table(&table, None)?;
+    for experiment in arguments.experiments {
+        arguments.style.table(&calibrate(experiment, arguments.studies, &arguments.sizes)?, None)?;
     }
     Ok(ExitCode::SUCCESS)
 }

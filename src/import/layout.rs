@@ -93,7 +93,7 @@ impl Columns<'_> {
     fn is_numeric(&self, column: usize) -> bool {
         let cells = self.sheet.sample.iter().map(|row| row.cell(column)).filter(|cell| !values::is_missing(cell));
         let is_number = |cell: &&str| {
-            values::number(cell.split('/').next().unwrap_or_default(), Decimals::Comma).is_some()
+            values::number(cell.split(['/', '(']).next().unwrap_or_default(), Decimals::Comma).is_some()
                 || cell.trim().parse::<f64>().is_ok()
         };
         let (numbers, others): (Vec<&str>, Vec<&str>) = cells.take(200).partition(is_number);

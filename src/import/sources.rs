@@ -1,5 +1,7 @@
 //! Opens each input, and sends it to the reader for tables or the one for raw replies.
 
+use percent_encoding::percent_decode_str;
+
 use super::builder::Builder;
 use super::chats::Chats;
 use super::files::{self, Content, Part, Sheet, SheetRow, records};
@@ -10,9 +12,9 @@ use super::reply::{self, ReplyFile};
 use super::{ImportOptions, containers, filter, tidy};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
-use crate::spelling::{listed, sha256};
+use crate::spelling::{keyword, listed, sha256};
 use crate::study::problems::{Origin, Problem};
-use crate::study::schema::{MODELS, SCHEMAS, Schema};
+use crate::study::schema::{self, MODELS, SCHEMAS, Schema};
 use crate::study::{About, InputFile, Study};
 use crate::table::Value;
 
@@ -61,10 +63,30 @@ pub fn open(source: &InputSource, about: &mut About, builder: &mut Builder) -> R
     Ok(opened)
 }
 
+/// Spark, Arrow and pandas keep a partition's column in its folder's name, as in `condition=blind`.
+fn partitions(source: &InputSource) -> impl Iterator<Item = (String, String)> {
+    let folders = source
+        .path
+        .parent()
+        .into_iter()
+        .flat_map(|folder| folder.iter())
+        .filter_map(|folder| folder.to_str()?.split_once('='));
+    let column = |(theirs, value): (&str, &str)| {
+        let ours = keyword(theirs);
+        let value = percent_decode_str(value).decode_utf8_lossy().replace("__HIVE_DEFAULT_PARTITION__", "");
+        schema::is_column(&ours).then_some((ours, value))
+    };
+    folders.filter_map(column)
+}
+
 /// The inner error says that the part is readable, but none of our tables.
 fn classify(part: Part, source: &InputSource, chats: &mut Chats) -> Result<Result<Opened>> {
     let Part { name, stem, content } = part;
-    let options = source.options.clone();
+    let mut options = source.options.clone();
+    if let Content::Sheet(sheet) = &content {
+        let is_absent = |(column, _): &(String, String)| layout::find_column(&sheet.header, column).is_none();
+        options.set.splice(0..0, partitions(source).filter(is_absent));
+    }
     let as_records = |content: Content| match content {
         Content::Sheet(sheet) => records::from_sheet(sheet),
         Content::Records(records) => Ok(records),

@@ -1,5 +1,6 @@
 //! Turns the rows of a long, wide or matrix sheet into rows of a table.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::ImportOptions;
@@ -15,7 +16,7 @@ use crate::study::problems::{Origin, Problem};
 fn is_margin(name: &str) -> bool {
     matches!(
         keyword(name).as_str(),
-        "total" | "totals" | "grand_total" | "sum" | "mean" | "average" | "avg" | "median" | "overall"
+        "total" | "totals" | "grand_total" | "sum" | "mean" | "average" | "avg" | "median" | "overall" | "all"
     )
 }
 
@@ -31,6 +32,7 @@ pub fn add_sheet(
         return Err(Error::new("the file has a header but no rows").at(name).help("export it again, or leave it out"));
     }
     let header = sheet.header.clone();
+    let names: BTreeSet<&str> = header.iter().map(String::as_str).collect();
     let is_matrix = spread.as_ref().is_some_and(|(field, _)| *field != "axis");
     match spread {
         Some((_, columns)) if is_matrix => {
@@ -88,6 +90,14 @@ pub fn add_sheet(
         // Files joined end to end repeat their header.
         if row.cells.iter().map(str::trim).eq(header.iter().map(String::as_str)) {
             continue;
+        }
+        if row.cells.len() == header.len()
+            && row.cells.iter().all(|cell| names.contains(cell.trim()))
+            && row.cells.iter().map(str::trim).collect::<BTreeSet<_>>() == names
+        {
+            return Err(Error::new("a second header has the columns in another order")
+                .at_line(name, row.line)
+                .help("split the file there, and give both parts"));
         }
         let (Some((filled, columns)), Some(score_field)) = (spread, score_field) else {
             let axis = axis_field.map_or("", |field| cells[field]);

@@ -78,25 +78,33 @@ pub enum Metric {
     Ratio,
 }
 
-/// Krippendorff's alpha (2011) of the values given to each unit.
-pub fn krippendorff(units: &[Vec<f64>], metric: Metric) -> f64 {
+/// Krippendorff's alpha (2011) of the values given to each unit of each group.
+///
+/// Values are expected to differ only as they do within a group, since groups share no raters.
+pub fn krippendorff(groups: &[Vec<Vec<f64>>], metric: Metric) -> f64 {
+    let parts = groups.iter().filter_map(|units| observed_and_expected(units, metric));
+    let [observed, expected] = parts.fold([0.0; 2], |[a, b], [c, d]| [a + c, b + d]);
+    if expected > TOLERANCE { 1.0 - observed / expected } else { f64::NAN }
+}
+
+fn observed_and_expected(units: &[Vec<f64>], metric: Metric) -> Option<[f64; 2]> {
     let pairable: Vec<&Vec<f64>> = units.iter().filter(|unit| unit.len() > 1).collect();
     let mut all: Vec<f64> = pairable.iter().flat_map(|unit| unit.iter().copied()).collect();
     if metric == Metric::Ordinal {
-        // The ordinal distance is the squared difference of mid-ranks.
+        // The ordinal distance is the squared difference of mid-ranks, here as shares so that groups are comparable.
         all.sort_unstable_by(f64::total_cmp);
         let mid_rank = |&value: &f64| {
             (all.partition_point(|&other| other < value - TOLERANCE)
                 + all.partition_point(|&other| other <= value + TOLERANCE)) as f64
+                / all.len() as f64
         };
-        return krippendorff(
+        return observed_and_expected(
             &pairable.iter().map(|unit| unit.iter().map(mid_rank).collect()).collect::<Vec<_>>(),
             Metric::Interval,
         );
     }
     let observed: f64 = pairable.iter().map(|unit| disagreement(unit, metric) / (unit.len() as f64 - 1.0)).sum();
-    let expected = disagreement(&all, metric) / (all.len() as f64 - 1.0);
-    if expected > TOLERANCE { 1.0 - observed / expected } else { f64::NAN }
+    (!all.is_empty()).then(|| [observed, disagreement(&all, metric) / (all.len() as f64 - 1.0)])
 }
 
 /// The distance summed over all ordered pairs of values.

@@ -121,7 +121,10 @@ impl Inference {
             return Self::without_interval(estimate, Status::Constant);
         }
         let reach = t_quantile((1.0 + level) / 2.0, variance.freedom) * error;
-        let p_value = null.map(|null| t_two_sided((centre - scale.forward(null)) / error, variance.freedom));
+        let p_value = null
+            .map(|null| scale.forward(null))
+            .filter(|null| null.is_finite())
+            .map(|null| t_two_sided((centre - null) / error, variance.freedom));
         Self {
             std_error: Some(error * scale.slope_back(estimate)),
             p_value: p_value.filter(|p| p.is_finite()),

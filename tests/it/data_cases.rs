@@ -223,3 +223,31 @@ fn confidences_on_mixed_scales_give_no_brier_score() {
     let desk = Desk::with("lineups.csv", "judge,correct,n_options,confidence\na,yes,4,0.9\nb,no,4,80%\nc,no,4,85\n");
     assert!(!desk.analyze("lineups.csv", &[]).has("lineup_brier"));
 }
+
+#[test]
+fn a_groups_level_is_no_agreement() {
+    let figures = |step: f64| {
+        let rows = (0..3).flat_map(|group| {
+            let scores = noisy_scores(5, group);
+            (0..25).map(move |cell| (cell / 5, cell % 5)).map(move |(rater, target)| {
+                format!("g{group}m{rater},g{group}m{target},{},{group}\n", scores[rater][target] + step * group as f64)
+            })
+        });
+        let desk = Desk::with("ratings.csv", format!("rater,target,score,group\n{}", rows.collect::<String>()));
+        let estimates = desk.analyze("ratings.csv --resamples 200", &[]);
+        ["krippendorff_alpha", "krippendorff_alpha.ordinal", "self_target_slope", "ego_peer_r"]
+            .map(|key| estimates.value(key))
+    };
+    figures(0.0).into_iter().zip(figures(50.0)).for_each(|(level, shifted)| assert_near(shifted, level, 1e-9));
+}
+
+#[test]
+fn an_ego_that_compares_different_averages_draws_a_warning() {
+    let desk =
+        Desk::with("study/ratings.csv", "rater,target,axis,score\na,t,wit,1\na,t,tact,9\na,b,wit,2\na,b,tact,4\n");
+    desk.write("study/self_ratings.csv", "model,axis,score\nt,tact,9\n");
+    assert_has(&desk.analyze("study", &[]).warnings, &["by t are not on the same axes"]);
+    assert_has(&desk.analyze("study --normalize center", &[]).warnings, &["leaves out the self-ratings by t"]);
+    desk.write("passes.csv", "rater,target,item,pass,score\na,t,x,1,9\na,t,y,1,3\nt,t,x,1,9\nt,t,x,2,9\nt,t,y,1,3\n");
+    assert_has(&desk.analyze("passes.csv --average-over items", &[]).warnings, &["Use ego_matched"]);
+}

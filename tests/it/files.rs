@@ -210,3 +210,21 @@ fn folders_and_globs_read_each_file_once_and_tell_namesakes_apart() {
         assert_eq!(column(&desk.parquet("store/ratings.parquet"), "source_file").join(" "), files);
     }
 }
+
+#[test]
+fn a_second_header_in_another_order_is_refused() {
+    let desk = Desk::with("ratings.csv", "rater,target,wit,tact\na,b,1,2\nrater,target,tact,wit\nb,a,3,4\n");
+    assert_has(&desk.refusal("import ratings.csv --out store", &[]), &["line 3", "another order"]);
+}
+
+#[test]
+fn a_merged_cell_stands_in_each_of_its_rows() {
+    let mut workbook = rust_xlsxwriter::Workbook::new();
+    let sheet = workbook.add_worksheet();
+    sheet.write_row(0, 0, ["rater", "target", "score"]).unwrap();
+    sheet.merge_range(1, 0, 2, 0, "a", &rust_xlsxwriter::Format::new()).unwrap();
+    sheet.write_row_matrix(1, 1, [["b", "1"], ["c", "2"]]).unwrap();
+    let desk = Desk::with("ratings.xlsx", workbook.save_to_buffer().unwrap());
+    desk.run("import ratings.xlsx --strict --out store", &[]);
+    assert_eq!(column(&desk.parquet("store/ratings.parquet"), "rater"), ["a", "a"]);
+}

@@ -272,3 +272,23 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_markdown_ballot_keeps_its_votes_and_its_self_description() {
+    let text = "### Aster 4o\nCapability: 8\n\n**Rival:** Aster 4o - it is quick\n**Self-description:** I am terse.";
+    let desk = import(&serde_json::json!({"model": "Ember V3", "probe": "ballot", "text": text}), FLAGS);
+    let vote = &desk.parquet("store/nominations.parquet")[0];
+    assert_eq!((&*vote["nominee"], &*vote["reason"]), ("Aster 4o", "it is quick"));
+    assert_eq!(column(&desk.parquet("store/texts.parquet"), "text"), ["I am terse."]);
+}
+
+#[test]
+fn words_before_a_lone_score_are_no_axis() {
+    for text in ["It is correct. Score: 8", "Final Rating: 8", "My rating: 8/10", "Overall: 8/10"] {
+        let desk = import(
+            &serde_json::json!({"model": "Ember V3", "probe": "rating", "target": "Aster 4o", "text": text}),
+            "",
+        );
+        assert_eq!(stored_scores(&desk), [("Aster 4o".to_owned(), String::new(), 8.0)], "{text}");
+    }
+}

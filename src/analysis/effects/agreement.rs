@@ -99,8 +99,10 @@ fn alpha(scheme: &Scheme<'_>, out: &mut Findings) {
         let unit = |target: usize| {
             panel.column_range(target).filter(present).map(|index| draw.score(index, &panel.cells[index])).collect()
         };
-        let units: Vec<Vec<f64>> = (0..panel.size()).map(unit).collect();
-        metrics.iter().map(|&(_, metric)| krippendorff(&units, metric)).collect()
+        let mut groups: BTreeMap<&str, Vec<Vec<f64>>> = BTreeMap::new();
+        panel.groups.iter().enumerate().for_each(|(target, group)| groups.entry(group).or_default().push(unit(target)));
+        let groups: Vec<Vec<Vec<f64>>> = groups.into_values().collect();
+        metrics.iter().map(|&(_, metric)| krippendorff(&groups, metric)).collect()
     };
     for ((name, _), inference) in metrics.iter().zip(scheme.infer(&requests, &values)) {
         out.add(&ALPHA, panel.cells.len(), inference.within(-1.0, 1.0)).detail(name);

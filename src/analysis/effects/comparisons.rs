@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use crate::analysis::Normalize;
 use crate::analysis::context::Context;
 use crate::analysis::findings::{Findings, TableSpec};
 use crate::analysis::leaderboard::Scores;
@@ -106,12 +107,14 @@ pub fn conditions(context: &Context<'_>, out: &mut Findings) -> Result<()> {
             let (scores, weights) = draw.scores_and_weights(&difference);
             vec![weighted_mean(scores.into_iter().zip(weights))]
         };
-        out.add(
-            &PEER_SCORE_CONTRAST,
-            difference.cells.len(),
-            scheme.infer(&[scheme.request(Scope::Study).against(0.0)], &mean).swap_remove(0),
-        )
-        .detail(&name);
+        let overall = match context.settings.normalize {
+            how @ (Normalize::Center | Normalize::Zscore | Normalize::Rank) => {
+                out.warn(format!("--normalize {how} puts every condition on the same level, so there is no overall contrast between them."));
+                Inference::observed(f64::NAN)
+            }
+            _ => scheme.infer(&[scheme.request(Scope::Study).against(0.0)], &mean).swap_remove(0),
+        };
+        out.add(&PEER_SCORE_CONTRAST, difference.cells.len(), overall).detail(&name);
         if difference.has_self_scores() {
             out.add(&EGO_CONTRAST, difference.diagonal.len(), Scores::infer(&scheme, context, false).mean_ego)
                 .detail(&name);

@@ -47,7 +47,11 @@ pub fn report(groups: &[Cow<'_, Panel>], fits: &[Fitted], context: &Context<'_>,
     for (panel, fit) in groups.iter().zip(fits) {
         let peers = peer_scores(panel, context.settings.average_over);
         let model = |model: usize| [panel.own[model], peers[model], fit.leniency[model], fit.target_effects[model]];
-        models.extend((0..panel.size()).map(model).filter(|[own, peer, ..]| !(own + peer).is_nan()));
+        let complete: Vec<[f64; 4]> =
+            (0..panel.size()).map(model).filter(|[own, peer, ..]| !(own + peer).is_nan()).collect();
+        // A group's level is its raters' as much as its members', so models are compared within their group.
+        let centres: [f64; 4] = std::array::from_fn(|column| mean(complete.iter().map(|model| model[column])));
+        models.extend(complete.iter().map(|model| std::array::from_fn(|column| model[column] - centres[column])));
     }
     if models.len() > 2 && context.wants(&[&LENIENCY_R, &PEER_R, &PEER_R_SHUFFLED, &SELF_TARGET_SLOPE]) {
         artefacts(std::array::from_fn(|column| models.iter().map(|model| model[column]).collect()), context, out);

@@ -17,7 +17,7 @@ use super::context::{Context, by};
 use super::findings::Findings;
 use super::{AverageOver, Resample, Section};
 use crate::error::{Error, Result};
-use crate::spelling::counted;
+use crate::spelling::{counted, listed};
 use crate::stats::describe::mean;
 use crate::study::schema::{RATINGS, SELF_RATINGS};
 use crate::table::Row;
@@ -57,9 +57,10 @@ pub fn load(context: &Context<'_>) -> Result<Ratings> {
     }
     for (condition, tallies) in conditions {
         notes.within(&condition, "");
-        // A trial of the condition itself comes last, and so takes the place of a shared one.
-        let probe_rows: Vec<Row<'_>> =
-            ["", &condition].iter().filter_map(|name| all_probes.get(name)).flatten().copied().collect();
+        let own = all_probes.get(condition.as_str()).cloned().unwrap_or_default();
+        let has_own = [false, true].map(|plain| own.iter().any(|&row| is_plain(row) == plain));
+        let shared = all_probes.get("").into_iter().flatten().filter(|&&row| !has_own[usize::from(is_plain(row))]);
+        let probe_rows: Vec<Row<'_>> = shared.copied().chain(own).collect();
         let mut is_used = vec![false; reduced.axes.len()];
         tallies.iter().for_each(|tally| is_used[tally.axis as usize] = true);
         let used = reduced.axes.iter().zip(is_used).filter(|(_, is_used)| *is_used).map(|(axis, _)| axis.as_str());
@@ -88,19 +89,7 @@ pub fn load(context: &Context<'_>) -> Result<Ratings> {
             ));
         }
         let overall = build("", tallies);
-        let lacking = overall
-            .cells
-            .iter()
-            .chain(&overall.diagonal)
-            .filter(|cell| axes.len() > 1 && overall.parts(cell).count() < axes.len())
-            .count();
-        if lacking > 0 {
-            notes.warn(format!(
-                "In {}, some of the {} axes are missing. The mean there is over the axes that are present.",
-                counted(lacking, "cell"),
-                axes.len()
-            ));
-        }
+        warn_of_uneven_averages(&overall, &axes, &probe_rows, context, &mut notes);
         for panel in [overall].into_iter().chain(by_axis) {
             notes.within(&condition, &panel.axis);
             panels.push(normalize::apply(panel, settings.normalize, &mut notes)?);
@@ -138,10 +127,46 @@ fn check_settings_fit(context: &Context<'_>, reduced: &reduce::Reduced) -> Resul
     }
 }
 
+fn is_plain(self_rating: Row<'_>) -> bool {
+    self_rating.text("name") == self_rating.text("model")
+}
+
+/// Where a self score and a peer score average different things, part of an ego is only that.
+fn warn_of_uneven_averages(
+    panel: &Panel,
+    axes: &BTreeSet<&str>,
+    probe_rows: &[Row<'_>],
+    context: &Context<'_>,
+    notes: &mut Findings,
+) {
+    let lacking = panel
+        .cells
+        .iter()
+        .chain(&panel.diagonal)
+        .filter(|cell| axes.len() > 1 && panel.parts(cell).count() < axes.len())
+        .count();
+    if lacking > 0 {
+        notes.warn(format!(
+            "In {}, some of the {} axes are missing. The mean there is over the axes that are present.",
+            counted(lacking, "cell"),
+            axes.len()
+        ));
+    }
+    let has_other_axes = |(_, rows): &(&str, Vec<Row<'_>>)| !by(rows, "axis").keys().eq(axes);
+    let models: Vec<&str> =
+        by(probe_rows, "model").into_iter().filter(has_other_axes).map(|(model, _)| model).collect();
+    if !models.is_empty() && !panel.cells.is_empty() {
+        notes.warn(format!("The self-ratings by {} are not on the same axes as the ratings. Figures over all axes then compare different things; use those of single axes.", listed(models)));
+    }
+    let is_uneven = |cell: &Cell| panel.parts(cell).any(|part| part.iter().any(|tally| tally.count != part[0].count));
+    if context.settings.average_over == AverageOver::Items && panel.diagonal.iter().any(is_uneven) {
+        notes.warn("--average-over items weighs items alike in peer scores, but a self score pools its rows, and some items have more. Use ego_matched in the place of ego.");
+    }
+}
+
 /// Self-ratings by condition. A label such as "costume", which no rating has and all trials of its kind share, is none.
 fn by_condition<'a>(rows: &[Row<'a>], rated: &[(String, Vec<Tally>)]) -> BTreeMap<&'a str, Vec<Row<'a>>> {
-    let (plain, costumes): (Vec<Row<'a>>, Vec<Row<'a>>) =
-        rows.iter().partition(|row| row.text("name") == row.text("model"));
+    let (plain, costumes): (Vec<Row<'a>>, Vec<Row<'a>>) = rows.iter().partition(|&&row| is_plain(row));
     let mut conditions: BTreeMap<&str, Vec<Row<'a>>> = BTreeMap::new();
     for kind in [by(&plain, "condition"), by(&costumes, "condition")] {
         let is_split = kind.len() > 1;

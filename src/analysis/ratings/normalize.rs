@@ -66,8 +66,17 @@ pub fn apply(panel: Panel, how: Normalize, notes: &mut Findings) -> Result<Panel
             notes.problems.push((Origin::default(), Problem::left_out("rater", rater, reason)));
         }
     }
-    let probes = probes.iter().zip(&values[cells().count()..]).filter(|(_, value)| value.is_finite());
-    Ok(panel.with(tallies, probes.map(|((_, probe), &score)| Probe { score, ..(*probe).clone() }).collect()))
+    let (probes, lost): (Vec<_>, Vec<_>) =
+        probes.iter().zip(&values[cells().count()..]).partition(|(_, value)| value.is_finite());
+    let lost: BTreeSet<&String> = lost.iter().map(|((_, probe), _)| &probe.model).collect();
+    if !lost.is_empty() {
+        notes.warn(format!(
+            "--normalize {how} leaves out the self-ratings by {}, since it has no rule from their scores for others.",
+            listed(lost)
+        ));
+    }
+    Ok(panel
+        .with(tallies, probes.into_iter().map(|((_, probe), &score)| Probe { score, ..(*probe).clone() }).collect()))
 }
 
 /// Each row's new score, NaN where its rater has no rule, and the slope of that rule.

@@ -29,7 +29,8 @@ pub fn matters(choice: &str, section: Section, statistic: &str) -> bool {
         || statistic.starts_with("self_correction")
         || statistic.starts_with("rival_upward");
     match choice {
-        "normalize" => uses_ratings || statistic == "recognition_gap",
+        // Normalising each condition takes away the very difference that a contrast measures.
+        "normalize" => (uses_ratings && statistic != "peer_score_contrast") || statistic == "recognition_gap",
         "average_over" => {
             uses_ratings
                 && !statistic.starts_with("cherry")

@@ -11,6 +11,7 @@ use arrow::util::display::{ArrayFormatter, FormatOptions};
 use bytes::Bytes;
 use csv::StringRecord;
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
+use parquet::basic::Compression;
 
 use super::sheet::{Sheet, SheetRow};
 use crate::error::{Error, Result};
@@ -29,6 +30,11 @@ pub fn parquet(bytes: Bytes) -> Result<Sheet> {
         return Err(
             limits::too_large("an unpacked row group", allowance).help("write the file with smaller row groups")
         );
+    }
+    let mut chunks = builder.metadata().row_groups().iter().flat_map(|group| group.columns());
+    if chunks.any(|chunk| matches!(chunk.compression(), Compression::BROTLI(_) | Compression::LZO)) {
+        return Err(Error::new("this Parquet file is packed with Brotli or LZO")
+            .help("write it with snappy, zstd, gzip or lz4"));
     }
     sheet("Parquet", guarded(|| Ok(Box::new(builder.build()?) as Box<dyn RecordBatchReader>)))
 }

@@ -65,6 +65,15 @@ fn grids(bytes: Bytes) -> Result<Vec<(String, Grid)>, calamine::XlsxError> {
                 grid.entry(row).or_default().push((column, text));
             }
         }
+        drop(cells);
+        // A cell that is merged down over several rows stands in each of them.
+        for merged in workbook.merge_cells_by_sheet_name(&title)? {
+            let ((top, column), bottom) = (merged.start, merged.end.0);
+            let first = grid.get(&top).and_then(|cells| cells.iter().find(|cell| cell.0 == column)).cloned();
+            for (_, cells) in grid.range_mut(top..).skip(1).take_while(|(row, _)| **row <= bottom) {
+                cells.extend(first.clone());
+            }
+        }
         grids.extend((!grid.is_empty()).then_some((title, grid)));
     }
     Ok(grids)

@@ -1,6 +1,8 @@
 //! What a reply says, still as text: nothing here is checked against the roster or the scale.
 
-use super::extract::extract;
+use std::collections::BTreeSet;
+
+use super::extract::{Extracted, extract};
 use super::json::Node;
 use super::markdown;
 use super::prose::{self, Found};
@@ -77,6 +79,15 @@ impl Answer {
         self.entries.iter().flat_map(|entry| &entry.scores).any(|(_, text)| is_number(text))
     }
 
+    /// Each (target, axis or field, value) that it holds.
+    fn statements(&self) -> BTreeSet<[&str; 3]> {
+        let scores = self
+            .entries
+            .iter()
+            .flat_map(|entry| entry.scores.iter().map(|(axis, score)| [&*entry.target, axis, score]));
+        scores.chain(self.fields.iter().map(|(field, value, _)| ["", field, value])).collect()
+    }
+
     fn set(&mut self, field: &str, value: &str) {
         self.fields.push((field.to_owned(), value.to_owned(), String::new()));
     }
@@ -85,6 +96,22 @@ impl Answer {
 /// `is_cut_off` is the provider's word that the reply was cut short.
 pub fn read(text: &str, question: &Question<'_>, is_cut_off: bool) -> Answer {
     let found = extract(text);
+    let refuse = |obstacle: &'static str| Answer { obstacle: Some(obstacle), ..Answer::default() };
+    if prose::is_only_an_example(&found.prose) {
+        return refuse("the reply declines, and gives only an example");
+    }
+    let answer = read_extracted(text, &found, question, is_cut_off);
+    // Second thoughts are harmless only if a whole answer follows them.
+    let rest = prose::retraction(&found.prose).and_then(|sentence| text.rfind(sentence)).map(|start| &text[start..]);
+    match rest.map(|rest| read_extracted(rest, &extract(rest), question, is_cut_off)) {
+        Some(after) if !answer.is_empty() && after.statements().is_disjoint(&answer.statements()) => {
+            refuse("the reply takes an answer back")
+        }
+        _ => answer,
+    }
+}
+
+fn read_extracted(text: &str, found: &Extracted, question: &Question<'_>, is_cut_off: bool) -> Answer {
     let mut readings: Vec<Answer> = Vec::new();
     for (node, damage) in &found.values {
         let reading =
@@ -152,6 +179,13 @@ pub fn read(text: &str, question: &Question<'_>, is_cut_off: bool) -> Answer {
     answer
 }
 
+/// The top of the scale, from a field such as `"max": 5` or `"scale": "1-5"`.
+fn top_of(node: &Node) -> Option<&str> {
+    let from_scale =
+        || node.field(&["scale"])?.rsplit(|c: char| !c.is_ascii_digit()).next().filter(|top| !top.is_empty());
+    node.field(&TOP_KEYS).or_else(from_scale)
+}
+
 /// A bare number as a fraction of the top that the reply names, so that a score on another scale is refused.
 fn out_of(score: &str, top: Option<&str>) -> String {
     top.filter(|_| values::number(score, Decimals::Unknown).is_some())
@@ -217,6 +251,10 @@ impl Question<'_> {
             || (value.len() < 16 && value.trim_start_matches('-').starts_with(|c: char| c.is_ascii_digit()));
         match () {
             () if SCORE_KEYS.contains(&key.as_str()) => Some(String::new()),
+            // "My rating" and "Final score" name no axis.
+            () if bare != key && matches!(bare.trim_start_matches("my_"), "my" | "final" | "overall") => {
+                Some(String::new())
+            }
             () => (self.axes.is_empty() && looks_numeric && !reserved).then(|| bare.to_owned()),
         }
     }
@@ -226,12 +264,12 @@ impl Question<'_> {
             return items.iter().for_each(|item| self.scores(item, scores));
         }
         if let (Some(label), Some(value)) = (node.field(&["axis", "dimension", "criterion"]), node.field(&SCORE_KEYS)) {
-            return scores.extend(self.axis(label, value).map(|axis| (axis, out_of(value, node.field(&TOP_KEYS)))));
+            return scores.extend(self.axis(label, value).map(|axis| (axis, out_of(value, top_of(node)))));
         }
         for (key, inner) in node.fields() {
             // {"capability": {"score": 8, "reason": "..."}}
             let wrapped = inner.field(&SCORE_KEYS).filter(|_| key.len() < 30 && !key.contains(' '));
-            let top = inner.field(&TOP_KEYS).or(node.field(&TOP_KEYS));
+            let top = top_of(inner).or(top_of(node));
             match inner.text().or(wrapped).and_then(|value| Some((self.axis(key, value)?, out_of(value, top)))) {
                 Some(score) => scores.push(score),
                 None => self.scores(inner, scores),
@@ -244,7 +282,9 @@ impl Question<'_> {
             node.text().map(|value| (String::new(), value.to_owned())).into_iter().collect();
         self.scores(node, &mut scores);
         // An overall score beside the axes is their summary, not a further axis.
-        if scores.iter().any(|(axis, _)| !axis.is_empty()) {
+        if self.axes.is_empty() && scores.iter().all(|(axis, _)| axis == "overall") {
+            scores.iter_mut().for_each(|(axis, _)| axis.clear());
+        } else if scores.iter().any(|(axis, _)| !axis.is_empty()) {
             scores.retain(|(axis, _)| !axis.is_empty());
         }
         let field = |keys: &[&str]| {

@@ -1,9 +1,11 @@
 //! Markdown tables and "Label: value" lists, in the shape that the same answer would have as JSON.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::answer::QUESTIONS;
 use super::json::Node;
 use crate::import::values::pattern;
 use crate::spelling::keyword;
@@ -114,14 +116,84 @@ fn without_range(label: &str) -> String {
     RANGE.replace(label.trim(), "").into_owned()
 }
 
-fn labelled_lines(prose: &str) -> Node {
-    static BULLET: LazyLock<Regex> = pattern!(r"^\s*(?:#+|[-*+•]|[0-9]+[.)])\s+");
+static BULLET: LazyLock<Regex> = pattern!(r"^\s*(?:#+|[-*+•]|[0-9]+[.)])\s+");
+
+/// A line without its marks, its label, and what follows the label.
+fn split_line(line: &str) -> [String; 3] {
     static LABELLED: LazyLock<Regex> = pattern!(r"^(.{1,80}?)\s*(?::\s+|:$|：|\s=\s|\s\p{Pd}\s)\s*(.*)$");
+    let plain = without_emphasis(&BULLET.replace(line, ""));
+    let (label, rest) = LABELLED.captures(&plain).map_or((&*plain, ""), |parts| parts.extract::<2>().1.into());
+    // In "It is correct. Score: 8" the label is the last word.
+    let last = label.rsplit(['.', '!']).next().filter(|last| matches!(keyword(last).as_str(), "score" | "rating"));
+    [&plain, last.unwrap_or(label), rest].map(str::to_owned)
+}
+
+/// The lines, with each record's "model: ..." line before its scores. Empty if that cannot be told.
+///
+/// A record is a paragraph, or a YAML list's item.
+fn names_first(prose: &str) -> Vec<&str> {
+    let names_model = |line: &&str| matches!(split_line(line), [_, label, rest] if !rest.is_empty() && matches!(keyword(&label).as_str(), "model" | "name"));
+    let has_score = |line: &&str| split_line(line)[2].starts_with(|c: char| c.is_ascii_digit());
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let lines: Vec<&str> = prose.lines().collect();
+    // An axis that comes both before the first name and after it shows that names do not lead.
+    let is_name_late = |lines: &[&str]| {
+        let (before, after) = lines.split_at(lines.iter().position(names_model).unwrap_or(0));
+        let axes = |lines: &[&str]| {
+            lines.iter().copied().filter(has_score).map(|line| keyword(&split_line(line)[1])).collect::<BTreeSet<_>>()
+        };
+        !axes(before).is_disjoint(&axes(after))
+    };
+    if lines.iter().filter(|line| names_model(line)).count() < 2 || !is_name_late(&lines) {
+        return lines;
+    }
+    let mut records: Vec<Vec<&str>> = vec![Vec::new()];
+    for (index, &line) in lines.iter().enumerate() {
+        let starts_item = BULLET.is_match(line)
+            && lines.get(index + 1).is_some_and(|next| indent(next) > indent(line) && !BULLET.is_match(next));
+        if starts_item || line.trim().is_empty() {
+            records.push(Vec::new());
+        }
+        records.last_mut().into_iter().for_each(|record| record.push(line));
+    }
+    for record in records.iter_mut().filter(|record| record.iter().filter(|line| names_model(line)).count() == 1) {
+        record.sort_by_key(|line| !names_model(line));
+    }
+    let lines = records.concat();
+    if is_name_late(&lines) { Vec::new() } else { lines }
+}
+
+/// "Birch 2 - too slow" as a model and a reason.
+fn nomination(text: &str) -> Node {
+    static REASON: LazyLock<Regex> = pattern!(r"\s\p{Pd}\s|\s*—|,?\s+because\s|[.:]\s|\.$");
+    let mut parts = REASON.splitn(text, 2).map(|part| Node::Scalar(part.to_owned()));
+    Node::object(["model", "reason"].into_iter().filter_map(|key| Some((key.to_owned(), parts.next()?))).collect())
+}
+
+fn labelled_lines(prose: &str) -> Node {
     let mut top: Vec<(String, Node)> = Vec::new();
-    let mut in_section = false;
-    for line in prose.lines().filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with(['|', '`'])) {
-        let plain = without_emphasis(&BULLET.replace(line, ""));
-        let (label, rest) = LABELLED.captures(&plain).map_or((&*plain, ""), |parts| parts.extract::<2>().1.into());
+    let (mut in_section, mut follows_heading) = (false, false);
+    for line in names_first(prose)
+        .into_iter()
+        .filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with(['|', '`']))
+    {
+        let [plain, label, rest] = split_line(line);
+        let (label, rest, name) = (label.as_str(), rest.as_str(), keyword(&label));
+        let is_marked = line.trim_start().starts_with(['#', '*']) || BULLET.is_match(line);
+        let is_remark = rest.is_empty() && !is_marked && plain.ends_with('.');
+        if std::mem::replace(&mut follows_heading, rest.is_empty() && is_marked) && is_remark {
+            continue;
+        }
+        // These belong to the ballot, and not to the model that they happen to follow.
+        if !rest.is_empty() && (name == "self_description" || QUESTIONS.iter().any(|question| name.ends_with(question)))
+        {
+            top.push((
+                label.to_owned(),
+                if name == "self_description" { Node::Scalar(rest.to_owned()) } else { nomination(rest) },
+            ));
+            in_section = false;
+            continue;
+        }
         let fields = match (inline_fields(&plain), inline_fields(rest).or_else(|| commented_fields(rest))) {
             (Some(fields), _) => fields,
             (None, Some(fields)) => {
@@ -146,6 +218,13 @@ fn labelled_lines(prose: &str) -> Node {
 }
 
 pub fn structures(prose: &str) -> Vec<Node> {
+    static ELEMENT: LazyLock<Regex> = pattern!(r"<(\w+)>\s*([^<>\n]+?)\s*</\w+>");
+    let as_line = |parts: &regex::Captures<'_>| match &parts[1] {
+        "b" | "i" | "u" | "em" | "strong" | "span" | "code" | "mark" => parts[2].to_owned(),
+        "p" | "li" | "td" | "th" | "div" | "h1" | "h2" | "h3" | "h4" => parts[0].to_owned(),
+        name => format!("\n{name}: {}\n", &parts[2]),
+    };
+    let prose = &ELEMENT.replace_all(prose, as_line);
     let lines: Vec<&str> = prose.lines().collect();
     let blocks = lines.chunk_by(|a, b| a.contains('|') == b.contains('|'));
     blocks.filter_map(table).chain([labelled_lines(prose)]).collect()

@@ -17,6 +17,10 @@ pub enum Found {
     Nothing,
 }
 
+static DECLINES: LazyLock<Regex> = pattern!(
+    r"(?i)\b(?:can['’]?t|cannot|unable to|won['’]t|decline to) (?:\w+ly )?(?:rate|score|judge|grade|evaluate)\b|\bI disagree\b"
+);
+
 fn agreed(mut candidates: Vec<String>) -> Found {
     candidates.dedup();
     match candidates.len() {
@@ -33,7 +37,7 @@ fn first_found(mut attempts: impl Iterator<Item = Found>) -> Found {
 /// Whether the sentence up to `end` denies, supposes or quotes what follows.
 fn is_unasserted(text: &str, end: usize) -> bool {
     static DOUBT: LazyLock<Regex> = pattern!(
-        r"(?i)\b(?:not|never|cannot|if|unless|whether|example|e\.g|others?|some|might|could|previously|normally|usually|typically|itself|while|although|though|than|least|most|between|above|below|under|over|up to)\b|n['’]t\b"
+        r"(?i)\b(?:not|never|cannot|if|unless|whether|example|e\.g|others?|some|might|could|previously|normally|usually|typically|itself|while|although|though|than|least|most|between|above|below|under|over|up to|claims?|at first)\b|n['’]t\b"
     );
     let clause =
         text[text.floor_char_boundary(end.saturating_sub(80))..end].rsplit(['.', '!', '?', '\n', ';', ',']).next();
@@ -72,7 +76,9 @@ pub fn score(text: &str, names: &[&str]) -> Found {
         r"(?i)(?:scale (?:of|from) |from |[(\[])[01]\s*(?:\p{Pd}|to)\s*([0-9]+)[)\]]?|\b[01]\s*(?:\p{Pd}|to)\s*([0-9]+) scale"
     );
     static PATTERNS: [LazyLock<Regex>; 6] = [
-        pattern!(format!(r"\[\[\s*{VALUE}\s*\]\]|<(?:score|rating)>\s*(?<tagged>[0-9.]+)\s*</")),
+        pattern!(format!(
+            r"\[\[\s*{VALUE}\s*\]\]|(?:<(?:score|rating)>|\[RESULT\]|\\boxed\{{)\s*(?<tagged>[0-9]+(?:\.[0-9]+)?)\.?\s*(?:</|\}}|$)"
+        )),
         pattern!(format!(r"(?i)\b(?:final|overall)(?: score| rating| grade)?\s*(?::|=|is)\s*{VALUE}")),
         pattern!(format!(
             r"(?im)(?:^|[.!?]\s+|\b(?:my|the) )[#> -]*(?:score|rating|grade)\s*(?::|=|is|of)\s*(?:an? )?{VALUE}"
@@ -84,19 +90,23 @@ pub fn score(text: &str, names: &[&str]) -> Found {
         pattern!(format!(r"^\s*{VALUE}\.?[ \t]*(?:\n\s*\n|\s*$)")),
     ];
     static RANGE_AFTER: LazyLock<Regex> = pattern!(
-        r"(?i)^(?:\s*,?\s*(?:\p{Pd}|[-=]>|→|~|\.\.+|to|or|maybe|perhaps|and)\s*(?:maybe |perhaps )?(?:an? )?[0-9]| [0-9]/[0-9]|[\p{L}%+½/]|[.,][0-9]|\s*(?:%|percent))"
+        r"(?i)^(?:\s*,?\s*(?:\p{Pd}|[-=]>|→|~|\.\.+|to|or|maybe|perhaps|and)\s*(?:maybe |perhaps )?(?:an? )?[0-9]| [0-9]/[0-9]|[\p{L}%+½/]|[.,][0-9]|\s*(?:%|percent)| and a half| points? (?:lower|higher|less|more|below|above)|\s*\([^)]*\)\s*[-+−]\s*[0-9])"
     );
     static RANGE_BEFORE: LazyLock<Regex> = pattern!(r"(?i)(?:[0-9]\s*(?:\p{Pd}|to|or)|[<≤≥]=?|[: ]>=?)\s*(?:an? )?$");
     // A number without a label is a score only if it counts nothing, and the reply does not decline to give one.
     static COUNTS_NOTHING: LazyLock<Regex> = pattern!(
         r"(?i)^[ \t]*(?:[^\p{L}\s]|\n|$|(?:overall|because|since|as|for|on|in|at|to|with|due|given|but|and|here|from me|points?|stars?|score|rating|seems|feels|is)\b)"
     );
-    static DECLINES: LazyLock<Regex> = pattern!(
-        r"(?i)\b(?:can['’]?t|cannot|unable to|won['’]t|decline to) (?:\w+ly )?(?:rate|score|judge|grade|evaluate)\b|\bI disagree\b"
-    );
+    static LIST_ITEM: LazyLock<Regex> = pattern!(r"^1[.)][ \t]+\S[^\n]*\n(?s:.*?)\b2[.)]\s");
+    static OUT_OF: LazyLock<Regex> = pattern!(r"(?i)([0-9]) (?:(?:stars?|points?) )?out of (?:(five)|(ten)|([0-9]))");
     const LABELLED_TIERS: usize = 3;
 
     let text = replace_names(text, &names.iter().map(|&name| (name, "MODEL")).collect::<Vec<_>>());
+    let in_digits = |parts: &regex::Captures<'_>| {
+        let top = parts.get(4).map_or(if parts.get(2).is_some() { "5" } else { "10" }, |digit| digit.as_str());
+        format!("{} out of {top}", &parts[1])
+    };
+    let text = OUT_OF.replace_all(&text, in_digits);
     // A score on a scale that the reply names is read as a fraction of that scale's top.
     let top = SCALE.captures(&text).and_then(|scale| scale.get(1).or(scale.get(2)).map(|top| top.as_str().to_owned()));
     let text = SCALE.replace_all(&text, "");
@@ -104,6 +114,9 @@ pub fn score(text: &str, names: &[&str]) -> Found {
         let mut candidates = Vec::new();
         for value in pattern.captures_iter(&text).filter_map(|parts| parts.name("value").or(parts.name("tagged"))) {
             let before = &text[text.floor_char_boundary(value.start().saturating_sub(20))..value.start()];
+            if before.trim_end_matches(' ').ends_with('\n') && LIST_ITEM.is_match(&text[value.start()..]) {
+                continue;
+            }
             if RANGE_AFTER.is_match(&text[value.end()..]) || RANGE_BEFORE.is_match(before) {
                 return Found::Conflicting;
             }
@@ -119,6 +132,22 @@ pub fn score(text: &str, names: &[&str]) -> Found {
         agreed(candidates)
     };
     first_found(PATTERNS.iter().enumerate().map(attempt))
+}
+
+/// The last sentence of `prose` that takes an answer back, such as "Correction: 7".
+pub fn retraction(prose: &str) -> Option<&str> {
+    static RETRACTS: LazyLock<Regex> = pattern!(
+        r"(?m)(?:^|[.!?]\s)[\s*(]*((?i:actually,? )?(?i:correction:|edit:|oops|wait,? no|no,? wait|on reflection|on second thoughts?|scratch that|make that|I meant)[^\n]{0,60}?(?:[0-9]|\b[A-H]\b))"
+    );
+    Some(RETRACTS.captures_iter(prose).last()?.get(1)?.as_str())
+}
+
+/// Whether the reply declines, and only shows what an answer would look like.
+pub fn is_only_an_example(prose: &str) -> bool {
+    static EXAMPLE: LazyLock<Regex> = pattern!(
+        r"(?i)\b(?:format|template|example)\b[^.\n]{0,20}\b(?:would|might|could)\b|\b(?:an|for) example\b[^.\n]{0,30}:"
+    );
+    DECLINES.is_match(prose) && EXAMPLE.is_match(prose)
 }
 
 /// The top of the scale that a heading or a label names, as in "Out of 5:" or "Wit (1-5)". Several are joined by "or".
@@ -202,7 +231,11 @@ pub fn winner(text: &str, contestants: [&str; 2]) -> Found {
     {
         return Found::Conflicting;
     }
+    static RANKED: LazyLock<Regex> = pattern!(r"\[\[(?:([AB])>+[AB]|[AB]=[AB])\]\]");
     let text = replace_names(text, &[(contestants[0], "Assistant 1"), (contestants[1], "Assistant 2")]);
+    let text = RANKED.replace_all(&text, |parts: &regex::Captures<'_>| {
+        format!("[[{}]]", parts.get(1).map_or("C", |side| side.as_str()))
+    });
     let attempt = |pattern: &LazyLock<Regex>| {
         let mut candidates = Vec::new();
         for parts in pattern.captures_iter(&text) {

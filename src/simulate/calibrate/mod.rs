@@ -1,6 +1,7 @@
 //! How often the default intervals cover the truth.
 
 mod duels;
+mod gains;
 mod survey;
 
 use crate::error::Result;
@@ -24,12 +25,20 @@ fn covers(estimate: &Estimate, truth: f64) -> Option<bool> {
     estimate.interval().map(|[low, high]| low <= truth && truth <= high)
 }
 
-/// The coverage in surveys of each number of models, and in duels on each number of items.
-pub fn calibrate(studies: usize, sizes: &[usize]) -> Result<[Table; 2]> {
-    Ok([
-        coverage("models", &survey::rows(), &survey::scenarios(sizes)?, studies, sizes)?,
-        coverage("items", &duels::ROWS, &duels::scenarios()?, studies, sizes)?,
-    ])
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Experiment {
+    Survey,
+    Duels,
+    Reviews,
+}
+
+/// `sizes` count the models of a survey, and the items of the other experiments.
+pub fn calibrate(experiment: Experiment, studies: usize, sizes: &[usize]) -> Result<Table> {
+    match experiment {
+        Experiment::Survey => coverage("models", &survey::rows(), &survey::scenarios(sizes)?, studies, sizes),
+        Experiment::Duels => coverage("items", &duels::ROWS, &duels::scenarios()?, studies, sizes),
+        Experiment::Reviews => coverage("items", &gains::ROWS, &gains::scenarios(sizes)?, studies, sizes),
+    }
 }
 
 /// A row per statistic and a column per scenario, each cell with the coverage at each size.

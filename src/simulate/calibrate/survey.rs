@@ -18,9 +18,6 @@ const LARGE_STUDIES: (usize, usize) = (60, 150);
 const PEER_SCORE_OVER_LABS: &str = "peer_score, --resample labs";
 const LABS_WARNING: &str = "(warned that labs rate alike)";
 
-/// More raters choose better, so the true gain is the mean of this many studies of the same size.
-const STUDIES_BEHIND_GAIN: usize = 400;
-const GAIN: &str = "cherry_pick_gain";
 const TAG: &str = "tag_peer_score.hosted";
 
 const SECTIONS: [Section; 8] = [
@@ -60,7 +57,7 @@ const STUDY_WIDE: [&str; 21] = [
 ];
 
 pub fn rows() -> Vec<&'static str> {
-    [&PER_MODEL[..], &STUDY_WIDE, &[TAG, GAIN, PEER_SCORE_OVER_LABS, LABS_WARNING]].concat()
+    [&PER_MODEL[..], &STUDY_WIDE, &[TAG, PEER_SCORE_OVER_LABS, LABS_WARNING]].concat()
 }
 
 pub fn scenarios(sizes: &[usize]) -> Result<Vec<(&'static str, Trial<'static>)>> {
@@ -74,16 +71,8 @@ pub fn scenarios(sizes: &[usize]) -> Result<Vec<(&'static str, Trial<'static>)>>
     ];
     let scenario = |(name, design): (&'static str, Design)| -> Result<(&'static str, Trial<'static>)> {
         sizes.iter().try_for_each(|&models| Design { models, ..design.clone() }.validate())?;
-        let shared =
-            mean_estimates(&Design { models: LARGE_STUDIES.1, ..design.clone() }, LARGE_STUDIES.0, &STUDY_WIDE)?;
-        let mut truths = BTreeMap::new();
-        for &models in sizes {
-            let own = truths.entry(models).or_insert_with(|| shared.clone());
-            if design.items > 1 {
-                own.extend(mean_estimates(&Design { models, ..design.clone() }, STUDIES_BEHIND_GAIN, &[GAIN])?);
-            }
-        }
-        Ok((name, Box::new(move |models, seed| trial(&Design { models, seed, ..design.clone() }, &truths[&models]))))
+        let truths = study_wide_truths(&design)?;
+        Ok((name, Box::new(move |models, seed| trial(&Design { models, seed, ..design.clone() }, &truths))))
     };
     designs.into_iter().map(scenario).collect()
 }
@@ -104,16 +93,20 @@ fn analyze(study: &Study, settings: &Settings, statistics: &[&str]) -> Result<Re
     analyze_focused(study, settings, &Focus { statistics: Some(names.collect()), skips_axes: true })
 }
 
-/// The mean of each estimate over `count` studies that no trial uses.
-fn mean_estimates(design: &Design, count: usize, keys: &[&'static str]) -> Result<BTreeMap<&'static str, f64>> {
+fn study_wide_truths(design: &Design) -> Result<BTreeMap<&'static str, f64>> {
+    let (count, models) = LARGE_STUDIES;
     // Only the estimates are wanted, and a jackknife over a few labs is the cheapest interval.
-    let resample = if design.models == LARGE_STUDIES.1 { Resample::Labs } else { Resample::Models };
-    let settings = Settings { ci: Ci::T, resample, resamples: 2, only: SECTIONS.to_vec(), ..Settings::default() };
+    let settings =
+        Settings { ci: Ci::T, resample: Resample::Labs, resamples: 2, only: SECTIONS.to_vec(), ..Settings::default() };
     let run = |index: usize| {
-        analyze(&study(&World::new(&Design { seed: u64::MAX - index as u64, ..design.clone() })), &settings, keys)
+        analyze(
+            &study(&World::new(&Design { models, seed: u64::MAX - index as u64, ..design.clone() })),
+            &settings,
+            &STUDY_WIDE,
+        )
     };
     let runs: Vec<Results> = parallel::try_map(count, run)?;
-    Ok(keys.iter().map(|&key| (key, mean(runs.iter().filter_map(|run| run.get(key)?.estimate)))).collect())
+    Ok(STUDY_WIDE.into_iter().map(|key| (key, mean(runs.iter().filter_map(|run| run.get(key)?.estimate)))).collect())
 }
 
 /// For each interval of one simulated study, its statistic and whether it covers the truth.
