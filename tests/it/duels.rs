@@ -123,3 +123,13 @@ fn a_statement_about_self_is_about_its_speaker() {
     let desk = Desk::with("statements.csv", "speaker,about,text\nAsh,self,one two three\nAsh,Elm,four\n");
     assert_eq!(desk.analyze("statements.csv", &[]).value("words_on_self.ash"), 0.75);
 }
+
+#[test]
+fn few_items_or_a_walkover_draw_a_warning() {
+    let warns = |items: usize, wins: usize| {
+        let rows = (0..items).map(|item| format!("j,a,b,{},{item}\n", if item < wins { "a" } else { "b" }));
+        let desk = Desk::with("duels.csv", format!("judge,first,second,winner,item\n{}", rows.collect::<String>()));
+        desk.analyze("duels.csv --resamples 1000", &[]).warnings.contains("a little too narrow")
+    };
+    assert_eq!([warns(6, 3), warns(20, 19), warns(20, 12), warns(40, 38)], [true, true, false, false]);
+}

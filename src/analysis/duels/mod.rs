@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::results::{Statistic, statistics};
 use crate::stats::bradley_terry::strengths;
 use crate::stats::matrix::Matrix;
-use crate::stats::{Factor, Method, Request, Support, Weights};
+use crate::stats::{Factor, Inference, Method, Request, Support, Weights};
 use crate::study::schema::{DUELS, STATEMENTS};
 use crate::table::Row;
 
@@ -254,7 +254,15 @@ fn rates(rows: &[Row<'_>], context: &Context<'_>, out: &mut Findings) {
         };
         sums.weighted_sums(&weights).into_iter().zip(counts.weighted_sums(&weights)).map(values).collect()
     };
-    let mut inferences = context.engine.infer(std::slice::from_ref(&factor), &requests, &statistics).into_iter();
+    let inferences = context.engine.infer(std::slice::from_ref(&factor), &requests, &statistics);
+    let is_lopsided = |(output, inference): (&Output<'_>, &Inference)| {
+        let is_overall = output.statistic.name == WIN_RATE.name && output.detail.is_empty();
+        is_overall && inference.estimate.is_some_and(|rate| (rate - 0.5).abs() > 0.35)
+    };
+    if factor.levels() < 9 || (factor.levels() < 30 && outputs.iter().zip(&inferences).any(is_lopsided)) {
+        out.warn(format!("Intervals from duels are a little too narrow with under 9 {}, or under 30 where a contestant nearly always wins or loses. There are {}.", factor.name, factor.levels()));
+    }
+    let mut inferences = inferences.into_iter();
     let size = |column: usize| tallies[column].values().map(|&(_, count)| count as usize).sum::<usize>();
     for (output, inference) in outputs.iter().zip(inferences.by_ref()) {
         out.add(output.statistic, output.plus.iter().map(|&column| size(column)).sum(), inference)

@@ -44,13 +44,10 @@ pub fn report(scheme: &Scheme<'_>, context: &Context<'_>, out: &mut Findings) {
         ..scheme.fit_request(Scope::Study).against(0.0)
     };
     let requests: Vec<Request> = regression(&Draw::whole(panel)).influence.iter().map(request).collect();
-    for (statistic, mut inference) in
+    for (statistic, inference) in
         statistics.into_iter().zip(scheme.infer(&requests, &|draw| regression(draw).coefficients))
     {
-        if corrects && inference.interval.is_some() {
-            inference.method = "t-dyadic";
-        }
-        out.add(statistic, is_usable.iter().filter(|&&is_usable| is_usable).count(), inference);
+        out.add(statistic, is_usable.iter().filter(|&&is_usable| is_usable).count(), inference.named_dyadic(corrects));
     }
 }
 
