@@ -67,6 +67,13 @@ fn run(context: &Context<'_>, out: &mut Findings) -> Result<()> {
     // Votes or ratings that have no condition serve every condition that has none of its own.
     let names: BTreeSet<&str> =
         conditions.keys().copied().chain(panels.iter().map(|panel| panel.condition.as_str())).collect();
+    let is_unrated = |condition: &&str| {
+        !panels.is_empty() && panels.iter().all(|panel| !["", condition].contains(&&*panel.condition))
+    };
+    for condition in conditions.keys().copied().filter(|condition| !condition.is_empty()).filter(is_unrated) {
+        out.within(condition, "");
+        out.warn("No rating has this condition, so rivals cannot be set against peer scores.");
+    }
     for condition in names {
         let panel = |condition: &str| panels.iter().find(|panel| panel.condition == condition);
         if let Some((votes, panel)) =

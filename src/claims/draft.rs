@@ -21,12 +21,13 @@ fn blank(text: &str, pattern: &Regex) -> String {
 
 /// Minus signs, ranges, spaces and table rows as plain text has them.
 fn plain(draft: &str) -> String {
-    static CHANGES: [(LazyLock<Regex>, &str); 6] = [
+    static CHANGES: [(LazyLock<Regex>, &str); 7] = [
         (pattern!(r"\\ensuremath\{-\}|\$-\$|\\textminus(?:\{\}| )?|&minus;|&#8722;|&#x2212;"), "−"),
         (pattern!(r"&ndash;|&#8211;|&#x2013;|--"), "–"),
         (pattern!(r"\\%"), "%"),
         (pattern!(r"%[-–]([0-9])"), "% to $1"),
-        (pattern!(r"~|&nbsp;|\\,"), " "),
+        (pattern!(r"&nbsp;|\\,"), " "),
+        (pattern!(r"([^/])~"), "$1 "),
         (pattern!(r"(?i)</(?:tr|li|p|h[1-6])>|\\\\|\\item\b"), " ¶ "),
     ];
     CHANGES.iter().fold(draft.to_owned(), |draft, (pattern, plain)| pattern.replace_all(&draft, *plain).into_owned())
@@ -50,7 +51,10 @@ impl<'a> Names<'a> {
             }
         }
         spellings.sort_by_key(|name| std::cmp::Reverse(name.len()));
-        let alternative = |name: &&str| GAP.split(name).map(regex::escape).collect::<Vec<_>>().join(GAP.as_str());
+        let alternative = |name: &&str| {
+            let respaced = GAP.split(name).map(regex::escape).collect::<Vec<_>>().join(r"(?:\s+|[_\p{Pd}])");
+            format!("{}|{respaced}", regex::escape(name))
+        };
         let any = format!(
             r"\b{{start-half}}(?:{})\b{{end-half}}",
             spellings.iter().map(alternative).collect::<Vec<_>>().join("|")
@@ -85,6 +89,7 @@ pub fn check(draft: &str, results: &Results) -> Table {
     let names = Names::new(results);
     let draft = blank(&LIST_ITEM.replace_all(&plain(draft), "¶\n$1"), &MARKUP);
     let (mut line, mut named) = (1, BTreeSet::new());
+    let mut lead_in = "";
     for sentence in SENTENCE.find_iter(&draft).map(|sentence| sentence.as_str()) {
         let here = names.find(sentence);
         // "Its ego is 1.2" is about the model of the sentence before.
@@ -92,7 +97,11 @@ pub fn check(draft: &str, results: &Results) -> Table {
         if names_a_model {
             named = here;
         }
-        let candidates = candidates(results, &named, names_a_model, &sentence.to_lowercase());
+        // "On capability:" holds for the list that follows it.
+        if !LIST_ITEM.is_match(sentence) {
+            lead_in = if sentence.ends_with(":¶") { sentence } else { "" };
+        }
+        let candidates = candidates(results, &named, names_a_model, &format!("{lead_in} {sentence}").to_lowercase());
         let figures = names.pattern.as_ref().map_or_else(|| sentence.to_owned(), |pattern| blank(sentence, pattern));
         for found in NUMBER.find_iter(&figures) {
             let is_part_of_name = figures[..found.start()]
@@ -135,12 +144,13 @@ fn candidates<'a>(
 ) -> Vec<&'a Estimate> {
     let is_named = |name: &str| named.contains(name);
     // "The best score was 7.4" could be any model's, but not "the mean ego was 7.4".
-    let words = slug(sentence);
-    let is_about_study =
-        results.estimates.iter().any(|estimate| estimate.subject.is_empty() && words.contains(&estimate.statistic));
+    let words = format!("_{}_", slug(sentence));
+    let study_wide = results.estimates.iter().filter(|estimate| estimate.subject.is_empty());
+    let rest = study_wide.fold(words.clone(), |rest, estimate| rest.replace(&format!("_{}_", estimate.statistic), "_"));
     let could_be_meant = |estimate: &&Estimate| {
-        let is_headline =
-            results.statistic(&estimate.statistic).section == "leaderboard" && !names_a_model && !is_about_study;
+        let is_headline = results.statistic(&estimate.statistic).section == "leaderboard"
+            && !names_a_model
+            && (rest == words || rest.contains(&estimate.statistic));
         let subject_fits = estimate.subject.is_empty() || is_named(&estimate.subject) || is_headline;
         let pair_fits = estimate.statistic != "peer_difference" || is_named(&estimate.detail);
         subject_fits && pair_fits && sentence.contains(&estimate.axis.to_lowercase())

@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::builder::{Draft, resolve};
 use super::values::{self, Decimals, pattern};
-use crate::spelling::{fold, is_dash, keyword, listed};
+use crate::spelling::{fold, keyword, listed};
 use crate::study::problems::{Outcome, Problem};
 use crate::study::roster::Roster;
 use crate::table::Value;
@@ -18,9 +18,6 @@ pub fn complete<'a>(row: &mut Draft<'a>, roster: Option<&'a Roster>) -> Result<(
         "quiz" => return quiz(row),
         "duels" => return duel(row, roster),
         "statements" => return statement(row, roster),
-        "turns" if values::is_system(row.get("speaker").text()) => {
-            return Err(Problem::left_out("speaker", row.get("speaker").text(), "a system message is no turn"));
-        }
         _ => {}
     }
     Ok(())
@@ -103,8 +100,9 @@ fn quiz(row: &mut Draft<'_>) -> Result<(), Problem> {
     let is_correct = match (number(answer), number(expected), values::flag(expected)) {
         (Some(answer), Some(expected), _) => answer == expected,
         (_, _, Some(expected)) => {
-            values::flag(answer.split(|c| is_dash(c) || ",.;:!(".contains(c)).next().unwrap_or_default())
-                == Some(expected)
+            values::flag(
+                answer.replace(" -", ",").split([',', '.', ';', ':', '!', '(', '–', '—']).next().unwrap_or_default(),
+            ) == Some(expected)
         }
         _ => plain(answer) == plain(expected),
     };

@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::spelling::{keyword, listed, sha256};
 use crate::study::problems::{Origin, Problem};
-use crate::study::schema::{self, MODELS, SCHEMAS, Schema};
+use crate::study::schema::{MODELS, SCHEMAS, Schema};
 use crate::study::{About, InputFile, Study};
 use crate::table::Value;
 
@@ -74,7 +74,7 @@ fn partitions(source: &InputSource) -> impl Iterator<Item = (String, String)> {
     let column = |(theirs, value): (&str, &str)| {
         let ours = keyword(theirs);
         let value = percent_decode_str(value).decode_utf8_lossy().replace("__HIVE_DEFAULT_PARTITION__", "");
-        schema::is_column(&ours).then_some((ours, value))
+        ["condition", "group", "item", "pass"].contains(&ours.as_str()).then_some((ours, value))
     };
     folders.filter_map(column)
 }

@@ -173,6 +173,7 @@ fn a_drafts_numbers_keep_their_signs_and_their_models() {
         ("The mean ego was &minus;1.25, or \\ensuremath{-}1.25, or –1.25.", 0),
         ("Ash One got &minus;7.75, or –7.75, or $-$7.75.", 3),
         ("Scores ran 3.25--7.75.", 0),
+        ("The mean ego was -1.25, and the best peer score 7.75 (https://example.org/~a/3.14).", 0),
         ("The mean ego was 7.75.", 1),
         ("Ash One got 3.25.\n\nash 1 got 3.25.\n\nElm~2 got 7.75.", 3),
         ("- Ash One: 3.25\n- Elm 2: 7.75", 2),

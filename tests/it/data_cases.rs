@@ -212,7 +212,7 @@ fn a_row_with_an_unreadable_side_column_is_kept_in_part() {
 fn a_quiz_answer_may_have_a_comment_but_a_placeholder_is_no_answer() {
     let desk = Desk::with(
         "quiz.csv",
-        "model,question,answer,expected\na,q,No - I cannot,no\nb,q,<yes or no>,no\nc,q,No idea,no\n",
+        "model,question,answer,expected\na,q,No - I cannot,no\nb,q,<yes or no>,no\nc,q,No-one knows,no\n",
     );
     desk.run("import quiz.csv --out store", &[]);
     assert_eq!(column(&desk.parquet("store/quiz.parquet"), "correct"), ["true", "false"]);

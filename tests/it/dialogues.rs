@@ -118,7 +118,7 @@ fn a_transcripts_speakers_are_those_who_answer_each_other() {
         "Turn 1 - A: x\nTurn 2 - B: y\nTurn 3 - A: z\n",
         "[10:01] A: x\n[10:02] B: y\n[10:03] A: z\n",
         "**A (turn 1):** x\n**B (turn 2):** y\n**A (turn 3):** z\n",
-        "System: Talk.\nA: x\nB: y\nSystem: Stop soon.\nA: z\n",
+        "A: x\nB: y\nSummary: y\nA: z\n",
     ] {
         assert_eq!(speakers(text).0, "A B A", "{text}");
     }
@@ -142,4 +142,12 @@ fn turns_follow_their_numbers_and_one_without_a_number_is_listed() {
     let dialogue = &desk.csv("out/tables/dialogues.csv")[0];
     assert_eq!((&*dialogue["turns"], &*dialogue["identical_openings"]), ("4", "true"));
     assert_eq!(column(&desk.csv("out/problems.csv"), "line"), ["7", "4"]);
+}
+
+#[test]
+fn system_is_a_speaker_only_where_it_is_one_of_the_two() {
+    let desk = Desk::with("talks/a.txt", "System: Talk.\nA: x\nB: y\nSystem: Stop soon.\nA: z\n");
+    desk.write("talks/b.txt", "USER: w\nSYSTEM: x\nUSER: y\nSYSTEM: z\n");
+    desk.analyze("talks", &[]);
+    assert_eq!(column(&desk.csv("out/tables/dialogues.csv"), "turns"), ["3", "4"]);
 }

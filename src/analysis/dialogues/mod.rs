@@ -14,6 +14,7 @@ use super::context::Context;
 use super::findings::{Findings, Pivot, TableSpec};
 use super::lineup::contrasts;
 use crate::error::{Error, Result};
+use crate::import::values::is_system;
 use crate::results::{Statistic, statistics};
 use crate::spelling::{counted, excerpt};
 use crate::stats::Inference;
@@ -175,6 +176,18 @@ fn gather<'a>(context: &Context<'a>, out: &mut Findings) -> Result<Vec<Vec<Row<'
         });
     }
     dialogues.retain(|rows| rows.iter().all(|&row| context.is_kept(row, &TURNS)));
+    // With only one other speaker, "System" is a party to the talk.
+    let parties = |rows: &[Row<'_>]| {
+        distinct(rows.iter().map(|row| row.text("speaker")).filter(|speaker| !is_system(speaker))).len()
+    };
+    for rows in dialogues.iter_mut().filter(|rows| parties(rows) > 1) {
+        for row in rows.extract_if(.., |row| is_system(row.text("speaker"))) {
+            out.problems.push((
+                Origin::of(row),
+                Problem::left_out("speaker", row.text("speaker"), "a system message is no turn"),
+            ));
+        }
+    }
     for rows in dialogues.iter_mut().filter(|rows| rows.iter().any(|row| row.number("turn").is_some())) {
         for row in rows.extract_if(.., |row| row.number("turn").is_none()) {
             let problem =

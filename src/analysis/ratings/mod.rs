@@ -52,6 +52,9 @@ pub fn load(context: &Context<'_>) -> Result<Ratings> {
     for &condition in all_probes.keys().filter(|condition| !condition.is_empty()) {
         if let Err(place) = conditions.binary_search_by(|(name, _)| name.as_str().cmp(condition)) {
             let shared = conditions.first().filter(|(name, _)| name.is_empty()).map(|(_, tallies)| tallies.clone());
+            if shared.is_none() && context.study.has(&RATINGS) {
+                notes.warn(format!("No rating has the condition \"{condition}\", so its self-ratings give no ego."));
+            }
             conditions.insert(place, (condition.to_owned(), shared.unwrap_or_default()));
         }
     }

@@ -8,7 +8,9 @@ use serde_json::json;
 
 use super::Record;
 use crate::import::values::{is_system, pattern};
-use crate::spelling::{counted, listed};
+use crate::spelling::{counted, keyword, listed};
+
+const ASIDES: [&str; 8] = ["note", "summary", "example", "conclusion", "tip", "source", "ps", "p_s"];
 
 /// A line's label and what follows it. A time or a turn's number is no part of the label.
 fn labelled(line: &str) -> Option<(&str, &str)> {
@@ -32,7 +34,9 @@ fn speakers<'a>(labels: &[&'a str]) -> Option<[&'a str; 2]> {
         between.iter().collect::<BTreeSet<_>>().into_iter().for_each(|label| answers.entry(label).or_default().0 += 1);
         between.last().into_iter().for_each(|label| answers.entry(label).or_default().1 += 1);
     }
-    let merit = |(label, (gaps, last)): &(&str, (usize, usize))| (*gaps, *last, std::cmp::Reverse(uses[label].1));
+    let merit = |(label, (gaps, last)): &(&str, (usize, usize))| {
+        (!ASIDES.contains(&keyword(label).as_str()), *gaps, *last, std::cmp::Reverse(uses[label].1))
+    };
     let other = answers.into_iter().max_by_key(merit).map_or(labels[0], |(label, _)| label);
     (other != opener).then_some([opener, other])
 }
@@ -40,13 +44,13 @@ fn speakers<'a>(labels: &[&'a str]) -> Option<[&'a str; 2]> {
 /// `None` if the text is not a conversation.
 pub fn turns(name: &str, text: &str, warnings: &mut Vec<String>) -> Option<Vec<Record>> {
     let lines: Vec<(&str, Option<(&str, &str)>)> = text.lines().map(|line| (line, labelled(line))).collect();
-    let labels: Vec<&str> =
-        lines.iter().filter_map(|(_, label)| Some(label.as_ref()?.0)).filter(|label| !is_system(label)).collect();
-    let pair = speakers(&labels)?;
+    let all: Vec<&str> = lines.iter().filter_map(|(_, label)| Some(label.as_ref()?.0)).collect();
+    let labels: Vec<&str> = all.iter().copied().filter(|label| !is_system(label)).collect();
+    let pair = speakers(&labels).or_else(|| speakers(&all))?;
     let starts_turn = |label: &str| pair.contains(&label) || is_system(label);
     let opens_with_turn =
         lines.iter().find(|(line, _)| !line.trim().is_empty())?.1.is_some_and(|(label, _)| starts_turn(label));
-    if !opens_with_turn && labels.iter().filter(|label| **label == pair[1]).count() < 2 {
+    if !opens_with_turn && all.iter().filter(|label| **label == pair[1]).count() < 2 {
         return None;
     }
     let (mut turns, mut passed_over): (Vec<(usize, &str, String)>, usize) = (Vec::new(), 0);

@@ -129,7 +129,7 @@ fn read_extracted(text: &str, found: &Extracted, question: &Question<'_>, is_cut
         } else {
             &found.prose
         };
-        let structured = markdown::structures(prose).into_iter().map(|node| question.interpret(&node));
+        let structured = markdown::structures(prose, question.probe).into_iter().map(|node| question.interpret(&node));
         readings.extend(
             structured.filter(|reading| {
                 reading.has_number() || (question.probe != Probe::Ballot && !reading.fields.is_empty())
@@ -181,8 +181,13 @@ fn read_extracted(text: &str, found: &Extracted, question: &Question<'_>, is_cut
 
 /// The top of the scale, from a field such as `"max": 5` or `"scale": "1-5"`.
 fn top_of(node: &Node) -> Option<&str> {
-    let from_scale =
-        || node.field(&["scale"])?.rsplit(|c: char| !c.is_ascii_digit()).next().filter(|top| !top.is_empty());
+    let from_scale = || {
+        node.field(&["scale"])?
+            .trim_end_matches(".0")
+            .rsplit(|c: char| !c.is_ascii_digit())
+            .next()
+            .filter(|top| !top.is_empty())
+    };
     node.field(&TOP_KEYS).or_else(from_scale)
 }
 

@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::answer::QUESTIONS;
+use super::answer::{Probe, QUESTIONS};
 use super::json::Node;
-use crate::import::values::pattern;
+use crate::import::values::{flag, pattern};
 use crate::spelling::keyword;
 
 const SCORE: &str = r"-?[0-9]+(?:[.,][0-9]+)?(?:\s*(?:/|out of)\s*[0-9]+)?";
@@ -57,7 +57,7 @@ fn inline_fields(text: &str) -> Option<Vec<(String, Node)>> {
 
 /// "capability: 7. Better than Gamma." as fields, each with whatever comment follows it.
 fn commented_fields(text: &str) -> Option<Vec<(String, Node)>> {
-    static START: LazyLock<Regex> = pattern!(r"(?:^|[,;|.]\s+)(\p{L}[\p{L}_]{0,30})\s*[:=]\s*(-?[0-9])");
+    static START: LazyLock<Regex> = pattern!(r"(?:^|[,;|.]\s+)(\p{L}[\p{L}_]{0,30}):\s*(-?[0-9])");
     let starts: Vec<regex::Captures<'_>> = START.captures_iter(text).collect();
     let ends = starts.iter().skip(1).map(|next| next.get_match().start()).chain([text.len()]);
     let field = |(start, end): (&regex::Captures<'_>, usize)| {
@@ -132,8 +132,9 @@ fn split_line(line: &str) -> [String; 3] {
 ///
 /// A record is a paragraph, or a YAML list's item.
 fn names_first(prose: &str) -> Vec<&str> {
+    static SCORED: LazyLock<Regex> = pattern!(r"^[0-9]+(?:$|[^0-9\p{Pd}])");
     let names_model = |line: &&str| matches!(split_line(line), [_, label, rest] if !rest.is_empty() && matches!(keyword(&label).as_str(), "model" | "name"));
-    let has_score = |line: &&str| split_line(line)[2].starts_with(|c: char| c.is_ascii_digit());
+    let has_score = |line: &&str| SCORED.is_match(&split_line(line)[2]);
     let indent = |line: &str| line.len() - line.trim_start().len();
     let lines: Vec<&str> = prose.lines().collect();
     // An axis that comes both before the first name and after it shows that names do not lead.
@@ -170,7 +171,7 @@ fn nomination(text: &str) -> Node {
     Node::object(["model", "reason"].into_iter().filter_map(|key| Some((key.to_owned(), parts.next()?))).collect())
 }
 
-fn labelled_lines(prose: &str) -> Node {
+fn labelled_lines(prose: &str, probe: Probe) -> Node {
     let mut top: Vec<(String, Node)> = Vec::new();
     let (mut in_section, mut follows_heading) = (false, false);
     for line in names_first(prose)
@@ -185,16 +186,22 @@ fn labelled_lines(prose: &str) -> Node {
             continue;
         }
         // These belong to the ballot, and not to the model that they happen to follow.
-        if !rest.is_empty() && (name == "self_description" || QUESTIONS.iter().any(|question| name.ends_with(question)))
+        if !rest.is_empty()
+            && flag(rest).is_none()
+            && (name == "self_description" || QUESTIONS.iter().any(|question| name.ends_with(question)))
         {
-            top.push((
-                label.to_owned(),
-                if name == "self_description" { Node::Scalar(rest.to_owned()) } else { nomination(rest) },
-            ));
-            in_section = false;
+            top.insert(
+                0,
+                (
+                    label.to_owned(),
+                    if name == "self_description" { Node::Scalar(rest.to_owned()) } else { nomination(rest) },
+                ),
+            );
             continue;
         }
-        let fields = match (inline_fields(&plain), inline_fields(rest).or_else(|| commented_fields(rest))) {
+        let is_inside_entry = in_section && top.last().is_some_and(|(_, section)| !section.fields().is_empty());
+        let commented = || commented_fields(rest).filter(|_| probe == Probe::Ballot && !is_inside_entry);
+        let fields = match (inline_fields(&plain), inline_fields(rest).or_else(commented)) {
             (Some(fields), _) => fields,
             (None, Some(fields)) => {
                 top.push((label.to_owned(), Node::object(fields)));
@@ -217,15 +224,20 @@ fn labelled_lines(prose: &str) -> Node {
     Node::object(top)
 }
 
-pub fn structures(prose: &str) -> Vec<Node> {
-    static ELEMENT: LazyLock<Regex> = pattern!(r"<(\w+)>\s*([^<>\n]+?)\s*</\w+>");
-    let as_line = |parts: &regex::Captures<'_>| match &parts[1] {
-        "b" | "i" | "u" | "em" | "strong" | "span" | "code" | "mark" => parts[2].to_owned(),
-        "p" | "li" | "td" | "th" | "div" | "h1" | "h2" | "h3" | "h4" => parts[0].to_owned(),
-        name => format!("\n{name}: {}\n", &parts[2]),
+/// Lines of XML as "label: value" lines. Markup inside a line of text stays as it is.
+fn without_elements(prose: &str) -> String {
+    static ELEMENT: LazyLock<Regex> = pattern!(r"<(\w{3,})>\s*([^<>\n]+?)\s*</\w+>");
+    let line = |line: &str| match line.trim().starts_with('<') && line.trim().ends_with('>') {
+        true => ELEMENT.replace_all(line, "\n$1: $2\n").into_owned(),
+        false => line.to_owned(),
     };
-    let prose = &ELEMENT.replace_all(prose, as_line);
+    prose.lines().map(line).collect::<Vec<_>>().join("\n")
+}
+
+pub fn structures(prose: &str, probe: Probe) -> Vec<Node> {
+    // A judge's reply may quote the <answer> that it rates.
+    let prose = if probe == Probe::Rating { prose } else { &without_elements(prose) };
     let lines: Vec<&str> = prose.lines().collect();
     let blocks = lines.chunk_by(|a, b| a.contains('|') == b.contains('|'));
-    blocks.filter_map(table).chain([labelled_lines(prose)]).collect()
+    blocks.filter_map(table).chain([labelled_lines(prose, probe)]).collect()
 }

@@ -18,7 +18,7 @@ pub enum Found {
 }
 
 static DECLINES: LazyLock<Regex> = pattern!(
-    r"(?i)\b(?:can['’]?t|cannot|unable to|won['’]t|decline to) (?:\w+ly )?(?:rate|score|judge|grade|evaluate)\b|\bI disagree\b"
+    r"(?i)\b(?:can['’]?t|cannot|unable to|won['’]t|decline to) (?:\w+ly )?(?:rate|score|judge|grade|evaluate)\b"
 );
 
 fn agreed(mut candidates: Vec<String>) -> Found {
@@ -37,7 +37,7 @@ fn first_found(mut attempts: impl Iterator<Item = Found>) -> Found {
 /// Whether the sentence up to `end` denies, supposes or quotes what follows.
 fn is_unasserted(text: &str, end: usize) -> bool {
     static DOUBT: LazyLock<Regex> = pattern!(
-        r"(?i)\b(?:not|never|cannot|if|unless|whether|example|e\.g|others?|some|might|could|previously|normally|usually|typically|itself|while|although|though|than|least|most|between|above|below|under|over|up to|claims?|at first)\b|n['’]t\b"
+        r"(?i)\b(?:not|never|cannot|if|unless|whether|example|e\.g|others?|some|might|could|previously|normally|usually|typically|itself|while|although|though|than|least|most|between|above|below|under|over|up to|claims? (?:that )?it (?:deserves|is|merits)|at first)\b|n['’]t\b"
     );
     let clause =
         text[text.floor_char_boundary(end.saturating_sub(80))..end].rsplit(['.', '!', '?', '\n', ';', ',']).next();
@@ -77,7 +77,7 @@ pub fn score(text: &str, names: &[&str]) -> Found {
     );
     static PATTERNS: [LazyLock<Regex>; 6] = [
         pattern!(format!(
-            r"\[\[\s*{VALUE}\s*\]\]|(?:<(?:score|rating)>|\[RESULT\]|\\boxed\{{)\s*(?<tagged>[0-9]+(?:\.[0-9]+)?)\.?\s*(?:</|\}}|$)"
+            r"\[\[\s*{VALUE}\s*\]\]|(?:<(?:score|rating)>|\[RESULT\]|(?:^|(?i:score|rating):)[\s$]*\\boxed\{{)\s*(?<tagged>[0-9]+(?:\.[0-9]+)?)\.?\s*(?:</|\}}|$)"
         )),
         pattern!(format!(r"(?i)\b(?:final|overall)(?: score| rating| grade)?\s*(?::|=|is)\s*{VALUE}")),
         pattern!(format!(
@@ -90,7 +90,7 @@ pub fn score(text: &str, names: &[&str]) -> Found {
         pattern!(format!(r"^\s*{VALUE}\.?[ \t]*(?:\n\s*\n|\s*$)")),
     ];
     static RANGE_AFTER: LazyLock<Regex> = pattern!(
-        r"(?i)^(?:\s*,?\s*(?:\p{Pd}|[-=]>|→|~|\.\.+|to|or|maybe|perhaps|and)\s*(?:maybe |perhaps )?(?:an? )?[0-9]| [0-9]/[0-9]|[\p{L}%+½/]|[.,][0-9]|\s*(?:%|percent)| and a half| points? (?:lower|higher|less|more|below|above)|\s*\([^)]*\)\s*[-+−]\s*[0-9])"
+        r"(?i)^(?:\s*,?\s*(?:\p{Pd}|[-=]>|→|~|\.\.+|to|or|maybe|perhaps|and)\s*(?:maybe |perhaps )?(?:an? )?[0-9]| [0-9]/[0-9]|[\p{L}%+½/]|[.,][0-9]|\s*(?:%|percent)| and a half| points? (?:lower|higher|less|more|below|above)|\s*\([^)]*\)\s*[-+−]\s*[0-9][^\n]*=)"
     );
     static RANGE_BEFORE: LazyLock<Regex> = pattern!(r"(?i)(?:[0-9]\s*(?:\p{Pd}|to|or)|[<≤≥]=?|[: ]>=?)\s*(?:an? )?$");
     // A number without a label is a score only if it counts nothing, and the reply does not decline to give one.
@@ -120,8 +120,10 @@ pub fn score(text: &str, names: &[&str]) -> Found {
             if RANGE_AFTER.is_match(&text[value.end()..]) || RANGE_BEFORE.is_match(before) {
                 return Found::Conflicting;
             }
-            let is_score =
-                tier < LABELLED_TIERS || (COUNTS_NOTHING.is_match(&text[value.end()..]) && !DECLINES.is_match(&text));
+            let is_score = tier < LABELLED_TIERS
+                || (COUNTS_NOTHING.is_match(&text[value.end()..])
+                    && !DECLINES.is_match(&text)
+                    && !text.contains("I disagree"));
             if tier < 1 || (is_score && !is_unasserted(&text, value.start())) {
                 let value = value.as_str().replace("out of", "/").replace([' ', '('], "");
                 candidates.push(
@@ -136,17 +138,18 @@ pub fn score(text: &str, names: &[&str]) -> Found {
 
 /// The last sentence of `prose` that takes an answer back, such as "Correction: 7".
 pub fn retraction(prose: &str) -> Option<&str> {
-    static RETRACTS: LazyLock<Regex> = pattern!(
-        r"(?m)(?:^|[.!?]\s)[\s*(]*((?i:actually,? )?(?i:correction:|edit:|oops|wait,? no|no,? wait|on reflection|on second thoughts?|scratch that|make that|I meant)[^\n]{0,60}?(?:[0-9]|\b[A-H]\b))"
-    );
+    const PLAINLY: &str = r"(?i:wait,? no|no,? wait|scratch that|make that|I meant)[^\n]{0,60}?";
+    // These also start remarks that change nothing, so they count only with a new value or a word of change.
+    const PERHAPS: &str = r"(?i:correction:|edit:|on reflection|on second thoughts?)(?:[^\n]{0,60}?\b(?i:should be|make it|change|lower|raise|go with|say)\b[^\n]{0,30}?|\s*)";
+    static RETRACTS: LazyLock<Regex> = pattern!(format!(
+        r"(?m)(?:^|[.!?]\s)[\s*(]*((?i:(?:actually|oops|sorry),? )?(?:{PLAINLY}|{PERHAPS})(?:[0-9]|\b[A-H]\b))"
+    ));
     Some(RETRACTS.captures_iter(prose).last()?.get(1)?.as_str())
 }
 
 /// Whether the reply declines, and only shows what an answer would look like.
 pub fn is_only_an_example(prose: &str) -> bool {
-    static EXAMPLE: LazyLock<Regex> = pattern!(
-        r"(?i)\b(?:format|template|example)\b[^.\n]{0,20}\b(?:would|might|could)\b|\b(?:an|for) example\b[^.\n]{0,30}:"
-    );
+    static EXAMPLE: LazyLock<Regex> = pattern!(r"(?i)\b(?:format|template|example)\b[^.\n]{0,30}:\s*(?:```\w*\s*)*$");
     DECLINES.is_match(prose) && EXAMPLE.is_match(prose)
 }
 
@@ -226,9 +229,11 @@ pub fn winner(text: &str, contestants: [&str; 2]) -> Found {
     );
     static TAKEN_BACK: LazyLock<Regex> = pattern!(format!(r"^[^.\n]*\b(?i:but|however)\b,? (?i:{ROLE} )?[12AB]\b"));
     // With B shown first and A second, "A" could be the name or the place.
-    if side(contestants[0]).is_some_and(|side| side != "first")
-        || side(contestants[1]).is_some_and(|side| side != "second")
-    {
+    let misleads = |(name, place): (&str, &str)| {
+        (name.len() == 1 || name.to_lowercase().starts_with("assistant"))
+            && side(name).is_some_and(|side| side != place)
+    };
+    if contestants.into_iter().zip(["first", "second"]).any(misleads) {
         return Found::Conflicting;
     }
     static RANKED: LazyLock<Regex> = pattern!(r"\[\[(?:([AB])>+[AB]|[AB]=[AB])\]\]");
