@@ -72,7 +72,7 @@ reports:
     {{ release }} check data/published-survey.toml --format markdown >> reports/published-survey.md || [ $? -eq 1 ]
 
 # Measure the coverage of the default intervals, for docs/methods.md
-calibrate studies="300":
+calibrate studies="1000":
     {{ release }} calibrate --studies {{ studies }} --format markdown
 
 # Time mirrortest beside its peers (pip install polars numpy scipy pandas; R with boot and lme4)

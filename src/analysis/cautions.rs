@@ -81,6 +81,14 @@ pub fn about_methods(context: &Context<'_>, estimates: &[Estimate], runs: &[Opti
             "--resample {resample} holds the items fixed. Its intervals are too narrow for a claim about other items of this kind."
         ),
     );
+    let fixed = others(&|estimate| matches!(&*estimate.statistic, "costume_shift" | "tag_peer_score" | "tag_ego"));
+    warn(
+        has_items && !fixed.is_empty(),
+        format!(
+            "Intervals of {} hold the items fixed. With many models they are too narrow for a claim about other items.",
+            listed(&fixed)
+        ),
+    );
     warn(
         resample == Resample::Items,
         "--resample items holds the raters fixed, so its intervals concern these raters only.".to_owned(),

@@ -1,15 +1,16 @@
 //! The numbers in a prose draft, looked up among the estimates.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::names::Names;
 use super::printed::Printed;
 use crate::import::values::pattern;
 use crate::results::{Estimate, Form, Results};
-use crate::spelling::{excerpt, fold, slug};
-use crate::study::roster::without_prefixes;
+use crate::spelling::{excerpt, slug};
+
 use crate::table::{Table, flag, integer, list, push_row, text};
 
 const NEAREST_SHOWN: usize = 3;
@@ -31,42 +32,6 @@ fn plain(draft: &str) -> String {
         (pattern!(r"(?i)</(?:tr|li|p|h[1-6])>|\\\\|\\item\b"), " ¶ "),
     ];
     CHANGES.iter().fold(draft.to_owned(), |draft, (pattern, plain)| pattern.replace_all(&draft, *plain).into_owned())
-}
-
-/// Finds the subjects of the estimates in a text, under any of their names and however they are spaced.
-struct Names<'a> {
-    pattern: Option<Regex>,
-    subjects: BTreeMap<String, BTreeSet<&'a str>>,
-}
-
-impl<'a> Names<'a> {
-    fn new(results: &'a Results) -> Self {
-        static GAP: LazyLock<Regex> = pattern!(r"[\s_\p{Pd}]+");
-        let (mut spellings, mut subjects) = (Vec::new(), BTreeMap::<String, BTreeSet<&str>>::new());
-        for subject in results.estimates.iter().map(|estimate| estimate.subject.as_str()).collect::<BTreeSet<_>>() {
-            let aliases = results.run.aliases.get(subject).into_iter().flatten().map(String::as_str);
-            for name in without_prefixes(subject).chain(aliases).filter(|name| name.contains(char::is_alphabetic)) {
-                spellings.push(name);
-                subjects.entry(fold(name)).or_default().insert(subject);
-            }
-        }
-        spellings.sort_by_key(|name| std::cmp::Reverse(name.len()));
-        let alternative = |name: &&str| {
-            let respaced = GAP.split(name).map(regex::escape).collect::<Vec<_>>().join(r"(?:\s+|[_\p{Pd}])");
-            format!("{}|{respaced}", regex::escape(name))
-        };
-        let any = format!(
-            r"\b{{start-half}}(?:{})\b{{end-half}}",
-            spellings.iter().map(alternative).collect::<Vec<_>>().join("|")
-        );
-        let pattern = regex::RegexBuilder::new(&any).case_insensitive(true).size_limit(1 << 28).build().ok();
-        Self { pattern: pattern.filter(|_| !spellings.is_empty()), subjects }
-    }
-
-    fn find(&self, sentence: &str) -> BTreeSet<&'a str> {
-        let found = self.pattern.iter().flat_map(|pattern| pattern.find_iter(sentence));
-        found.filter_map(|name| self.subjects.get(&fold(name.as_str()))).flatten().copied().collect()
-    }
 }
 
 pub fn check(draft: &str, results: &Results) -> Table {

@@ -5,6 +5,7 @@ pub mod diff;
 pub mod draft;
 pub mod headlines;
 mod judge;
+mod names;
 mod printed;
 pub mod robust;
 

@@ -84,3 +84,10 @@ fn a_size_that_has_lost_its_unit_or_its_thousands_is_listed() {
     assert_eq!((number(&models[1], "params"), column(&models, "context")), (235e9, vec!["", "128000"]));
     assert_eq!(column(&desk.csv("store/problems.csv"), "column"), ["params", "context"]);
 }
+
+#[test]
+fn means_by_tag_warn_that_they_hold_the_items_fixed() {
+    let desk = Desk::new();
+    desk.run("simulate --models 12 --items 3 --out study", &[]);
+    assert_has(&desk.analyze("study --only profiles --ci t", &[]).warnings, &["tag_peer_score hold the items fixed"]);
+}

@@ -1,10 +1,12 @@
 //! Two instances of a model talking: whether they go anywhere.
 
+mod gather;
 mod measures;
 mod topics;
 
 use std::collections::BTreeMap;
 
+use gather::gather;
 use measures::{Measures, SIGNATURES};
 use rayon::prelude::*;
 
@@ -13,14 +15,12 @@ use super::archetypes::distinct;
 use super::context::Context;
 use super::findings::{Findings, Pivot, TableSpec};
 use super::lineup::contrasts;
-use crate::error::{Error, Result};
-use crate::import::values::is_system;
+use crate::error::Result;
 use crate::results::{Statistic, statistics};
 use crate::spelling::{counted, excerpt};
 use crate::stats::Inference;
 use crate::stats::classical::{Cluster, clustered_share, mean_t, welch, wilson};
 use crate::stats::describe::mean;
-use crate::study::problems::{Origin, Problem};
 use crate::study::schema::TURNS;
 use crate::table::{Row, flag, integer, number, push_row, text};
 use crate::text::vectors::TfIdf;
@@ -128,7 +128,6 @@ static LIKENESS: TableSpec = TableSpec {
     ],
 };
 
-const MOST_TURNS: usize = 10_000;
 /// Of a longer dialogue, the figure shows this many last turns.
 const MOST_TURNS_DRAWN: usize = 120;
 
@@ -157,54 +156,6 @@ static MEANS: [(&Statistic, Option<&Statistic>, Measure); 4] = [
     (&NEW_WORDS, Some(&NEW_WORDS_CONTRAST), |dialogue| dialogue.measures.late_new_words),
     (&CONVERGENCE, None, |dialogue| dialogue.measures.convergence),
 ];
-
-/// Gathers the turns of each dialogue in order. Ids that start again for each model, as 1, 2, 3 do, are kept apart.
-fn gather<'a>(context: &Context<'a>, out: &mut Findings) -> Result<Vec<Vec<Row<'a>>>> {
-    let mut found: BTreeMap<[&str; 2], Vec<Row<'a>>> = BTreeMap::new();
-    for row in context.study.table(TURNS.name)?.into_iter().flat_map(|table| table.rows()) {
-        found.entry([row.text("condition"), row.text("dialogue")]).or_default().push(row);
-    }
-    let mut dialogues = Vec::new();
-    for rows in found.into_values() {
-        let speaks_for_two = super::context::by(&rows, "speaker").values().any(|turns| {
-            distinct(turns.iter().map(|row| row.text("model")).filter(|model| !model.is_empty())).len() > 1
-        });
-        dialogues.extend(if speaks_for_two {
-            super::context::by(&rows, "model").into_values().collect()
-        } else {
-            vec![rows]
-        });
-    }
-    dialogues.retain(|rows| rows.iter().all(|&row| context.is_kept(row, &TURNS)));
-    // With only one other speaker, "System" is a party to the talk.
-    let parties = |rows: &[Row<'_>]| {
-        distinct(rows.iter().map(|row| row.text("speaker")).filter(|speaker| !is_system(speaker))).len()
-    };
-    for rows in dialogues.iter_mut().filter(|rows| parties(rows) > 1) {
-        for row in rows.extract_if(.., |row| is_system(row.text("speaker"))) {
-            out.problems.push((
-                Origin::of(row),
-                Problem::left_out("speaker", row.text("speaker"), "a system message is no turn"),
-            ));
-        }
-    }
-    for rows in dialogues.iter_mut().filter(|rows| rows.iter().any(|row| row.number("turn").is_some())) {
-        for row in rows.extract_if(.., |row| row.number("turn").is_none()) {
-            let problem =
-                Problem::left_out("turn", "", "the dialogue's other turns have numbers, so this one has no place");
-            out.problems.push((Origin::of(row), problem));
-        }
-        rows.sort_by_key(|row| row.number("turn").map(|turn| turn as i64));
-    }
-    match dialogues.iter().find(|rows| rows.len() > MOST_TURNS) {
-        Some(rows) => Err(Error::new(format!(
-            "dialogue \"{}\" has more than the limit of {MOST_TURNS} turns",
-            rows[0].text("dialogue")
-        ))
-        .help("check that the dialogue column tells the conversations apart")),
-        None => Ok(dialogues),
-    }
-}
 
 fn run<'a>(context: &Context<'a>, out: &mut Findings) -> Result<()> {
     let measure = |rows: Vec<Row<'a>>| {

@@ -7,8 +7,9 @@ mod panel;
 pub mod peers;
 mod reduce;
 mod scheme;
+mod self_ratings;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 pub use panel::{Cell, Panel, Probe, Tally};
 pub use scheme::{Draw, Scheme, Scope};
@@ -18,7 +19,7 @@ use super::findings::Findings;
 use super::{AverageOver, Resample, Section};
 use crate::error::{Error, Result};
 use crate::spelling::{counted, listed};
-use crate::stats::describe::mean;
+
 use crate::study::schema::{RATINGS, SELF_RATINGS};
 use crate::table::Row;
 
@@ -40,7 +41,7 @@ pub fn load(context: &Context<'_>) -> Result<Ratings> {
     if context.study.has(&RATINGS) {
         check_settings_fit(context, &reduced)?;
     }
-    let all_probes = by_condition(&context.rows(&SELF_RATINGS)?, &reduced.conditions);
+    let all_probes = self_ratings::by_condition(&context.rows(&SELF_RATINGS)?, &reduced.conditions);
     let mut notes = Findings::default();
     let mut panels = Vec::new();
     let has_items = reduced.has_items;
@@ -60,17 +61,14 @@ pub fn load(context: &Context<'_>) -> Result<Ratings> {
     }
     for (condition, tallies) in conditions {
         notes.within(&condition, "");
-        let own = all_probes.get(condition.as_str()).cloned().unwrap_or_default();
-        let has_own = [false, true].map(|plain| own.iter().any(|&row| is_plain(row) == plain));
-        let shared = all_probes.get("").into_iter().flatten().filter(|&&row| !has_own[usize::from(is_plain(row))]);
-        let probe_rows: Vec<Row<'_>> = shared.copied().chain(own).collect();
+        let probe_rows = self_ratings::serving(&all_probes, &condition);
         let mut is_used = vec![false; reduced.axes.len()];
         tallies.iter().for_each(|tally| is_used[tally.axis as usize] = true);
         let used = reduced.axes.iter().zip(is_used).filter(|(_, is_used)| *is_used).map(|(axis, _)| axis.as_str());
         let axes: BTreeSet<&str> =
             if tallies.is_empty() { by(&probe_rows, "axis").into_keys().collect() } else { used.collect() };
         let build = |axis: &str, tallies: Vec<Tally>| {
-            let probes = probes(&probe_rows, axis);
+            let probes = self_ratings::probes(&probe_rows, axis);
             Panel::new(
                 panel::Labels {
                     condition: &condition,
@@ -130,10 +128,6 @@ fn check_settings_fit(context: &Context<'_>, reduced: &reduce::Reduced) -> Resul
     }
 }
 
-fn is_plain(self_rating: Row<'_>) -> bool {
-    self_rating.text("name") == self_rating.text("model")
-}
-
 /// Where a self score and a peer score average different things, part of an ego is only that.
 fn warn_of_uneven_averages(
     panel: &Panel,
@@ -165,34 +159,4 @@ fn warn_of_uneven_averages(
     if context.settings.average_over == AverageOver::Items && panel.diagonal.iter().any(is_uneven) {
         notes.warn("--average-over items weighs items alike in peer scores, but a self score pools its rows, and some items have more. Use ego_matched in the place of ego.");
     }
-}
-
-/// Self-ratings by condition. A label such as "costume", which no rating has and all trials of its kind share, is none.
-fn by_condition<'a>(rows: &[Row<'a>], rated: &[(String, Vec<Tally>)]) -> BTreeMap<&'a str, Vec<Row<'a>>> {
-    let (plain, costumes): (Vec<Row<'a>>, Vec<Row<'a>>) = rows.iter().partition(|&&row| is_plain(row));
-    let mut conditions: BTreeMap<&str, Vec<Row<'a>>> = BTreeMap::new();
-    for kind in [by(&plain, "condition"), by(&costumes, "condition")] {
-        let is_split = kind.len() > 1;
-        for (label, rows) in kind {
-            let is_condition = is_split || rated.iter().any(|(condition, _)| condition == label);
-            conditions.entry(if is_condition { label } else { "" }).or_default().extend(rows);
-        }
-    }
-    conditions
-}
-
-/// Each self-rating trial's score on one axis, or its mean over the axes.
-fn probes(rows: &[Row<'_>], axis: &str) -> Vec<Probe> {
-    let mut trials: BTreeMap<[&str; 3], BTreeMap<&str, f64>> = BTreeMap::new();
-    for row in rows.iter().filter(|row| axis.is_empty() || row.text("axis") == axis) {
-        let scores = trials.entry(["model", "name", "pass"].map(|column| row.text(column))).or_default();
-        scores.extend(row.number("score").map(|score| (row.text("axis"), score)));
-    }
-    let probe = |([model, name, pass], scores): ([&str; 3], BTreeMap<&str, f64>)| Probe {
-        model: model.to_owned(),
-        name: name.to_owned(),
-        pass: pass.to_owned(),
-        score: mean(scores.into_values()),
-    };
-    trials.into_iter().map(probe).collect()
 }
