@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::files::records::cell;
 use super::reply::envelope::content_text;
 use super::values::is_system;
+use crate::spelling::{fold, tidy};
 
 const SPEAKER_KEYS: [&str; 4] = ["speaker", "name", "role", "from"];
 
@@ -33,8 +34,8 @@ impl Chats {
     /// `fallback` is the id of a conversation that has none.
     pub fn turns(&mut self, messages: &[Value], conversation: &Value, fallback: &str) -> Vec<Value> {
         let id = first_of(conversation, &["dialogue", "id", "conversation_id"]).unwrap_or_else(|| fallback.to_owned());
-        let [model, condition] = ["model", "condition"].map(|key| cell(&conversation[key]).into_owned());
-        let uses = self.0.entry([id.clone(), model, condition]).or_default();
+        let [model, condition] = ["model", "condition"].map(|key| fold(&cell(&conversation[key])));
+        let uses = self.0.entry([tidy(&id).into_owned(), model, condition]).or_default();
         *uses += 1;
         let dialogue = if *uses > 1 { format!("{id} ({uses})") } else { id };
         let turn = |message: &Value| {

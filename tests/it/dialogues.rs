@@ -129,7 +129,7 @@ fn chats_that_share_an_id_stay_apart() {
     let messages = json!([{"from": "system", "value": "Talk."}, {"from": "human", "value": "Hi."}, {"from": "gpt", "value": "Yes?"}]);
     let chat = format!("{}\n", json!({"id": "x", "model": "Ash", "conversations": messages}));
     let desk = Desk::with("runs/1.jsonl", chat.repeat(2));
-    desk.write("runs/2.jsonl", chat);
+    desk.write("runs/2.jsonl", chat.replace("Ash", "Ash "));
     assert_has(&desk.analyze("runs", &[]).warnings, &["3 dialogues with too few turns"]);
     assert_eq!(column(&desk.csv("out/tables/dialogues.csv"), "turns"), ["2", "2", "2"]);
 }
