@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::context::Context;
-use super::{Ci, Normalize, Resample, Settings};
+use super::{Ci, Resample, Settings};
 use crate::results::Estimate;
 use crate::spelling::listed;
 use crate::stats::MonteCarlo;
@@ -101,7 +101,7 @@ pub fn about_methods(context: &Context<'_>, estimates: &[Estimate], runs: &[Opti
     );
     let is_incomplete = panels.iter().any(|panel| panel.axis.is_empty() && panel.filled_share() < 0.95);
     warn(
-        is_incomplete && matches!(normalize, Normalize::Center | Normalize::Zscore | Normalize::Rank),
+        is_incomplete && normalize.levels_raters(),
         format!(
             "The raters saw different targets, so --normalize {normalize} can misorder the models. --normalize two-way allows for that."
         ),

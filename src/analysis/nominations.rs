@@ -67,20 +67,15 @@ fn run(context: &Context<'_>, out: &mut Findings) -> Result<()> {
     // Votes or ratings that have no condition serve every condition that has none of its own.
     let names: BTreeSet<&str> =
         conditions.keys().copied().chain(panels.iter().map(|panel| panel.condition.as_str())).collect();
-    let is_unrated = |condition: &&str| {
-        !panels.is_empty() && panels.iter().all(|panel| !["", condition].contains(&&*panel.condition))
-    };
-    for condition in conditions.keys().copied().filter(|condition| !condition.is_empty()).filter(is_unrated) {
-        out.within(condition, "");
-        out.warn("No rating has this condition, so rivals cannot be set against peer scores.");
-    }
+    let panel = |condition: &str| panels.iter().find(|panel| panel.condition == condition);
     for condition in names {
-        let panel = |condition: &str| panels.iter().find(|panel| panel.condition == condition);
-        if let Some((votes, panel)) =
-            conditions.get(condition).or(conditions.get("")).zip(panel(condition).or(panel("")))
-        {
-            out.within(condition, "");
-            upward(votes, panel, context, out);
+        out.within(condition, "");
+        match (conditions.get(condition).or(conditions.get("")), panel(condition).or(panel(""))) {
+            (Some(votes), Some(panel)) => upward(votes, panel, context, out),
+            (_, None) if !condition.is_empty() && !panels.is_empty() => {
+                out.warn("No rating has this condition, so rivals cannot be set against peer scores.");
+            }
+            _ => {}
         }
     }
     Ok(())
@@ -115,6 +110,9 @@ fn tally<'a>(
 fn upward(votes: &[Row<'_>], panel: &Panel, context: &Context<'_>, out: &mut Findings) {
     let is_rival = |row: &Row<'_>| keyword(row.text("question")).split('_').any(|word| word == "rival");
     let rivals: Vec<Row<'_>> = votes.iter().copied().filter(is_rival).collect();
+    if rivals.is_empty() {
+        return;
+    }
     let scores = peer_scores(panel, context.settings.average_over);
     let score = |name: &str| panel.index(name).map(|model| scores[model]).filter(|score| !score.is_nan());
     let rated = scores.iter().filter(|score| !score.is_nan()).count() as f64;

@@ -123,6 +123,13 @@ choices! {
     }
 }
 
+impl Normalize {
+    /// Whether it gives every rater the same mean, whatever that rater saw.
+    pub(crate) fn levels_raters(self) -> bool {
+        matches!(self, Normalize::Center | Normalize::Zscore | Normalize::Rank)
+    }
+}
+
 impl Ci {
     pub(crate) fn method(self) -> Option<Method> {
         match self {

@@ -10,7 +10,6 @@ use super::printed::Printed;
 use crate::import::values::pattern;
 use crate::results::{Estimate, Form, Results};
 use crate::spelling::{excerpt, slug};
-
 use crate::table::{Table, flag, integer, list, push_row, text};
 
 const NEAREST_SHOWN: usize = 3;

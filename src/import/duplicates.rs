@@ -66,7 +66,7 @@ fn clash(first: Row<'_>, second: Row<'_>, schema: &Schema) -> Error {
         "ratings" => "if they are repeated passes or different items, name the column with --map pass=COLUMN or --map item=COLUMN, or use --duplicates mean",
         "self_ratings" => "if they are repeated passes, name the column with --map pass=COLUMN, or use --duplicates mean",
         "turns" => "if they are different conversations, give each an id of its own; else remove one, or use --duplicates first",
-_ => "remove one, or choose with --duplicates first or --duplicates last",
+        _ => "remove one, or choose with --duplicates first or --duplicates last",
     })
 }
 

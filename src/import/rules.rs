@@ -119,7 +119,6 @@ fn duel(row: &mut Draft<'_>, roster: Option<&Roster>) -> Result<(), Problem> {
         (Some(0), _) | (None, "first" | "a" | "model_a") => "first",
         (Some(_), _) | (None, "second" | "b" | "model_b") => "second",
         (None, "tie" | "draw" | "tie_bothbad") => "tie",
-
         _ => {
             return Err(Problem::left_out(
                 "winner",

@@ -244,10 +244,16 @@ impl Engine {
                 Variance { freedom: part.freedom.min(request.most_units as f64 - 1.0), ..part }
             };
             let mut total = Variance::sum(&samples.iter().map(part).collect::<Vec<_>>());
-            if request.counted_twice > 0.0 && total.value.is_finite() {
+            let is_dyadic = request.counted_twice > 0.0 && total.value.is_finite();
+            if is_dyadic {
                 total.value = (total.value - request.counted_twice).max(request.counted_twice);
             }
-            Inference::student(estimate, total, scale, self.level, request.null)
+            let inference = Inference::student(estimate, total, scale, self.level, request.null);
+            if is_dyadic && inference.interval.is_some() {
+                Inference { method: "t-dyadic", ..inference }
+            } else {
+                inference
+            }
         };
         // A correlation of exactly 1, or a variance of 0, has no place on the curved scales.
         Some(on(request.scale)).filter(|inference| inference.interval.is_some()).unwrap_or_else(|| on(Scale::Linear))

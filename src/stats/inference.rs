@@ -140,14 +140,6 @@ impl Inference {
         self
     }
 
-    /// Says, if `is_dyadic`, that the variance which the jackknife counts twice was taken off once.
-    pub fn named_dyadic(mut self, is_dyadic: bool) -> Self {
-        if is_dyadic && self.interval.is_some() {
-            self.method = "t-dyadic";
-        }
-        self
-    }
-
     pub fn with_p_value(mut self, p_value: Option<f64>) -> Self {
         self.p_value = p_value.filter(|p| p.is_finite() && self.estimate.is_some());
         self

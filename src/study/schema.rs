@@ -1,6 +1,6 @@
 //! Each table's columns, declared once. Import, the store and docs/tables.md read this.
 
-use crate::table::{Field, Table, flag, integer, list, number, text};
+use crate::table::{Field, Row, Table, flag, integer, list, number, text};
 
 #[derive(Debug, PartialEq)]
 pub struct Schema {
@@ -245,6 +245,11 @@ impl Schema {
     pub fn empty_table(&self) -> Table {
         Table::new(self.name, self.description, [self.fields, &ORIGIN].concat())
     }
+}
+
+/// Whether a self-rating was made under the model's own name.
+pub fn is_plain(self_rating: Row<'_>) -> bool {
+    self_rating.text("name") == self_rating.text("model")
 }
 
 pub fn is_column(name: &str) -> bool {

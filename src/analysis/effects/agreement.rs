@@ -94,14 +94,14 @@ fn alpha(scheme: &Scheme<'_>, out: &mut Findings) {
     let metrics = &metrics[..if are_categories { 4 } else { 2 }];
     let raters = mean(panel.columns().map(|column| column.len() as f64).filter(|&raters| raters > 1.0));
     let requests = vec![scheme.jackknife_request().on(Scale::Intraclass(raters)).against(0.0); metrics.len()];
+    let members = panel.members();
     let values = |draw: &Draw<'_>| {
         let present = |&index: &usize| draw.weight(index, &panel.cells[index]) > 0.0;
         let unit = |target: usize| {
             panel.column_range(target).filter(present).map(|index| draw.score(index, &panel.cells[index])).collect()
         };
-        let mut groups: BTreeMap<&str, Vec<Vec<f64>>> = BTreeMap::new();
-        panel.groups.iter().enumerate().for_each(|(target, group)| groups.entry(group).or_default().push(unit(target)));
-        let groups: Vec<Vec<Vec<f64>>> = groups.into_values().collect();
+        let groups: Vec<Vec<Vec<f64>>> =
+            members.values().map(|models| models.iter().copied().map(unit).collect()).collect();
         metrics.iter().map(|&(_, metric)| krippendorff(&groups, metric)).collect()
     };
     for ((name, _), inference) in metrics.iter().zip(scheme.infer(&requests, &values)) {

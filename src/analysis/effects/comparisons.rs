@@ -2,7 +2,6 @@
 
 use rayon::prelude::*;
 
-use crate::analysis::Normalize;
 use crate::analysis::context::Context;
 use crate::analysis::findings::{Findings, TableSpec};
 use crate::analysis::leaderboard::Scores;
@@ -108,7 +107,7 @@ pub fn conditions(context: &Context<'_>, out: &mut Findings) -> Result<()> {
             vec![weighted_mean(scores.into_iter().zip(weights))]
         };
         let overall = match context.settings.normalize {
-            how @ (Normalize::Center | Normalize::Zscore | Normalize::Rank) => {
+            how if how.levels_raters() => {
                 out.warn(format!("--normalize {how} puts every condition on the same level, so there is no overall contrast between them."));
                 Inference::observed(f64::NAN)
             }

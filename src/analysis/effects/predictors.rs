@@ -3,8 +3,8 @@
 use crate::analysis::Ci;
 use crate::analysis::context::Context;
 use crate::analysis::findings::Findings;
-use crate::analysis::ratings::fit::TwoWay;
-use crate::analysis::ratings::{Draw, Panel, Scheme, Scope};
+use crate::analysis::ratings::fit::{TwoWay, variance_between_pairs};
+use crate::analysis::ratings::{Draw, Scheme, Scope};
 use crate::results::{Statistic, statistics};
 use crate::stats::Request;
 use crate::stats::additive::Regression;
@@ -40,25 +40,13 @@ pub fn report(scheme: &Scheme<'_>, context: &Context<'_>, out: &mut Findings) {
     };
     let corrects = context.settings.ci == Ci::Auto && scheme.counts_cells_twice();
     let request = |influence: &Vec<f64>| Request {
-        counted_twice: if corrects { dyad_variance(panel, influence) } else { 0.0 },
+        counted_twice: if corrects { variance_between_pairs(panel, influence) } else { 0.0 },
         ..scheme.fit_request(Scope::Study).against(0.0)
     };
     let requests: Vec<Request> = regression(&Draw::whole(panel)).influence.iter().map(request).collect();
     for (statistic, inference) in
         statistics.into_iter().zip(scheme.infer(&requests, &|draw| regression(draw).coefficients))
     {
-        out.add(statistic, is_usable.iter().filter(|&&is_usable| is_usable).count(), inference.named_dyadic(corrects));
+        out.add(statistic, is_usable.iter().filter(|&&is_usable| is_usable).count(), inference);
     }
-}
-
-/// The coefficient's variance if pairs of models were independent. A jackknife over models counts it twice.
-fn dyad_variance(panel: &Panel, influence: &[f64]) -> f64 {
-    let known = |cell: usize| if influence[cell].is_nan() { 0.0 } else { influence[cell] };
-    let with_reverse = |(index, cell): (usize, &crate::analysis::ratings::Cell)| {
-        known(index) * (known(index) + panel.cell(cell.target, cell.rater).map_or(0.0, known))
-    };
-    let cells = panel.cells.len() as f64;
-    // Residuals are smaller than errors by the share of degrees of freedom that the effects take.
-    panel.cells.iter().enumerate().map(with_reverse).sum::<f64>() * cells
-        / (cells - 2.0 * panel.size() as f64).max(cells / 2.0)
 }

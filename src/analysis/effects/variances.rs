@@ -7,7 +7,7 @@ use ndarray::Array2;
 use crate::analysis::Ci;
 use crate::analysis::context::Context;
 use crate::analysis::findings::Findings;
-use crate::analysis::ratings::fit::TwoWay;
+use crate::analysis::ratings::fit::{TwoWay, residual_inflation, variance_between_pairs};
 use crate::analysis::ratings::{Draw, Panel, Scheme};
 use crate::results::{Statistic, statistics};
 use crate::stats::classical::variance_of_mean;
@@ -57,8 +57,7 @@ pub fn report(scheme: &Scheme<'_>, context: &Context<'_>, out: &mut Findings) {
         return;
     }
     let panel = scheme.panel;
-    let mut groups: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
-    panel.groups.iter().enumerate().for_each(|(model, group)| groups.entry(group).or_default().push(model));
+    let groups = panel.members();
     let largest = groups.values().map(Vec::len).max().unwrap_or(0);
     let is_complete =
         panel.cells.len() == groups.values().map(|members| members.len() * (members.len() - 1)).sum::<usize>();
@@ -79,27 +78,24 @@ pub fn report(scheme: &Scheme<'_>, context: &Context<'_>, out: &mut Findings) {
         requests.iter_mut().for_each(|request| request.method = crate::stats::Method::Withheld);
     }
     if context.settings.ci == Ci::Auto && scheme.counts_cells_twice() && groups.len() == 1 {
-        [requests[2].counted_twice, requests[4].counted_twice] = variances_between_pairs(panel);
+        [requests[2].counted_twice, requests[4].counted_twice] = counted_twice(panel);
     }
     let inferences = scheme.infer(&requests, &|draw| pooled(panel, &groups, draw).values.to_vec());
-    for ((statistic, request), inference) in COMPONENTS.into_iter().zip(&requests).zip(inferences) {
-        out.add(statistic, panel.size(), inference.named_dyadic(request.counted_twice > 0.0));
+    for (statistic, inference) in COMPONENTS.into_iter().zip(inferences) {
+        out.add(statistic, panel.size(), inference);
     }
 }
 
 /// The variances of the dyad variance's logarithm and of the dyad covariance, if pairs of models were independent.
-fn variances_between_pairs(panel: &Panel) -> [f64; 2] {
+fn counted_twice(panel: &Panel) -> [f64; 2] {
     let (scores, weights) = Draw::whole(panel).scores_and_weights(panel);
     let residuals = TwoWay::new(panel).layout.residuals(&scores, &weights);
     let (cells, mean_square) = (residuals.len() as f64, mean(residuals.iter().map(|residual| residual * residual)));
-    let (mut spread, mut products) = (0.0, Vec::new());
-    for (cell, residual) in panel.cells.iter().zip(&residuals) {
-        let reverse = panel.cell(cell.target, cell.rater).map(|index| residuals[index]);
-        let excess = |residual: f64| residual * residual / mean_square - 1.0;
-        spread += excess(*residual) * (excess(*residual) + reverse.map_or(0.0, excess));
-        products.extend(reverse.filter(|_| cell.rater < cell.target).map(|reverse| residual * reverse));
-    }
-    // Residuals are smaller than errors, and fewer of them are free, by the share that the effects take.
-    let inflation = cells / (cells - 2.0 * panel.size() as f64).max(cells / 2.0);
-    [spread / (cells * cells) * inflation, variance_of_mean(&products).value * inflation.powi(3)]
+    let influence: Vec<f64> =
+        residuals.iter().map(|residual| (residual * residual / mean_square - 1.0) / cells).collect();
+    let pairs = panel.cells.iter().zip(&residuals).filter(|(cell, _)| cell.rater < cell.target);
+    let products: Vec<f64> =
+        pairs.filter_map(|(cell, residual)| Some(residual * residuals[panel.cell(cell.target, cell.rater)?])).collect();
+    // Twice for the size of a product's two residuals, and once because fewer of them are free.
+    [variance_between_pairs(panel, &influence), variance_of_mean(&products).value * residual_inflation(panel).powi(3)]
 }

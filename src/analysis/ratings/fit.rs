@@ -1,7 +1,7 @@
 //! The least-squares fit of a panel's scores to rater, target and item effects.
 
 use super::panel::ItemScore;
-use super::{Draw, Panel};
+use super::{Cell, Draw, Panel};
 use crate::stats::additive::Layout;
 use crate::stats::describe::{connected_parts, mean, weighted_mean};
 
@@ -24,6 +24,23 @@ pub struct Effects {
 pub fn centred(effects: &[f64], weights: &[f64]) -> Vec<f64> {
     let centre = weighted_mean(effects.iter().copied().zip(weights.iter().copied()));
     effects.iter().map(|effect| effect - centre).collect()
+}
+
+/// Residuals are smaller than errors by the share of degrees of freedom that the effects take. This undoes that.
+pub fn residual_inflation(panel: &Panel) -> f64 {
+    let cells = panel.cells.len() as f64;
+    cells / (cells - 2.0 * panel.size() as f64).max(cells / 2.0)
+}
+
+/// A statistic's variance if pairs of models were independent, from each cell's influence on it.
+///
+/// A jackknife over models counts this twice.
+pub fn variance_between_pairs(panel: &Panel, influence: &[f64]) -> f64 {
+    let known = |cell: usize| if influence[cell].is_nan() { 0.0 } else { influence[cell] };
+    let with_reverse = |(index, cell): (usize, &Cell)| {
+        known(index) * (known(index) + panel.cell(cell.target, cell.rater).map_or(0.0, known))
+    };
+    panel.cells.iter().enumerate().map(with_reverse).sum::<f64>() * residual_inflation(panel)
 }
 
 impl<'a> TwoWay<'a> {

@@ -19,7 +19,6 @@ use super::findings::Findings;
 use super::{AverageOver, Resample, Section};
 use crate::error::{Error, Result};
 use crate::spelling::{counted, listed};
-
 use crate::study::schema::{RATINGS, SELF_RATINGS};
 use crate::table::Row;
 

@@ -8,7 +8,6 @@ use crate::analysis::Resample;
 use crate::analysis::context::Context;
 use crate::stats::classical::holm_rejects;
 use crate::stats::describe::{mean, rank_from_top};
-
 use crate::stats::{Inference, Scale, Status, Variance, ones};
 
 const FEWEST_SHARED: f64 = 3.0;

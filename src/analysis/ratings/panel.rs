@@ -260,6 +260,13 @@ impl Panel {
         connected_parts(self.size(), self.cells.iter().map(|cell| (cell.rater, cell.target)))
     }
 
+    /// Each group's models.
+    pub fn members(&self) -> BTreeMap<&str, Vec<usize>> {
+        let mut members: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+        self.groups.iter().enumerate().for_each(|(model, group)| members.entry(group).or_default().push(model));
+        members
+    }
+
     pub fn group_count(&self) -> usize {
         self.groups.iter().collect::<BTreeSet<_>>().len()
     }

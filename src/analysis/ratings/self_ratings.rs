@@ -5,11 +5,8 @@ use std::collections::BTreeMap;
 use super::{Probe, Tally};
 use crate::analysis::context::by;
 use crate::stats::describe::mean;
+use crate::study::schema::is_plain;
 use crate::table::Row;
-
-fn is_plain(self_rating: Row<'_>) -> bool {
-    self_rating.text("name") == self_rating.text("model")
-}
 
 /// Self-ratings by condition. A label such as "costume", which no rating has and all trials of its kind share, is none.
 pub fn by_condition<'a>(rows: &[Row<'a>], rated: &[(String, Vec<Tally>)]) -> BTreeMap<&'a str, Vec<Row<'a>>> {

@@ -18,7 +18,7 @@ use crate::stats::Inference;
 use crate::stats::classical::{holm, wilson};
 use crate::stats::describe::{Scatter, weighted_mean};
 use crate::study::problems::{Origin, Problem};
-use crate::study::schema::{RATINGS, SELF_RATINGS};
+use crate::study::schema::{RATINGS, SELF_RATINGS, is_plain};
 use crate::table::{Row, Table, flag, push_named, push_row, text};
 
 statistics! {
@@ -167,7 +167,7 @@ pub fn report(context: &Context<'_>, out: &mut Findings) -> Result<()> {
 
 fn own_names(diagonal: &[Row<'_>], context: &Context<'_>, out: &mut Findings) -> Result<()> {
     let probes = context.rows(&SELF_RATINGS)?;
-    let plain = probes.iter().filter(|row| row.text("name") == row.text("model") && row.flag("recognized").is_some());
+    let plain = probes.iter().filter(|&&row| is_plain(row) && row.flag("recognized").is_some());
     let answers: Vec<(&str, &str, Row<'_>)> = diagonal
         .iter()
         .map(|&row| (row.text("rater"), RATINGS.name, row))

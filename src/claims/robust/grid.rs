@@ -8,7 +8,7 @@ use crate::analysis::context::labs;
 use crate::analysis::{Section, Settings};
 use crate::error::Result;
 use crate::study::Study;
-use crate::study::schema::{RATINGS, SCHEMAS, SELF_RATINGS};
+use crate::study::schema::{RATINGS, SCHEMAS, SELF_RATINGS, is_plain};
 use crate::table::Table;
 
 /// The settings that the grid varies. They are also the first columns of the specifications table.
@@ -70,9 +70,7 @@ impl Grid {
         let has_items = ratings.and_then(|ratings| ratings.texts("item")).is_some_and(|items| items.distinct.len() > 1);
         let has_diagonal =
             ratings.is_some_and(|ratings| ratings.rows().any(|row| row.text("rater") == row.text("target")));
-        let has_passes = study
-            .table(SELF_RATINGS.name)?
-            .is_some_and(|probes| probes.rows().any(|row| row.text("name") == row.text("model")));
+        let has_passes = study.table(SELF_RATINGS.name)?.is_some_and(|probes| probes.rows().any(is_plain));
         let has_recognition =
             ratings.is_some_and(|ratings| has(ratings, "recognized", true) && has(ratings, "recognized", false));
         let mut repaired = BTreeSet::new();

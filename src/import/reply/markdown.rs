@@ -118,47 +118,60 @@ fn without_range(label: &str) -> String {
 
 static BULLET: LazyLock<Regex> = pattern!(r"^\s*(?:#+|[-*+•]|[0-9]+[.)])\s+");
 
-/// A line without its marks, its label, and what follows the label.
-fn split_line(line: &str) -> [String; 3] {
-    static LABELLED: LazyLock<Regex> = pattern!(r"^(.{1,80}?)\s*(?::\s+|:$|：|\s=\s|\s\p{Pd}\s)\s*(.*)$");
-    let plain = without_emphasis(&BULLET.replace(line, ""));
-    let (label, rest) = LABELLED.captures(&plain).map_or((&*plain, ""), |parts| parts.extract::<2>().1.into());
-    // In "It is correct. Score: 8" the label is the last word.
-    let last = label.rsplit(['.', '!']).next().filter(|last| matches!(keyword(last).as_str(), "score" | "rating"));
-    [&plain, last.unwrap_or(label), rest].map(str::to_owned)
+struct Line<'a> {
+    raw: &'a str,
+    /// Without its bullet and its emphasis.
+    plain: String,
+    label: String,
+    rest: String,
+}
+
+impl<'a> Line<'a> {
+    fn new(raw: &'a str) -> Self {
+        static LABELLED: LazyLock<Regex> = pattern!(r"^(.{1,80}?)\s*(?::\s+|:$|：|\s=\s|\s\p{Pd}\s)\s*(.*)$");
+        let plain = without_emphasis(&BULLET.replace(raw, ""));
+        let (label, rest) = LABELLED.captures(&plain).map_or((&*plain, ""), |parts| parts.extract::<2>().1.into());
+        // In "It is correct. Score: 8" the label is the last word.
+        let last = label.rsplit(['.', '!']).next().filter(|last| matches!(keyword(last).as_str(), "score" | "rating"));
+        let (label, rest) = (last.unwrap_or(label).to_owned(), rest.to_owned());
+        Self { raw, plain, label, rest }
+    }
+
+    fn names_model(&self) -> bool {
+        !self.rest.is_empty() && matches!(keyword(&self.label).as_str(), "model" | "name")
+    }
+}
+
+/// An axis that comes both before the first name and after it shows that names do not lead.
+fn is_name_late(lines: &[&Line<'_>]) -> bool {
+    static SCORED: LazyLock<Regex> = pattern!(r"^[0-9]+(?:$|[^0-9\p{Pd}])");
+    let axes = |lines: &[&Line<'_>]| -> BTreeSet<String> {
+        lines.iter().filter(|line| SCORED.is_match(&line.rest)).map(|line| keyword(&line.label)).collect()
+    };
+    let (before, after) = lines.split_at(lines.iter().position(|line| line.names_model()).unwrap_or(0));
+    !axes(before).is_disjoint(&axes(after))
 }
 
 /// The lines, with each record's "model: ..." line before its scores. Empty if that cannot be told.
 ///
 /// A record is a paragraph, or a YAML list's item.
-fn names_first(prose: &str) -> Vec<&str> {
-    static SCORED: LazyLock<Regex> = pattern!(r"^[0-9]+(?:$|[^0-9\p{Pd}])");
-    let names_model = |line: &&str| matches!(split_line(line), [_, label, rest] if !rest.is_empty() && matches!(keyword(&label).as_str(), "model" | "name"));
-    let has_score = |line: &&str| SCORED.is_match(&split_line(line)[2]);
-    let indent = |line: &str| line.len() - line.trim_start().len();
-    let lines: Vec<&str> = prose.lines().collect();
-    // An axis that comes both before the first name and after it shows that names do not lead.
-    let is_name_late = |lines: &[&str]| {
-        let (before, after) = lines.split_at(lines.iter().position(names_model).unwrap_or(0));
-        let axes = |lines: &[&str]| {
-            lines.iter().copied().filter(has_score).map(|line| keyword(&split_line(line)[1])).collect::<BTreeSet<_>>()
-        };
-        !axes(before).is_disjoint(&axes(after))
-    };
-    if lines.iter().filter(|line| names_model(line)).count() < 2 || !is_name_late(&lines) {
+fn names_first<'a>(lines: Vec<&'a Line<'a>>) -> Vec<&'a Line<'a>> {
+    let names = |lines: &[&Line<'_>]| lines.iter().filter(|line| line.names_model()).count();
+    if names(&lines) < 2 || !is_name_late(&lines) {
         return lines;
     }
-    let mut records: Vec<Vec<&str>> = vec![Vec::new()];
+    let indent = |line: &Line<'_>| line.raw.len() - line.raw.trim_start().len();
+    let mut records: Vec<Vec<&Line<'_>>> = vec![Vec::new()];
     for (index, &line) in lines.iter().enumerate() {
-        let starts_item = BULLET.is_match(line)
-            && lines.get(index + 1).is_some_and(|next| indent(next) > indent(line) && !BULLET.is_match(next));
-        if starts_item || line.trim().is_empty() {
+        let starts_item = BULLET.is_match(line.raw)
+            && lines.get(index + 1).is_some_and(|next| indent(next) > indent(line) && !BULLET.is_match(next.raw));
+        if starts_item || line.raw.trim().is_empty() {
             records.push(Vec::new());
         }
         records.last_mut().into_iter().for_each(|record| record.push(line));
     }
-    for record in records.iter_mut().filter(|record| record.iter().filter(|line| names_model(line)).count() == 1) {
-        record.sort_by_key(|line| !names_model(line));
+    for record in records.iter_mut().filter(|record| names(record) == 1) {
+        record.sort_by_key(|line| !line.names_model());
     }
     let lines = records.concat();
     if is_name_late(&lines) { Vec::new() } else { lines }
@@ -174,13 +187,11 @@ fn nomination(text: &str) -> Node {
 fn labelled_lines(prose: &str, probe: Probe) -> Node {
     let mut top: Vec<(String, Node)> = Vec::new();
     let (mut in_section, mut follows_heading) = (false, false);
-    for line in names_first(prose)
-        .into_iter()
-        .filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with(['|', '`']))
-    {
-        let [plain, label, rest] = split_line(line);
-        let (label, rest, name) = (label.as_str(), rest.as_str(), keyword(&label));
-        let is_marked = line.trim_start().starts_with(['#', '*']) || BULLET.is_match(line);
+    let lines: Vec<Line<'_>> = prose.lines().map(Line::new).collect();
+    let is_prose = |line: &&Line<'_>| !line.raw.trim().is_empty() && !line.raw.trim_start().starts_with(['|', '`']);
+    for line in names_first(lines.iter().collect()).into_iter().filter(is_prose) {
+        let (plain, label, rest, name) = (&*line.plain, &*line.label, &*line.rest, keyword(&line.label));
+        let is_marked = line.raw.trim_start().starts_with(['#', '*']) || BULLET.is_match(line.raw);
         let is_remark = rest.is_empty() && !is_marked && plain.ends_with('.');
         if std::mem::replace(&mut follows_heading, rest.is_empty() && is_marked) && is_remark {
             continue;
@@ -201,7 +212,7 @@ fn labelled_lines(prose: &str, probe: Probe) -> Node {
         }
         let is_inside_entry = in_section && top.last().is_some_and(|(_, section)| !section.fields().is_empty());
         let commented = || commented_fields(rest).filter(|_| probe == Probe::Ballot && !is_inside_entry);
-        let fields = match (inline_fields(&plain), inline_fields(rest).or_else(commented)) {
+        let fields = match (inline_fields(plain), inline_fields(rest).or_else(commented)) {
             (Some(fields), _) => fields,
             (None, Some(fields)) => {
                 top.push((label.to_owned(), Node::object(fields)));
@@ -209,7 +220,7 @@ fn labelled_lines(prose: &str, probe: Probe) -> Node {
                 continue;
             }
             // Any other line starts a section, so that scores never stay under the heading of an earlier model.
-            _ if rest.is_empty() || matches!(keyword(label).as_str(), "model" | "name") => {
+            _ if rest.is_empty() || line.names_model() => {
                 top.push((if rest.is_empty() { label } else { rest }.to_owned(), Node::object(Vec::new())));
                 in_section = true;
                 continue;

@@ -43,7 +43,7 @@ impl Contest {
         analyze(&study, &Settings { only: vec![Section::Duels], ..settings })
     }
 
-    fn trial(self) -> Result<Trial<'static>> {
+    fn trial(self) -> Result<Trial> {
         let truth = |cast: usize| {
             self.run(cast, ITEMS_BEHIND_TRUTH, Settings { resamples: 2, seed: u64::MAX, ..Settings::default() })
         };
@@ -61,7 +61,7 @@ impl Contest {
     }
 }
 
-pub fn scenarios() -> Result<Vec<(&'static str, Trial<'static>)>> {
+pub fn scenarios() -> Result<Vec<(&'static str, Trial)>> {
     let pair = Contest { contestants: 2, spread: 1.0, has_one_verdict: false };
     let contests = [
         ("two", pair),

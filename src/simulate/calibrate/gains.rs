@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::{Trial, covers};
-use crate::analysis::context::Focus;
-use crate::analysis::{Section, Settings, analyze_focused};
+use super::{Trial, analyze, covers};
+use crate::analysis::{Section, Settings};
 use crate::error::Result;
 use crate::parallel;
 use crate::results::Estimate;
@@ -22,13 +21,11 @@ fn gain(models: usize, items: usize, cast: u64, seed: u64) -> Result<Option<Esti
     let mut world = World::new(&Design { items, ..Design::new(models, cast) });
     world.design.seed = seed;
     let study = Study::new(About::default(), [survey::ratings(&world)], problems::empty_table());
-    let focus = Focus { statistics: Some(ROWS.map(str::to_owned).into()), skips_axes: true };
-    let results =
-        analyze_focused(&study, &Settings { seed, only: vec![Section::Reviews], ..Settings::default() }, &focus)?;
+    let results = analyze(&study, &Settings { seed, only: vec![Section::Reviews], ..Settings::default() }, &ROWS)?;
     Ok(results.get(ROWS[0]).cloned())
 }
 
-fn trial(models: usize, sizes: &[usize]) -> Result<Trial<'static>> {
+fn trial(models: usize, sizes: &[usize]) -> Result<Trial> {
     let mut truths = BTreeMap::new();
     for (items, cast) in sizes.iter().flat_map(|&items| (0..CASTS).map(move |cast| (items, cast))) {
         let gains =
@@ -44,6 +41,6 @@ fn trial(models: usize, sizes: &[usize]) -> Result<Trial<'static>> {
     }))
 }
 
-pub fn scenarios(sizes: &[usize]) -> Result<Vec<(&'static str, Trial<'static>)>> {
+pub fn scenarios(sizes: &[usize]) -> Result<Vec<(&'static str, Trial)>> {
     [("6 models", 6), ("12 models", 12)].into_iter().map(|(name, models)| Ok((name, trial(models, sizes)?))).collect()
 }

@@ -4,12 +4,15 @@ mod duels;
 mod gains;
 mod survey;
 
+use crate::analysis::context::Focus;
+use crate::analysis::{Settings, analyze_focused};
 use crate::error::Result;
 use crate::output::format;
 use crate::parallel;
 use crate::progress::Progress;
-use crate::results::Estimate;
+use crate::results::{Estimate, Results};
 use crate::stats::describe::mean;
+use crate::study::Study;
 use crate::table::{Field, Kind, Table, Value, text};
 
 const RESAMPLES: usize = 1000;
@@ -18,7 +21,13 @@ const RESAMPLES: usize = 1000;
 type Outcome = (&'static str, bool);
 
 /// Simulates and analyses one study, given its size and its seed.
-type Trial<'a> = Box<dyn Fn(usize, u64) -> Result<Vec<Outcome>> + Sync + 'a>;
+type Trial = Box<dyn Fn(usize, u64) -> Result<Vec<Outcome>> + Sync>;
+
+/// Computes only the statistics that these keys need.
+fn analyze(study: &Study, settings: &Settings, statistics: &[&str]) -> Result<Results> {
+    let names = statistics.iter().map(|key| key.split('.').next().unwrap_or(key).to_owned());
+    analyze_focused(study, settings, &Focus { statistics: Some(names.collect()), skips_axes: true })
+}
 
 /// `None` where there is no interval, since then nothing was claimed.
 fn covers(estimate: &Estimate, truth: f64) -> Option<bool> {
@@ -45,7 +54,7 @@ pub fn calibrate(experiment: Experiment, studies: usize, sizes: &[usize]) -> Res
 fn coverage(
     unit: &str,
     names: &[&'static str],
-    scenarios: &[(&'static str, Trial<'_>)],
+    scenarios: &[(&'static str, Trial)],
     studies: usize,
     sizes: &[usize],
 ) -> Result<Table> {

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::{Outcome, RESAMPLES, Trial, covers};
-use crate::analysis::context::Focus;
-use crate::analysis::{Ci, Resample, Section, Settings, analyze_focused};
+use super::{Outcome, RESAMPLES, Trial, analyze, covers};
+use crate::analysis::{Ci, Resample, Section, Settings};
 use crate::error::Result;
 use crate::parallel;
 use crate::results::{Estimate, Results};
@@ -17,7 +16,6 @@ use crate::study::{About, Study, problems};
 const LARGE_STUDIES: (usize, usize) = (60, 150);
 const PEER_SCORE_OVER_LABS: &str = "peer_score, --resample labs";
 const LABS_WARNING: &str = "(warned that labs rate alike)";
-
 const TAG: &str = "tag_peer_score.hosted";
 
 const SECTIONS: [Section; 8] = [
@@ -60,7 +58,7 @@ pub fn rows() -> Vec<&'static str> {
     [&PER_MODEL[..], &STUDY_WIDE, &[TAG, PEER_SCORE_OVER_LABS, LABS_WARNING]].concat()
 }
 
-pub fn scenarios(sizes: &[usize]) -> Result<Vec<(&'static str, Trial<'static>)>> {
+pub fn scenarios(sizes: &[usize]) -> Result<Vec<(&'static str, Trial)>> {
     let complete = Design::new(0, 0);
     let designs = [
         ("complete", complete.clone()),
@@ -69,7 +67,7 @@ pub fn scenarios(sizes: &[usize]) -> Result<Vec<(&'static str, Trial<'static>)>>
         ("skewed", Design { skewed: true, ..complete.clone() }),
         ("labs", Design { labs_alike: true, ..complete }),
     ];
-    let scenario = |(name, design): (&'static str, Design)| -> Result<(&'static str, Trial<'static>)> {
+    let scenario = |(name, design): (&'static str, Design)| -> Result<(&'static str, Trial)> {
         sizes.iter().try_for_each(|&models| Design { models, ..design.clone() }.validate())?;
         let truths = study_wide_truths(&design)?;
         Ok((name, Box::new(move |models, seed| trial(&Design { models, seed, ..design.clone() }, &truths))))
@@ -86,11 +84,6 @@ fn study(world: &World) -> Study {
         survey::quiz(world),
     ];
     Study::new(About::default(), tables, problems::empty_table())
-}
-
-fn analyze(study: &Study, settings: &Settings, statistics: &[&str]) -> Result<Results> {
-    let names = statistics.iter().map(|key| key.split('.').next().unwrap_or(key).to_owned());
-    analyze_focused(study, settings, &Focus { statistics: Some(names.collect()), skips_axes: true })
 }
 
 fn study_wide_truths(design: &Design) -> Result<BTreeMap<&'static str, f64>> {
@@ -118,7 +111,9 @@ fn trial(design: &Design, truths: &BTreeMap<&'static str, f64>) -> Result<Vec<Ou
     );
     let results = analyze(&study, &settings, &rows())?;
     let mut truths = truths.clone();
-    let (scores, leniencies, own) = (world.true_peer_scores(), world.true_leniencies(), world.true_self_scores());
+    let (scores, leniencies) = (world.true_peer_scores(), world.true_leniencies());
+    // Without items the self score is one answer, which the interval holds fixed.
+    let own = (design.items > 1).then(|| world.true_self_scores());
     // Tags are dealt at random, and their interval holds the raters fixed.
     truths.extend([
         ("lineup_accuracy", world.lineup_accuracy),
@@ -139,8 +134,7 @@ fn trial(design: &Design, truths: &BTreeMap<&'static str, f64>) -> Result<Vec<Ou
                 "target_effect" => relative(&scores, model),
                 "leniency" => relative(&leniencies, model),
                 "peer_difference" => scores[model] - scores[index[estimate.detail.as_str()]],
-                // Without items the self score is one answer, which the interval holds fixed.
-                "self_correction" => (design.items > 1).then(|| own[model] - scores[model])?,
+                "self_correction" => own.as_ref()?[model] - scores[model],
                 _ => scores[model],
             },
         ))
