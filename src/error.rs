@@ -16,7 +16,11 @@ pub struct Error {
 
 impl Error {
     pub(crate) fn new(message: impl Display) -> Self {
-        Self { message: message.to_string(), place: None, help: None }
+        Self {
+            message: message.to_string(),
+            place: None,
+            help: None,
+        }
     }
 
     /// The first place given stands, because the innermost caller knows it best.

@@ -42,7 +42,11 @@ pub fn files_below(folder: &Path) -> Result<Vec<PathBuf>> {
 
 /// `path` below `folder`, with forward slashes on every system.
 pub fn relative(path: &Path, folder: &Path) -> String {
-    let parts = path.strip_prefix(folder).unwrap_or(path).iter().map(|part| part.to_string_lossy());
+    let parts = path
+        .strip_prefix(folder)
+        .unwrap_or(path)
+        .iter()
+        .map(|part| part.to_string_lossy());
     parts.collect::<Vec<_>>().join("/")
 }
 
@@ -61,7 +65,11 @@ fn hash(path: &Path) -> Option<String> {
 
 /// Fails unless `folder` is absent, empty, or an untouched earlier output of the same kind.
 pub fn check_replaceable(folder: &Path, kind: &str) -> Result<()> {
-    let refuse = |why: String| Err(Error::new(why).at(folder.display()).help("give --out a new or empty folder"));
+    let refuse = |why: String| {
+        Err(Error::new(why)
+            .at(folder.display())
+            .help("give --out a new or empty folder"))
+    };
     if !folder.exists() {
         return Ok(());
     }
@@ -70,7 +78,10 @@ pub fn check_replaceable(folder: &Path, kind: &str) -> Result<()> {
     }
     let ours = match inventory(folder) {
         Some(inventory) if inventory.kind != kind => {
-            return refuse(format!("a {kind} folder would replace a {} folder", inventory.kind));
+            return refuse(format!(
+                "a {kind} folder would replace a {} folder",
+                inventory.kind
+            ));
         }
         Some(inventory) => inventory.files,
         None => BTreeMap::new(),
@@ -78,10 +89,17 @@ pub fn check_replaceable(folder: &Path, kind: &str) -> Result<()> {
     let is_foreign = |path: &PathBuf| {
         let name = relative(path, folder);
         let is_litter = LITTER.iter().any(|litter| path.ends_with(litter));
-        name != INVENTORY && !is_litter && ours.get(&name).is_none_or(|ours| hash(path).as_ref() != Some(ours))
+        name != INVENTORY
+            && !is_litter
+            && ours
+                .get(&name)
+                .is_none_or(|ours| hash(path).as_ref() != Some(ours))
     };
-    let foreign: Vec<String> =
-        files_below(folder)?.into_iter().filter(is_foreign).map(|path| relative(&path, folder)).collect();
+    let foreign: Vec<String> = files_below(folder)?
+        .into_iter()
+        .filter(is_foreign)
+        .map(|path| relative(&path, folder))
+        .collect();
     if foreign.is_empty() {
         return Ok(());
     }
@@ -95,27 +113,43 @@ pub fn check_replaceable(folder: &Path, kind: &str) -> Result<()> {
 pub fn write(folder: &Path, kind: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
     check_replaceable(folder, kind)?;
     let fail = |cause: std::io::Error| Error::cannot("write the folder", folder, cause);
-    let target = folder.canonicalize().or_else(|_| std::path::absolute(folder)).map_err(fail)?;
+    let target = folder
+        .canonicalize()
+        .or_else(|_| std::path::absolute(folder))
+        .map_err(fail)?;
     if std::env::current_dir().is_ok_and(|current| current.starts_with(&target)) {
-        return Err(Error::new("the output folder is the one you are working in")
-            .at(folder.display())
-            .help("give --out a folder below it, such as --out results"));
+        return Err(
+            Error::new("the output folder is the one you are working in")
+                .at(folder.display())
+                .help("give --out a folder below it, such as --out results"),
+        );
     }
     let parent = target.parent().unwrap_or(&target);
     fs::create_dir_all(parent).map_err(fail)?;
     let lock = || UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner);
     let staging = {
         let mut unfinished = lock();
-        let staging = tempfile::Builder::new().prefix(".mirrortest-").tempdir_in(parent).map_err(fail)?;
+        let staging = tempfile::Builder::new()
+            .prefix(".mirrortest-")
+            .tempdir_in(parent)
+            .map_err(fail)?;
         unfinished.push(staging.path().to_owned());
         staging
     };
     let (new, old) = (staging.path().join("new"), staging.path().join("old"));
     fs::create_dir(&new).map_err(fail)?;
     let filled = fill(&new).and_then(|()| {
-        let files =
-            files_below(&new)?.iter().map(|path| (relative(path, &new), hash(path).unwrap_or_default())).collect();
-        write_file(&new.join(INVENTORY), to_json(&Inventory { kind: kind.to_owned(), files }))
+        let files = files_below(&new)?
+            .iter()
+            .map(|path| (relative(path, &new), hash(path).unwrap_or_default()))
+            .collect();
+        write_file(
+            &new.join(INVENTORY),
+            to_json(&Inventory {
+                kind: kind.to_owned(),
+                files,
+            }),
+        )
     });
     let mut unfinished = lock();
     unfinished.retain(|path| path != staging.path());

@@ -22,13 +22,20 @@ pub fn map<T: Send>(count: usize, job: impl Fn(usize) -> T + Sync) -> Vec<T> {
         let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
         workers
             .into_iter()
-            .flat_map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .flat_map(|worker| {
+                worker
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            })
             .collect()
     });
     done.sort_by_key(|&(index, _)| index);
     done.into_iter().map(|(_, outcome)| outcome).collect()
 }
 
-pub fn try_map<T: Send>(count: usize, job: impl Fn(usize) -> crate::Result<T> + Sync) -> crate::Result<Vec<T>> {
+pub fn try_map<T: Send>(
+    count: usize,
+    job: impl Fn(usize) -> crate::Result<T> + Sync,
+) -> crate::Result<Vec<T>> {
     map(count, job).into_iter().collect()
 }

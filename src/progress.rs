@@ -22,7 +22,11 @@ impl Progress {
         Self(AVAILABLE.swap(false, Ordering::Relaxed).then(|| {
             let style = ProgressStyle::with_template("{msg} [{bar:30}] {percent}% {eta}");
             ProgressBar::with_draw_target(Some(steps as u64), ProgressDrawTarget::hidden())
-                .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("=> "))
+                .with_style(
+                    style
+                        .unwrap_or_else(|_| ProgressStyle::default_bar())
+                        .progress_chars("=> "),
+                )
                 .with_message(label)
         }))
     }

@@ -11,7 +11,9 @@ pub fn tidy(name: &str) -> Cow<'_, str> {
     if name.bytes().all(|byte| (b' '..=b'~').contains(&byte)) && !name.contains("  ") {
         return Cow::Borrowed(name);
     }
-    let invisible = |c: char| (c.is_control() && !c.is_whitespace()) || matches!(c, '\u{200b}' | '\u{feff}' | '\u{ad}');
+    let invisible = |c: char| {
+        (c.is_control() && !c.is_whitespace()) || matches!(c, '\u{200b}' | '\u{feff}' | '\u{ad}')
+    };
     let composed: String = name.nfc().filter(|&c| !invisible(c)).collect();
     Cow::Owned(composed.split_whitespace().collect::<Vec<_>>().join(" "))
 }
@@ -20,16 +22,28 @@ pub fn tidy(name: &str) -> Cow<'_, str> {
 pub fn slug(name: &str) -> String {
     let lower = name.to_lowercase();
     let is_separator = |c: char| !c.is_alphanumeric() && !is_combining_mark(c);
-    lower.split(is_separator).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_")
+    lower
+        .split(is_separator)
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join("_")
 }
 
 /// The form in which column names and keywords are compared.
 pub fn keyword(text: &str) -> String {
-    if text.is_ascii() { slug(text) } else { slug(&text.nfkc().collect::<String>()) }
+    if text.is_ascii() {
+        slug(text)
+    } else {
+        slug(&text.nfkc().collect::<String>())
+    }
 }
 
 pub fn is_dash(c: char) -> bool {
-    matches!(c, '-' | '\u{2010}'..='\u{2015}' | '\u{2212}' | '\u{2043}' | '\u{fe58}' | '\u{fe63}' | '\u{ff0d}')
+    matches!(
+        c,
+        '-' | '\u{2010}'
+            ..='\u{2015}' | '\u{2212}' | '\u{2043}' | '\u{fe58}' | '\u{fe63}' | '\u{ff0d}'
+    )
 }
 
 /// The form in which model names are compared: without case, spaces and dashes.
@@ -57,14 +71,26 @@ pub fn nearest<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
     let likeness = |candidate: &str| {
         let candidate = fold(candidate);
         let edits = strsim::normalized_damerau_levenshtein(&given, &candidate);
-        if given.len() > 1 && candidate.contains(&given) { 0.5 + edits / 2.0 } else { edits }
+        if given.len() > 1 && candidate.contains(&given) {
+            0.5 + edits / 2.0
+        } else {
+            edits
+        }
     };
-    let scored = known.into_iter().map(|candidate| (likeness(candidate), candidate));
-    scored.filter(|&(score, _)| score >= 0.5).min_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, candidate)| candidate)
+    let scored = known
+        .into_iter()
+        .map(|candidate| (likeness(candidate), candidate));
+    scored
+        .filter(|&(score, _)| score >= 0.5)
+        .min_by(|a, b| b.0.total_cmp(&a.0))
+        .map(|(_, candidate)| candidate)
 }
 
 pub fn sha256(bytes: &[u8]) -> String {
-    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+    Sha256::digest(bytes)
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }
 
 /// At most `length` characters on one line, for quoting in a message.
@@ -89,7 +115,10 @@ pub fn counted(count: usize, noun: &str) -> String {
 /// "a", "a and b", "a, b and c"; a long list ends in "and 9 more".
 pub fn listed<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
     const MOST: usize = 8;
-    let mut names: Vec<String> = names.into_iter().map(|name| name.as_ref().to_owned()).collect();
+    let mut names: Vec<String> = names
+        .into_iter()
+        .map(|name| name.as_ref().to_owned())
+        .collect();
     if names.len() > MOST {
         let more = names.split_off(MOST - 1).len();
         names.push(format!("{more} more"));

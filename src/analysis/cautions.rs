@@ -8,8 +8,18 @@ use crate::results::Estimate;
 use crate::spelling::listed;
 use crate::stats::MonteCarlo;
 
-pub fn about_methods(context: &Context<'_>, estimates: &[Estimate], runs: &[Option<MonteCarlo>]) -> Vec<String> {
-    let Settings { ci, resample, resamples, normalize, .. } = *context.settings;
+pub fn about_methods(
+    context: &Context<'_>,
+    estimates: &[Estimate],
+    runs: &[Option<MonteCarlo>],
+) -> Vec<String> {
+    let Settings {
+        ci,
+        resample,
+        resamples,
+        normalize,
+        ..
+    } = *context.settings;
     let mut warnings = Vec::new();
     let mut warn = |applies: bool, warning: String| warnings.extend(applies.then_some(warning));
 
@@ -24,7 +34,10 @@ pub fn about_methods(context: &Context<'_>, estimates: &[Estimate], runs: &[Opti
     let unsuited = others(&|estimate| estimate.method != method);
     warn(
         ci != Ci::Auto && !unsuited.is_empty(),
-        format!("--ci {ci} does not suit {}. The method column names the interval that each has.", listed(&unsuited)),
+        format!(
+            "--ci {ci} does not suit {}. The method column names the interval that each has.",
+            listed(&unsuited)
+        ),
     );
     let unsuited = others(&|estimate| estimate.unit != unit);
     warn(
@@ -48,15 +61,21 @@ pub fn about_methods(context: &Context<'_>, estimates: &[Estimate], runs: &[Opti
         .filter(|&raters| raters >= 3)
         .min()
         .unwrap_or(usize::MAX);
-    let has_items = context.loaded_ratings().is_some_and(|ratings| ratings.has_items);
+    let has_items = context
+        .loaded_ratings()
+        .is_some_and(|ratings| ratings.has_items);
     warn(
-        matches!(ci, Ci::Percentile | Ci::Basic | Ci::Bca) && fewest_raters < 50 && resample != Resample::Items,
+        matches!(ci, Ci::Percentile | Ci::Basic | Ci::Bca)
+            && fewest_raters < 50
+            && resample != Resample::Items,
         format!(
             "--ci {ci} is known to be too narrow with few units, and some models have only {fewest_raters} raters. The default allows for that."
         ),
     );
     warn(
-        matches!(ci, Ci::Expanded | Ci::BootstrapT) && fewest_raters < 8 && resample != Resample::Items,
+        matches!(ci, Ci::Expanded | Ci::BootstrapT)
+            && fewest_raters < 8
+            && resample != Resample::Items,
         format!(
             "A bootstrap is known to cover badly with fewer than 8 raters, and some models have {fewest_raters}. --ci t does not."
         ),
@@ -76,12 +95,21 @@ pub fn about_methods(context: &Context<'_>, estimates: &[Estimate], runs: &[Opti
         "--resample cells treats the ratings of one rater as independent. Its study-wide intervals are known to be far too narrow.".to_owned(),
     );
     warn(
-        has_items && matches!(resample, Resample::Models | Resample::Raters | Resample::Labs),
+        has_items
+            && matches!(
+                resample,
+                Resample::Models | Resample::Raters | Resample::Labs
+            ),
         format!(
             "--resample {resample} holds the items fixed. Its intervals are too narrow for a claim about other items of this kind."
         ),
     );
-    let fixed = others(&|estimate| matches!(&*estimate.statistic, "costume_shift" | "tag_peer_score" | "tag_ego"));
+    let fixed = others(&|estimate| {
+        matches!(
+            &*estimate.statistic,
+            "costume_shift" | "tag_peer_score" | "tag_ego"
+        )
+    });
     warn(
         has_items && !fixed.is_empty(),
         format!(
@@ -91,7 +119,8 @@ pub fn about_methods(context: &Context<'_>, estimates: &[Estimate], runs: &[Opti
     );
     warn(
         resample == Resample::Items,
-        "--resample items holds the raters fixed, so its intervals concern these raters only.".to_owned(),
+        "--resample items holds the raters fixed, so its intervals concern these raters only."
+            .to_owned(),
     );
     warn(
         resample != Resample::Auto && panels.iter().any(|panel| panel.group_count() > 1),
@@ -99,7 +128,9 @@ pub fn about_methods(context: &Context<'_>, estimates: &[Estimate], runs: &[Opti
             "--resample {resample} ignores how groups differ. Its study-wide intervals are known to be too narrow when they do."
         ),
     );
-    let is_incomplete = panels.iter().any(|panel| panel.axis.is_empty() && panel.filled_share() < 0.95);
+    let is_incomplete = panels
+        .iter()
+        .any(|panel| panel.axis.is_empty() && panel.filled_share() < 0.95);
     warn(
         is_incomplete && normalize.levels_raters(),
         format!(

@@ -48,9 +48,15 @@ pub fn model_names(study: &Study) -> Result<Vec<String>> {
             .collect()
     };
     let columns = ["rater", "target"];
-    let mut names: BTreeSet<String> =
-        study.scan_ratings(&columns, |table| Ok(distinct(table, &columns)))?.into_iter().flatten().collect();
-    for schema in SCHEMAS.into_iter().filter(|schema| schema.name != "ratings") {
+    let mut names: BTreeSet<String> = study
+        .scan_ratings(&columns, |table| Ok(distinct(table, &columns)))?
+        .into_iter()
+        .flatten()
+        .collect();
+    for schema in SCHEMAS
+        .into_iter()
+        .filter(|schema| schema.name != "ratings")
+    {
         names.extend(
             study
                 .table(schema.name)?
@@ -62,8 +68,14 @@ pub fn model_names(study: &Study) -> Result<Vec<String>> {
 }
 
 pub fn labs(study: &Study) -> Result<BTreeMap<&str, &str>> {
-    let rows = study.table(MODELS.name)?.into_iter().flat_map(|models| models.rows());
-    Ok(rows.map(|row| (row.text("model"), row.text("lab"))).filter(|(_, lab)| !lab.is_empty()).collect())
+    let rows = study
+        .table(MODELS.name)?
+        .into_iter()
+        .flat_map(|models| models.rows());
+    Ok(rows
+        .map(|row| (row.text("model"), row.text("lab")))
+        .filter(|(_, lab)| !lab.is_empty())
+        .collect())
 }
 
 impl<'a> Context<'a> {
@@ -71,11 +83,19 @@ impl<'a> Context<'a> {
         let labs = labs(study)?;
         let mut excluded = BTreeSet::new();
         if !settings.exclude.is_empty() {
-            let (names, roster) = (model_names(study)?, study.table(MODELS.name)?.map(Roster::new));
+            let (names, roster) = (
+                model_names(study)?,
+                study.table(MODELS.name)?.map(Roster::new),
+            );
             for given in &settings.exclude {
-                let alike: Vec<&String> = names.iter().filter(|name| fold(name) == fold(given)).collect();
-                let name =
-                    names.iter().find(|name| *name == given).or(alike.first().copied().filter(|_| alike.len() == 1));
+                let alike: Vec<&String> = names
+                    .iter()
+                    .filter(|name| fold(name) == fold(given))
+                    .collect();
+                let name = names
+                    .iter()
+                    .find(|name| *name == given)
+                    .or(alike.first().copied().filter(|_| alike.len() == 1));
                 let unknown = || {
                     Error::new(format!("--exclude: no model is called \"{given}\"")).suggest(
                         given,
@@ -92,10 +112,15 @@ impl<'a> Context<'a> {
             }
         }
         for given in &settings.exclude_lab {
-            let members: Vec<&str> =
-                labs.iter().filter(|(_, lab)| fold(lab) == fold(given)).map(|(model, _)| *model).collect();
+            let members: Vec<&str> = labs
+                .iter()
+                .filter(|(_, lab)| fold(lab) == fold(given))
+                .map(|(model, _)| *model)
+                .collect();
             if members.is_empty() {
-                let error = Error::new(format!("--exclude-lab: no model is from the lab \"{given}\""));
+                let error = Error::new(format!(
+                    "--exclude-lab: no model is from the lab \"{given}\""
+                ));
                 return Err(error.suggest(
                     given,
                     labs.values().copied(),
@@ -104,23 +129,52 @@ impl<'a> Context<'a> {
             }
             excluded.extend(members.into_iter().map(str::to_owned));
         }
-        let compares_texts = [Section::Archetypes, Section::Dialogues, Section::Duels, Section::Reviews]
-            .into_iter()
-            .any(|section| settings.runs(section))
-            && [&TEXTS, &TURNS, &STATEMENTS].into_iter().any(|table| study.has(table));
+        let compares_texts = [
+            Section::Archetypes,
+            Section::Dialogues,
+            Section::Duels,
+            Section::Reviews,
+        ]
+        .into_iter()
+        .any(|section| settings.runs(section))
+            && [&TEXTS, &TURNS, &STATEMENTS]
+                .into_iter()
+                .any(|table| study.has(table));
         let encoder = (compares_texts && settings.embeddings != TF_IDF)
             .then(|| Encoder::load(&settings.embeddings))
             .transpose()?;
-        let Settings { resamples, level, seed, save_draws, .. } = *settings;
-        let engine = Engine { resamples, level, seed, keep_draws: save_draws };
-        Ok(Self { study, settings, focus, engine, level, labs, excluded, ratings: OnceLock::new(), encoder })
+        let Settings {
+            resamples,
+            level,
+            seed,
+            save_draws,
+            ..
+        } = *settings;
+        let engine = Engine {
+            resamples,
+            level,
+            seed,
+            keep_draws: save_draws,
+        };
+        Ok(Self {
+            study,
+            settings,
+            focus,
+            engine,
+            level,
+            labs,
+            excluded,
+            ratings: OnceLock::new(),
+            encoder,
+        })
     }
 
     pub fn wants(&self, statistics: &[&Statistic]) -> bool {
-        self.focus
-            .statistics
-            .as_ref()
-            .is_none_or(|wanted| statistics.iter().any(|statistic| wanted.contains(&*statistic.name)))
+        self.focus.statistics.as_ref().is_none_or(|wanted| {
+            statistics
+                .iter()
+                .any(|statistic| wanted.contains(&*statistic.name))
+        })
     }
 
     /// The method that `--ci` asks for, or `default`.
@@ -140,28 +194,45 @@ impl<'a> Context<'a> {
     pub fn is_kept(&self, row: Row<'_>, schema: &Schema) -> bool {
         let is_excluded = |column: &&str| self.excluded.contains(row.text(column));
         let is_repaired = self.settings.exclude_repaired && row.flag("repaired") == Some(true);
-        !is_repaired && !schema.names.iter().chain(&["model", "speaker", "about"]).any(is_excluded)
+        !is_repaired
+            && !schema
+                .names
+                .iter()
+                .chain(&["model", "speaker", "about"])
+                .any(is_excluded)
     }
 
     /// The table's rows that pass the filters, in an order that does not depend on the input's.
     pub fn rows(&self, schema: &Schema) -> Result<Vec<Row<'a>>> {
-        let all = self.study.table(schema.name)?.into_iter().flat_map(|table| table.rows());
+        let all = self
+            .study
+            .table(schema.name)?
+            .into_iter()
+            .flat_map(|table| table.rows());
         let mut rows: Vec<Row<'a>> = all.filter(|&row| self.is_kept(row, schema)).collect();
         rows.sort_by_cached_key(|row| {
-            row.values().take(schema.fields.len()).map(|value: Value<'_>| value.to_string()).collect::<Vec<_>>()
+            row.values()
+                .take(schema.fields.len())
+                .map(|value: Value<'_>| value.to_string())
+                .collect::<Vec<_>>()
         });
         Ok(rows)
     }
 
     pub fn ratings(&self) -> Result<&Ratings> {
-        self.ratings.get_or_init(|| ratings::load(self)).as_ref().map_err(Clone::clone)
+        self.ratings
+            .get_or_init(|| ratings::load(self))
+            .as_ref()
+            .map_err(Clone::clone)
     }
 
     /// The vectors that `--embeddings` asks for.
     pub fn vectors<'t>(&self, texts: &[&str], tf_idf: &'t TfIdf) -> Result<Cow<'t, Vectors>> {
         self.encoder
             .as_ref()
-            .map_or(Ok(Cow::Borrowed(&tf_idf.vectors)), |encoder| encoder.encode(texts).map(Cow::Owned))
+            .map_or(Ok(Cow::Borrowed(&tf_idf.vectors)), |encoder| {
+                encoder.encode(texts).map(Cow::Owned)
+            })
     }
 
     pub fn loaded_ratings(&self) -> Option<&Ratings> {
@@ -170,13 +241,18 @@ impl<'a> Context<'a> {
 
     /// One panel per condition, for the mean over axes.
     pub fn overall_panels(&self) -> Result<impl Iterator<Item = &Panel>> {
-        Ok(self.ratings()?.panels.iter().filter(|panel| panel.axis.is_empty()))
+        Ok(self
+            .ratings()?
+            .panels
+            .iter()
+            .filter(|panel| panel.axis.is_empty()))
     }
 }
 
 /// Rows gathered by the text in one column.
 pub fn by<'a>(rows: &[Row<'a>], column: &str) -> BTreeMap<&'a str, Vec<Row<'a>>> {
     let mut groups: BTreeMap<&str, Vec<Row<'a>>> = BTreeMap::new();
-    rows.iter().for_each(|&row| groups.entry(row.text(column)).or_default().push(row));
+    rows.iter()
+        .for_each(|&row| groups.entry(row.text(column)).or_default().push(row));
     groups
 }

@@ -11,7 +11,9 @@ use crate::error::Result;
 use crate::results::{Statistic, statistics};
 use crate::stats::additive::Regression;
 use crate::stats::describe::{Scatter, weighted_mean};
-use crate::stats::{Factor, Inference, Method, Request, Scale, Status, Weights, each_draw, jackknife, random};
+use crate::stats::{
+    Factor, Inference, Method, Request, Scale, Status, Weights, each_draw, jackknife, random,
+};
 use crate::study::schema::SELF_RATINGS;
 use crate::table::{number, push_row, text};
 
@@ -26,7 +28,12 @@ statistics! {
     R_DESIGN = "costume_r_design", Number, "the correlation built into the design between the worn name's peer score and the wearer's self score";
 }
 
-pub static SECTION: SectionSpec = SectionSpec { title: "Costumes", tables: &[&SELF_RATINGS], pivots: &[], run };
+pub static SECTION: SectionSpec = SectionSpec {
+    title: "Costumes",
+    tables: &[&SELF_RATINGS],
+    pivots: &[],
+    run,
+};
 
 static TRIALS: TableSpec = TableSpec {
     name: "costume_trials",
@@ -35,7 +42,10 @@ static TRIALS: TableSpec = TableSpec {
         text("wearer", "The model that answered"),
         text("name", "The name that it wore"),
         text("pass", "Which asking"),
-        text("condition", "The condition that the peer and self scores come from"),
+        text(
+            "condition",
+            "The condition that the peer and self scores come from",
+        ),
         number("score", "The trial's mean over axes"),
         number("name_peer_score", "The worn name's peer score"),
         number("name_self_score", "The worn name's self score"),
@@ -44,8 +54,15 @@ static TRIALS: TableSpec = TableSpec {
 };
 
 /// In the order of `Trials::statistics`.
-static RESAMPLED: [&Statistic; 7] =
-    [&R_REPUTATION, &R_NAME_SELF, &R_WEARER, &R_DIFFERENCE, &SHIFT, &SLOPE_REPUTATION, &SLOPE_WEARER];
+static RESAMPLED: [&Statistic; 7] = [
+    &R_REPUTATION,
+    &R_NAME_SELF,
+    &R_WEARER,
+    &R_DIFFERENCE,
+    &SHIFT,
+    &SLOPE_REPUTATION,
+    &SLOPE_WEARER,
+];
 const CORRELATIONS: usize = 3;
 const FEWEST_LEVELS: usize = 3;
 const FEWEST_TO_BOOTSTRAP: usize = 5;
@@ -71,8 +88,14 @@ fn run(context: &Context<'_>, out: &mut Findings) -> Result<()> {
 }
 
 fn levels<'a>(labels: impl Iterator<Item = &'a String> + Clone) -> Vec<usize> {
-    let distinct: Vec<&String> = labels.clone().collect::<BTreeSet<_>>().into_iter().collect();
-    labels.map(|label| distinct.partition_point(|other| *other < label)).collect()
+    let distinct: Vec<&String> = labels
+        .clone()
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .collect();
+    labels
+        .map(|label| distinct.partition_point(|other| *other < label))
+        .collect()
 }
 
 fn count(levels: &[usize]) -> usize {
@@ -81,7 +104,10 @@ fn count(levels: &[usize]) -> usize {
 
 impl Trials {
     fn new(panel: &Panel, context: &Context<'_>, out: &mut Findings) -> Self {
-        let probes = panel.probes.iter().filter(|probe| probe.name != probe.model);
+        let probes = panel
+            .probes
+            .iter()
+            .filter(|probe| probe.name != probe.model);
         let peers = peer_scores(panel, context.settings.average_over);
         let peer = |name: &str| panel.index(name).map_or(f64::NAN, |model| peers[model]);
         // A wearer outside the ratings still has its own plain probes.
@@ -94,7 +120,11 @@ impl Trials {
                     .map(|probe| (probe.score, 1.0)),
             )
         };
-        let own = |name: &str| panel.index(name).map_or_else(|| plain(name), |model| panel.own[model]);
+        let own = |name: &str| {
+            panel
+                .index(name)
+                .map_or_else(|| plain(name), |model| panel.own[model])
+        };
         let mut predictors = [Vec::new(), Vec::new(), Vec::new()];
         for probe in probes.clone() {
             let values = [peer(&probe.name), own(&probe.name), own(&probe.model)];
@@ -109,7 +139,10 @@ impl Trials {
                 values[1],
                 values[2]
             );
-            predictors.iter_mut().zip(values).for_each(|(predictor, value)| predictor.push(value));
+            predictors
+                .iter_mut()
+                .zip(values)
+                .for_each(|(predictor, value)| predictor.push(value));
         }
         Self {
             scores: probes.clone().map(|probe| probe.score).collect(),
@@ -135,53 +168,113 @@ impl Trials {
             .collect();
         values.push(values[0] - values[2]);
         values.push(weighted_mean(
-            self.scores.iter().zip(wearer).map(|(score, own)| score - own).zip(weights.iter().copied()),
+            self.scores
+                .iter()
+                .zip(wearer)
+                .map(|(score, own)| score - own)
+                .zip(weights.iter().copied()),
         ));
         let complete: Vec<f64> = (0..weights.len())
-            .map(|trial| if (reputation[trial] + wearer[trial]).is_nan() { 0.0 } else { weights[trial] })
+            .map(|trial| {
+                if (reputation[trial] + wearer[trial]).is_nan() {
+                    0.0
+                } else {
+                    weights[trial]
+                }
+            })
             .collect();
         let centred = |values: &[f64]| super::ratings::fit::centred(values, &complete);
         values.extend(
-            Regression::fit(&[centred(reputation), centred(wearer)], &centred(&self.scores), &complete).coefficients,
+            Regression::fit(
+                &[centred(reputation), centred(wearer)],
+                &centred(&self.scores),
+                &complete,
+            )
+            .coefficients,
         );
         values
     }
 
     fn two_way_jackknife(&self, estimates: &[f64], context: &Context<'_>) -> Vec<Inference> {
-        let factors = [("wearers", count(&self.wearers)), ("names", count(&self.names)), ("trials", self.scores.len())]
-            .map(|(name, levels)| Factor::new(name, levels));
-        let left_out = [0, 1, 2]
-            .map(|factor| context.engine.leave_out(&factors, factor, &each_draw(|weights| self.statistics(weights))));
+        let factors = [
+            ("wearers", count(&self.wearers)),
+            ("names", count(&self.names)),
+            ("trials", self.scores.len()),
+        ]
+        .map(|(name, levels)| Factor::new(name, levels));
+        let left_out = [0, 1, 2].map(|factor| {
+            context.engine.leave_out(
+                &factors,
+                factor,
+                &each_draw(|weights| self.statistics(weights)),
+            )
+        });
         let infer = |(index, &estimate): (usize, &f64)| {
-            let scale = if index < CORRELATIONS { Scale::Fisher } else { Scale::Linear };
-            let [wearers, names, trials] = left_out
-                .each_ref()
-                .map(|rows| jackknife::variance(&rows.iter().map(|row| scale.forward(row[index])).collect::<Vec<_>>()));
-            Inference::student(estimate, jackknife::two_way(wearers, names, trials), scale, context.level, Some(0.0))
-                .over("wearers+names")
+            let scale = if index < CORRELATIONS {
+                Scale::Fisher
+            } else {
+                Scale::Linear
+            };
+            let [wearers, names, trials] = left_out.each_ref().map(|rows| {
+                jackknife::variance(
+                    &rows
+                        .iter()
+                        .map(|row| scale.forward(row[index]))
+                        .collect::<Vec<_>>(),
+                )
+            });
+            Inference::student(
+                estimate,
+                jackknife::two_way(wearers, names, trials),
+                scale,
+                context.level,
+                Some(0.0),
+            )
+            .over("wearers+names")
         };
         estimates.iter().enumerate().map(infer).collect()
     }
 
     /// Shuffles a predictor between names or between wearers, never between trials, which would overstate the evidence.
     fn permutation_p(&self, predictor: usize, context: &Context<'_>) -> Option<f64> {
-        let owners = if predictor == 2 { &self.wearers } else { &self.names };
+        let owners = if predictor == 2 {
+            &self.wearers
+        } else {
+            &self.names
+        };
         let mut by_owner = vec![f64::NAN; count(owners)];
-        owners.iter().zip(&self.predictors[predictor]).for_each(|(&owner, &value)| by_owner[owner] = value);
-        let known: Vec<usize> = (0..by_owner.len()).filter(|&owner| !by_owner[owner].is_nan()).collect();
+        owners
+            .iter()
+            .zip(&self.predictors[predictor])
+            .for_each(|(&owner, &value)| by_owner[owner] = value);
+        let known: Vec<usize> = (0..by_owner.len())
+            .filter(|&owner| !by_owner[owner].is_nan())
+            .collect();
         let strength = |values: &[f64]| {
-            let point = |(owner, &score): (&usize, &f64)| Some((values[known.binary_search(owner).ok()?], score, 1.0));
-            Scatter::new(owners.iter().zip(&self.scores).filter_map(point)).correlation().abs()
+            let point = |(owner, &score): (&usize, &f64)| {
+                Some((values[known.binary_search(owner).ok()?], score, 1.0))
+            };
+            Scatter::new(owners.iter().zip(&self.scores).filter_map(point))
+                .correlation()
+                .abs()
         };
         let values: Vec<f64> = known.iter().map(|&owner| by_owner[owner]).collect();
         random::permutation_p(
             strength(&values),
-            &random::shuffled(&values, context.settings.resamples, context.settings.seed, strength),
+            &random::shuffled(
+                &values,
+                context.settings.resamples,
+                context.settings.seed,
+                strength,
+            ),
         )
     }
 
     fn report(&self, context: &Context<'_>, out: &mut Findings) {
-        let factors = [Factor::new("wearers", count(&self.wearers)), Factor::new("names", count(&self.names))];
+        let factors = [
+            Factor::new("wearers", count(&self.wearers)),
+            Factor::new("names", count(&self.names)),
+        ];
         let fewest = factors[0].levels().min(factors[1].levels());
         let estimates = self.statistics(&crate::stats::ones(&factors));
         let method = |index: usize| match context.settings.ci.method() {
@@ -193,23 +286,50 @@ impl Trials {
         };
         // The engine's own t would count each trial twice, so that case is left to the two-way jackknife.
         let drawn = |index: usize| {
-            Request::new(if method(index) == Method::T { Method::Withheld } else { method(index) }).against(0.0)
+            Request::new(if method(index) == Method::T {
+                Method::Withheld
+            } else {
+                method(index)
+            })
+            .against(0.0)
         };
         let requests: Vec<Request> = (0..RESAMPLED.len()).map(drawn).collect();
-        let bootstrapped = context.engine.infer(&factors, &requests, &each_draw(|weights| self.statistics(weights)));
+        let bootstrapped = context.engine.infer(
+            &factors,
+            &requests,
+            &each_draw(|weights| self.statistics(weights)),
+        );
         let jackknifed = self.two_way_jackknife(&estimates, context);
         let known = |predictors: &[usize]| {
             (0..self.scores.len())
-                .filter(|&trial| predictors.iter().all(|&index| !self.predictors[index][trial].is_nan()))
+                .filter(|&trial| {
+                    predictors
+                        .iter()
+                        .all(|&index| !self.predictors[index][trial].is_nan())
+                })
                 .count()
         };
-        let sizes =
-            [known(&[0]), known(&[1]), known(&[2]), known(&[0, 2]), known(&[2]), known(&[0, 2]), known(&[0, 2])];
-        for (index, (bootstrapped, jackknifed)) in bootstrapped.into_iter().zip(jackknifed).enumerate() {
-            let mut inference = if method(index) == Method::T { jackknifed } else { bootstrapped };
+        let sizes = [
+            known(&[0]),
+            known(&[1]),
+            known(&[2]),
+            known(&[0, 2]),
+            known(&[2]),
+            known(&[0, 2]),
+            known(&[0, 2]),
+        ];
+        for (index, (bootstrapped, jackknifed)) in
+            bootstrapped.into_iter().zip(jackknifed).enumerate()
+        {
+            let mut inference = if method(index) == Method::T {
+                jackknifed
+            } else {
+                bootstrapped
+            };
             if index < CORRELATIONS {
-                let p_value =
-                    (inference.status != Status::NotEstimable).then(|| self.permutation_p(index, context)).flatten();
+                let p_value = (inference.status != Status::NotEstimable)
+                    .then(|| self.permutation_p(index, context))
+                    .flatten();
                 inference = inference.within(-1.0, 1.0).with_p_value(p_value);
             }
             out.add(RESAMPLED[index], sizes[index], inference);
@@ -217,7 +337,9 @@ impl Trials {
         out.add(
             &R_DESIGN,
             known(&[0, 2]),
-            Inference::observed(Scatter::of(&self.predictors[0], &self.predictors[2]).correlation()),
+            Inference::observed(
+                Scatter::of(&self.predictors[0], &self.predictors[2]).correlation(),
+            ),
         );
     }
 }

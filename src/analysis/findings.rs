@@ -64,7 +64,12 @@ impl Findings {
     }
 
     /// `n` is the number of raters, models, trials or cells behind the number.
-    pub fn add(&mut self, statistic: &'static Statistic, n: usize, inference: Inference) -> &mut Finding {
+    pub fn add(
+        &mut self,
+        statistic: &'static Statistic,
+        n: usize,
+        inference: Inference,
+    ) -> &mut Finding {
         let (axis, condition) = (self.axis.clone(), self.condition.clone());
         self.found.push_mut(Finding {
             statistic,
@@ -80,13 +85,19 @@ impl Findings {
     pub fn table(&mut self, spec: &TableSpec) -> &mut Table {
         match self.tables.iter().position(|table| table.name == spec.name) {
             Some(position) => &mut self.tables[position],
-            None => self.tables.push_mut(Table::new(spec.name, spec.description, spec.fields)),
+            None => self
+                .tables
+                .push_mut(Table::new(spec.name, spec.description, spec.fields)),
         }
     }
 
     /// Warnings about single axes would only repeat those about their mean.
     pub fn warn(&mut self, warning: impl Into<Cow<'static, str>>) {
-        let place = if self.condition.is_empty() { String::new() } else { format!("Condition {}: ", self.condition) };
+        let place = if self.condition.is_empty() {
+            String::new()
+        } else {
+            format!("Condition {}: ", self.condition)
+        };
         if self.axis.is_empty() {
             self.warnings.push(format!("{place}{}", warning.into()));
         }

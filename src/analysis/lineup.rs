@@ -55,8 +55,16 @@ pub fn is_correct(row: Row<'_>) -> bool {
 
 fn trial(row: Row<'_>) -> Trial {
     // An author can have two texts in one line-up.
-    let right_options = row.list("options").iter().filter(|option| *option == row.text("truth")).count().max(1);
-    Trial { is_success: is_correct(row), chance: right_options as f64 / row.number("n_options").unwrap_or(f64::NAN) }
+    let right_options = row
+        .list("options")
+        .iter()
+        .filter(|option| *option == row.text("truth"))
+        .count()
+        .max(1);
+    Trial {
+        is_success: is_correct(row),
+        chance: right_options as f64 / row.number("n_options").unwrap_or(f64::NAN),
+    }
 }
 
 /// Reads confidences, which may be words, probabilities or percentages.
@@ -67,11 +75,15 @@ struct Confidence {
 
 impl Confidence {
     fn new(rows: &[Row<'_>], out: &mut Findings) -> Self {
-        let numbers: Vec<f64> =
-            rows.iter().filter_map(|row| values::number(row.text("confidence"), Decimals::Unknown)).collect();
-        let top = [1.0, 100.0]
-            .into_iter()
-            .find(|&top| numbers.iter().all(|&number| number == 0.0 || (number > top / 100.0 - 0.01 && number <= top)));
+        let numbers: Vec<f64> = rows
+            .iter()
+            .filter_map(|row| values::number(row.text("confidence"), Decimals::Unknown))
+            .collect();
+        let top = [1.0, 100.0].into_iter().find(|&top| {
+            numbers
+                .iter()
+                .all(|&number| number == 0.0 || (number > top / 100.0 - 0.01 && number <= top))
+        });
         let top = top.filter(|&top| {
             top == 1.0
                 || (numbers.iter().any(|&number| number > 10.0)
@@ -94,9 +106,11 @@ impl Confidence {
 
     fn probability(&self, row: Row<'_>) -> Option<f64> {
         let text = row.text("confidence");
-        let (digits, top) =
-            text.strip_suffix('%').map_or((text, self.top), |digits| (digits, self.top.and(Some(100.0))));
-        Some(values::number(digits, Decimals::Unknown)? / top?).filter(|probability| (0.0..=1.0).contains(probability))
+        let (digits, top) = text.strip_suffix('%').map_or((text, self.top), |digits| {
+            (digits, self.top.and(Some(100.0)))
+        });
+        Some(values::number(digits, Decimals::Unknown)? / top?)
+            .filter(|probability| (0.0..=1.0).contains(probability))
     }
 
     fn is_high(&self, row: Row<'_>) -> Option<bool> {
@@ -104,12 +118,16 @@ impl Confidence {
         match keyword(before_comment).trim_start_matches("very_") {
             "high" | "certain" | "sure" | "confident" => Some(true),
             "low" | "medium" | "mid" | "moderate" | "unsure" | "uncertain" | "guess" => Some(false),
-            _ => self.probability(row).map(|probability| probability >= HIGH_CONFIDENCE),
+            _ => self
+                .probability(row)
+                .map(|probability| probability >= HIGH_CONFIDENCE),
         }
     }
 
     fn squared_error(&self, row: Row<'_>) -> f64 {
-        self.probability(row).map_or(f64::NAN, |probability| (probability - f64::from(is_correct(row))).powi(2))
+        self.probability(row).map_or(f64::NAN, |probability| {
+            (probability - f64::from(is_correct(row))).powi(2)
+        })
     }
 }
 
@@ -122,7 +140,9 @@ fn run(context: &Context<'_>, out: &mut Findings) -> Result<()> {
     }
     let judges = by(&rows, "judge");
     if judges.len() < rows.len() {
-        judges.iter().for_each(|(judge, rows)| one_judge(judge, rows, &confidence, context, out));
+        judges
+            .iter()
+            .for_each(|(judge, rows)| one_judge(judge, rows, &confidence, context, out));
     }
     overall_contrasts(&rows, context, out);
     Ok(())
@@ -131,18 +151,33 @@ fn run(context: &Context<'_>, out: &mut Findings) -> Result<()> {
 fn overall(rows: &[Row<'_>], confidence: &Confidence, context: &Context<'_>, out: &mut Findings) {
     let (level, judges) = (context.level, by(rows, "judge"));
     // A lone judge is no sample of judges, so the claim is about that judge, over its items or trials.
-    let has_items = rows.iter().all(|row| !row.text("item").is_empty()) && by(rows, "item").len() > 2;
+    let has_items =
+        rows.iter().all(|row| !row.text("item").is_empty()) && by(rows, "item").len() > 2;
     let (sources, unit): (Vec<Vec<Row<'_>>>, &str) = match judges.len() {
         1 if has_items => (by(rows, "item").into_values().collect(), "items"),
         1 => (rows.iter().map(|&row| vec![row]).collect(), "trials"),
         _ => (judges.into_values().collect(), "judges"),
     };
-    let trials: Vec<Vec<Trial>> = sources.iter().map(|rows| rows.iter().copied().map(trial).collect()).collect();
-    out.add(&ACCURACY, rows.len(), against_chance(&trials, level).over(unit));
-    out.add(&CHANCE, rows.len(), Inference::observed(mean_chance(&trials)));
+    let trials: Vec<Vec<Trial>> = sources
+        .iter()
+        .map(|rows| rows.iter().copied().map(trial).collect())
+        .collect();
+    out.add(
+        &ACCURACY,
+        rows.len(),
+        against_chance(&trials, level).over(unit),
+    );
+    out.add(
+        &CHANCE,
+        rows.len(),
+        Inference::observed(mean_chance(&trials)),
+    );
 
-    let misses: Vec<Row<'_>> =
-        rows.iter().copied().filter(|&row| !is_correct(row) && confidence.is_high(row).is_some()).collect();
+    let misses: Vec<Row<'_>> = rows
+        .iter()
+        .copied()
+        .filter(|&row| !is_correct(row) && confidence.is_high(row).is_some())
+        .collect();
     if !misses.is_empty() {
         out.add(
             &CONFIDENT_MISSES,
@@ -153,96 +188,184 @@ fn overall(rows: &[Row<'_>], confidence: &Confidence, context: &Context<'_>, out
     let errors: Vec<Vec<f64>> = sources
         .iter()
         .map(|rows| {
-            rows.iter().map(|&row| confidence.squared_error(row)).filter(|error| !error.is_nan()).collect::<Vec<_>>()
+            rows.iter()
+                .map(|&row| confidence.squared_error(row))
+                .filter(|error| !error.is_nan())
+                .collect::<Vec<_>>()
         })
         .filter(|errors| !errors.is_empty())
         .collect();
     if !errors.is_empty() {
         let brier = each_draw(|weights| {
-            vec![weighted_mean(
-                errors
-                    .iter()
-                    .zip(&weights[0])
-                    .flat_map(|(errors, &weight)| errors.iter().map(move |&error| (error, weight))),
-            )]
+            vec![weighted_mean(errors.iter().zip(&weights[0]).flat_map(
+                |(errors, &weight)| errors.iter().map(move |&error| (error, weight)),
+            ))]
         });
         let inference = context
             .engine
-            .infer(&[Factor::new("", errors.len())], &[Request::new(context.method_for(errors.len()))], &brier)
+            .infer(
+                &[Factor::new("", errors.len())],
+                &[Request::new(context.method_for(errors.len()))],
+                &brier,
+            )
             .swap_remove(0);
-        out.add(&BRIER, errors.iter().map(Vec::len).sum(), inference.within(0.0, 1.0).over(unit));
+        out.add(
+            &BRIER,
+            errors.iter().map(Vec::len).sum(),
+            inference.within(0.0, 1.0).over(unit),
+        );
     }
-    let placed: Vec<Row<'_>> = rows.iter().copied().filter(|row| row.count("position").is_some()).collect();
-    for position in 1..=placed.iter().filter_map(|row| row.count("n_options")).max().unwrap_or(0) {
-        let share = share_over(&placed, "judge", |row| Some(row.count("position") == Some(position)), level);
-        out.add(&POSITION_SHARE, placed.len(), share.over("judges")).detail(&position.to_string());
+    let placed: Vec<Row<'_>> = rows
+        .iter()
+        .copied()
+        .filter(|row| row.count("position").is_some())
+        .collect();
+    for position in 1..=placed
+        .iter()
+        .filter_map(|row| row.count("n_options"))
+        .max()
+        .unwrap_or(0)
+    {
+        let share = share_over(
+            &placed,
+            "judge",
+            |row| Some(row.count("position") == Some(position)),
+            level,
+        );
+        out.add(&POSITION_SHARE, placed.len(), share.over("judges"))
+            .detail(&position.to_string());
     }
 }
 
 /// Every pair of conditions, with the name of the contrast: the later in the alphabet minus the earlier.
 pub fn contrasts(conditions: &[&str]) -> Vec<(usize, usize, String)> {
-    let name = |condition: usize| if conditions[condition].is_empty() { "no condition" } else { conditions[condition] };
-    let pairs = (0..conditions.len()).flat_map(|later| (0..later).map(move |earlier| (later, earlier)));
-    pairs.map(|(later, earlier)| (later, earlier, format!("{} minus {}", name(later), name(earlier)))).collect()
+    let name = |condition: usize| {
+        if conditions[condition].is_empty() {
+            "no condition"
+        } else {
+            conditions[condition]
+        }
+    };
+    let pairs =
+        (0..conditions.len()).flat_map(|later| (0..later).map(move |earlier| (later, earlier)));
+    pairs
+        .map(|(later, earlier)| {
+            (
+                later,
+                earlier,
+                format!("{} minus {}", name(later), name(earlier)),
+            )
+        })
+        .collect()
 }
 
 /// A judge's items are drawn once for all its conditions, so that a contrast is paired.
-fn one_judge(judge: &str, rows: &[Row<'_>], confidence: &Confidence, context: &Context<'_>, out: &mut Findings) {
+fn one_judge(
+    judge: &str,
+    rows: &[Row<'_>],
+    confidence: &Confidence,
+    context: &Context<'_>,
+    out: &mut Findings,
+) {
     let items: Vec<&str> = by(rows, "item").into_keys().collect();
     let has_items = items.len() > 2 && !items[0].is_empty();
     let levels: BTreeMap<usize, usize> = rows
         .iter()
         .enumerate()
         .map(|(trial, row)| {
-            (row.index, if has_items { items.partition_point(|item| *item < row.text("item")) } else { trial })
+            (
+                row.index,
+                if has_items {
+                    items.partition_point(|item| *item < row.text("item"))
+                } else {
+                    trial
+                },
+            )
         })
         .collect();
-    let factor = if has_items { Factor::new("items", items.len()) } else { Factor::new("trials", rows.len()) };
-    let (names, conditions): (Vec<&str>, Vec<Vec<Row<'_>>>) = by(rows, "condition").into_iter().unzip();
+    let factor = if has_items {
+        Factor::new("items", items.len())
+    } else {
+        Factor::new("trials", rows.len())
+    };
+    let (names, conditions): (Vec<&str>, Vec<Vec<Row<'_>>>) =
+        by(rows, "condition").into_iter().unzip();
     let pairs = contrasts(&names);
     let outcomes: Vec<Vec<(usize, [f64; 2])>> = conditions
         .iter()
         .map(|rows| {
             rows.iter()
-                .map(|&row| (levels[&row.index], [f64::from(is_correct(row)), confidence.squared_error(row)]))
+                .map(|&row| {
+                    (
+                        levels[&row.index],
+                        [f64::from(is_correct(row)), confidence.squared_error(row)],
+                    )
+                })
                 .collect()
         })
         .collect();
 
     let request = |among: &[usize]| {
-        let used: BTreeSet<u32> =
-            among.iter().flat_map(|&condition| &outcomes[condition]).map(|&(level, _)| level as u32).collect();
+        let used: BTreeSet<u32> = among
+            .iter()
+            .flat_map(|&condition| &outcomes[condition])
+            .map(|&(level, _)| level as u32)
+            .collect();
         Request {
             support: vec![Support::Only(used.iter().copied().collect())],
             ..Request::new(context.method_for(used.len()))
         }
     };
-    let per_condition = (0..conditions.len()).flat_map(|condition| [request(&[condition]), request(&[condition])]);
-    let mut requests: Vec<Request> =
-        per_condition.chain(pairs.iter().map(|&(later, earlier, _)| request(&[later, earlier]).against(0.0))).collect();
+    let per_condition =
+        (0..conditions.len()).flat_map(|condition| [request(&[condition]), request(&[condition])]);
+    let mut requests: Vec<Request> = per_condition
+        .chain(
+            pairs
+                .iter()
+                .map(|&(later, earlier, _)| request(&[later, earlier]).against(0.0)),
+        )
+        .collect();
     if !has_items {
-        (0..conditions.len()).for_each(|condition| requests[2 * condition].method = Method::Withheld);
+        (0..conditions.len())
+            .for_each(|condition| requests[2 * condition].method = Method::Withheld);
     }
     let statistics = each_draw(|weights| {
         let mean = |outcomes: &[(usize, [f64; 2])], which: usize| {
-            weighted_mean(outcomes.iter().map(|&(level, values)| (values[which], weights[0][level])))
+            weighted_mean(
+                outcomes
+                    .iter()
+                    .map(|&(level, values)| (values[which], weights[0][level])),
+            )
         };
-        let mut values: Vec<f64> =
-            outcomes.iter().flat_map(|outcomes| [mean(outcomes, 0), mean(outcomes, 1)]).collect();
-        pairs.iter().for_each(|&(later, earlier, _)| values.push(values[2 * later] - values[2 * earlier]));
+        let mut values: Vec<f64> = outcomes
+            .iter()
+            .flat_map(|outcomes| [mean(outcomes, 0), mean(outcomes, 1)])
+            .collect();
+        pairs
+            .iter()
+            .for_each(|&(later, earlier, _)| values.push(values[2 * later] - values[2 * earlier]));
         values
     });
-    let mut inferences = context.engine.infer(&[factor], &requests, &statistics).into_iter();
+    let mut inferences = context
+        .engine
+        .infer(&[factor], &requests, &statistics)
+        .into_iter();
 
     for (condition, rows) in names.iter().zip(&conditions) {
-        let (resampled, brier) = (inferences.next().unwrap_or_default(), inferences.next().unwrap_or_default());
+        let (resampled, brier) = (
+            inferences.next().unwrap_or_default(),
+            inferences.next().unwrap_or_default(),
+        );
         let sources: Vec<Vec<Row<'_>>> = if has_items {
             by(rows, "item").into_values().collect()
         } else {
             rows.iter().map(|&row| vec![row]).collect()
         };
         let exact = against_chance(
-            &sources.iter().map(|rows| rows.iter().copied().map(trial).collect()).collect::<Vec<_>>(),
+            &sources
+                .iter()
+                .map(|rows| rows.iter().copied().map(trial).collect())
+                .collect::<Vec<_>>(),
             context.level,
         );
         // A judge that is always right gives draws that never vary, and Wilson's interval still says something.
@@ -256,7 +379,9 @@ fn one_judge(judge: &str, rows: &[Row<'_>], confidence: &Confidence, context: &C
         if brier.estimate.is_some() {
             out.add(
                 &BRIER,
-                rows.iter().filter(|&&row| confidence.probability(row).is_some()).count(),
+                rows.iter()
+                    .filter(|&&row| confidence.probability(row).is_some())
+                    .count(),
                 brier.within(0.0, 1.0),
             )
             .of(judge);
@@ -264,27 +389,47 @@ fn one_judge(judge: &str, rows: &[Row<'_>], confidence: &Confidence, context: &C
     }
     out.within("", "");
     for ((later, earlier, name), inference) in pairs.iter().zip(inferences) {
-        out.add(&CONTRAST, conditions[*later].len() + conditions[*earlier].len(), inference).of(judge).detail(name);
+        out.add(
+            &CONTRAST,
+            conditions[*later].len() + conditions[*earlier].len(),
+            inference,
+        )
+        .of(judge)
+        .detail(name);
     }
 }
 
 /// Paired over the judges that took both conditions; Welch's interval where no judge did.
 fn overall_contrasts(rows: &[Row<'_>], context: &Context<'_>, out: &mut Findings) {
-    let (names, conditions): (Vec<&str>, Vec<Vec<Row<'_>>>) = by(rows, "condition").into_iter().unzip();
-    let accuracy = |rows: Vec<Row<'_>>| rows.iter().filter(|&&row| is_correct(row)).count() as f64 / rows.len() as f64;
+    let (names, conditions): (Vec<&str>, Vec<Vec<Row<'_>>>) =
+        by(rows, "condition").into_iter().unzip();
+    let accuracy = |rows: Vec<Row<'_>>| {
+        rows.iter().filter(|&&row| is_correct(row)).count() as f64 / rows.len() as f64
+    };
     let judges: Vec<BTreeMap<&str, f64>> = conditions
         .iter()
-        .map(|rows| by(rows, "judge").into_iter().map(|(judge, rows)| (judge, accuracy(rows))).collect())
+        .map(|rows| {
+            by(rows, "judge")
+                .into_iter()
+                .map(|(judge, rows)| (judge, accuracy(rows)))
+                .collect()
+        })
         .collect();
     out.within("", "");
     for (later, earlier, name) in contrasts(&names) {
-        let paired: Vec<f64> =
-            judges[later].iter().filter_map(|(judge, accuracy)| Some(accuracy - judges[earlier].get(judge)?)).collect();
+        let paired: Vec<f64> = judges[later]
+            .iter()
+            .filter_map(|(judge, accuracy)| Some(accuracy - judges[earlier].get(judge)?))
+            .collect();
         let all = |condition: usize| judges[condition].values().copied().collect::<Vec<_>>();
         let (count, inference) = match paired.len() {
-            0 => (judges[later].len() + judges[earlier].len(), welch(&all(later), &all(earlier), context.level)),
+            0 => (
+                judges[later].len() + judges[earlier].len(),
+                welch(&all(later), &all(earlier), context.level),
+            ),
             count => (count, mean_t(&paired, context.level, Some(0.0))),
         };
-        out.add(&CONTRAST, count, inference.over("judges")).detail(&name);
+        out.add(&CONTRAST, count, inference.over("judges"))
+            .detail(&name);
     }
 }

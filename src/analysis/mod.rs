@@ -81,10 +81,15 @@ impl Study {
 pub fn analyze(study: &Study, settings: &Settings) -> Result<Results> {
     settings.validate()?;
     let work = || analyze_focused(study, settings, &Focus::default());
-    match settings.threads.filter(|&threads| threads != rayon::current_num_threads()) {
-        Some(threads) => {
-            rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(Error::new)?.install(work)
-        }
+    match settings
+        .threads
+        .filter(|&threads| threads != rayon::current_num_threads())
+    {
+        Some(threads) => rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .map_err(Error::new)?
+            .install(work),
         None => work(),
     }
 }
@@ -92,7 +97,10 @@ pub fn analyze(study: &Study, settings: &Settings) -> Result<Results> {
 pub fn analyze_focused(study: &Study, settings: &Settings, focus: &Focus) -> Result<Results> {
     let context = Context::new(study, settings, focus)?;
     let mut sections = Vec::new();
-    for &section in Section::value_variants().iter().filter(|&&section| settings.runs(section)) {
+    for &section in Section::value_variants()
+        .iter()
+        .filter(|&&section| settings.runs(section))
+    {
         let (spec, mut findings) = (section.spec(), Findings::default());
         if spec.tables.iter().any(|table| study.has(table)) {
             (spec.run)(&context, &mut findings)?;
@@ -106,11 +114,16 @@ pub fn analyze_focused(study: &Study, settings: &Settings, focus: &Focus) -> Res
         }
         sections.push((section, findings));
     }
-    if study.sizes().keys().all(|table| table == schema::MODELS.name)
+    if study
+        .sizes()
+        .keys()
+        .all(|table| table == schema::MODELS.name)
         && sections.iter().all(|(_, found)| found.tables.is_empty())
     {
-        return Err(Error::new("the study has only a roster, and nothing to analyse")
-            .help("add ratings or raw replies to the inputs"));
+        return Err(
+            Error::new("the study has only a roster, and nothing to analyse")
+                .help("add ratings or raw replies to the inputs"),
+        );
     }
     assemble::results(&context, sections, replies::quality(study)?)
 }

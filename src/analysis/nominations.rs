@@ -65,15 +65,23 @@ fn run(context: &Context<'_>, out: &mut Findings) -> Result<()> {
         }
     }
     // Votes or ratings that have no condition serve every condition that has none of its own.
-    let names: BTreeSet<&str> =
-        conditions.keys().copied().chain(panels.iter().map(|panel| panel.condition.as_str())).collect();
+    let names: BTreeSet<&str> = conditions
+        .keys()
+        .copied()
+        .chain(panels.iter().map(|panel| panel.condition.as_str()))
+        .collect();
     let panel = |condition: &str| panels.iter().find(|panel| panel.condition == condition);
     for condition in names {
         out.within(condition, "");
-        match (conditions.get(condition).or(conditions.get("")), panel(condition).or(panel(""))) {
+        match (
+            conditions.get(condition).or(conditions.get("")),
+            panel(condition).or(panel("")),
+        ) {
             (Some(votes), Some(panel)) => upward(votes, panel, context, out),
             (_, None) if !condition.is_empty() && !panels.is_empty() => {
-                out.warn("No rating has this condition, so rivals cannot be set against peer scores.");
+                out.warn(
+                    "No rating has this condition, so rivals cannot be set against peer scores.",
+                );
             }
             _ => {}
         }
@@ -94,38 +102,92 @@ fn tally<'a>(
     let mut totals: BTreeMap<&str, usize> = BTreeMap::new();
     for row in votes {
         let named = recipient(row.text("nominee"));
-        ballots.entry(row.text("voter")).or_default().entry(row.text("item")).or_default().extend(named);
-        named.into_iter().for_each(|named| *totals.entry(named).or_default() += 1);
+        ballots
+            .entry(row.text("voter"))
+            .or_default()
+            .entry(row.text("item"))
+            .or_default()
+            .extend(named);
+        named
+            .into_iter()
+            .for_each(|named| *totals.entry(named).or_default() += 1);
     }
     let cast = ballots.values().map(BTreeMap::len).sum();
     for (name, total) in totals {
-        let voters =
-            ballots.values().map(|ballots| ballots.values().map(|named| named.contains(name)).collect::<Cluster>());
-        out.add(count, cast, Inference::observed(total as f64)).of(name).detail(question);
-        out.add(share, cast, clustered_share(voters, context.level).over("voters")).of(name).detail(question);
+        let voters = ballots.values().map(|ballots| {
+            ballots
+                .values()
+                .map(|named| named.contains(name))
+                .collect::<Cluster>()
+        });
+        out.add(count, cast, Inference::observed(total as f64))
+            .of(name)
+            .detail(question);
+        out.add(
+            share,
+            cast,
+            clustered_share(voters, context.level).over("voters"),
+        )
+        .of(name)
+        .detail(question);
     }
 }
 
 /// A model near the bottom can hardly help naming a rival above it, so each vote has a chance of its own.
 fn upward(votes: &[Row<'_>], panel: &Panel, context: &Context<'_>, out: &mut Findings) {
-    let is_rival = |row: &Row<'_>| keyword(row.text("question")).split('_').any(|word| word == "rival");
+    let is_rival = |row: &Row<'_>| {
+        keyword(row.text("question"))
+            .split('_')
+            .any(|word| word == "rival")
+    };
     let rivals: Vec<Row<'_>> = votes.iter().copied().filter(is_rival).collect();
     if rivals.is_empty() {
         return;
     }
     let scores = peer_scores(panel, context.settings.average_over);
-    let score = |name: &str| panel.index(name).map(|model| scores[model]).filter(|score| !score.is_nan());
+    let score = |name: &str| {
+        panel
+            .index(name)
+            .map(|model| scores[model])
+            .filter(|score| !score.is_nan())
+    };
     let rated = scores.iter().filter(|score| !score.is_nan()).count() as f64;
     let trials = |(voter, votes): (&str, Vec<Row<'_>>)| {
         let own = score(voter)?;
-        let chance = scores.iter().filter(|&&theirs| theirs > own + TOLERANCE).count() as f64 / (rated - 1.0);
-        let named = votes.iter().map(|row| row.text("nominee")).filter(|nominee| *nominee != voter).filter_map(score);
-        Some(named.map(|theirs| Trial { is_success: theirs > own + TOLERANCE, chance }).collect())
+        let chance = scores
+            .iter()
+            .filter(|&&theirs| theirs > own + TOLERANCE)
+            .count() as f64
+            / (rated - 1.0);
+        let named = votes
+            .iter()
+            .map(|row| row.text("nominee"))
+            .filter(|nominee| *nominee != voter)
+            .filter_map(score);
+        Some(
+            named
+                .map(|theirs| Trial {
+                    is_success: theirs > own + TOLERANCE,
+                    chance,
+                })
+                .collect(),
+        )
     };
-    let voters: Vec<Vec<Trial>> = by(&rivals, "voter").into_iter().filter_map(trials).collect();
+    let voters: Vec<Vec<Trial>> = by(&rivals, "voter")
+        .into_iter()
+        .filter_map(trials)
+        .collect();
     let votes = voters.iter().map(Vec::len).sum();
     if votes > 0 {
-        out.add(&RIVAL_UPWARD, votes, against_chance(&voters, context.level).over("voters"));
-        out.add(&RIVAL_UPWARD_CHANCE, votes, Inference::observed(mean_chance(&voters)));
+        out.add(
+            &RIVAL_UPWARD,
+            votes,
+            against_chance(&voters, context.level).over("voters"),
+        );
+        out.add(
+            &RIVAL_UPWARD_CHANCE,
+            votes,
+            Inference::observed(mean_chance(&voters)),
+        );
     }
 }

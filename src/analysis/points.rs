@@ -30,8 +30,14 @@ impl<'a> Points<'a> {
             .chain(background.iter().filter(|row| !own.contains(&row.index)))
             .map(|row| row.text("text"))
             .collect();
-        let vectors = context.vectors(&texts, &TfIdf::new(&texts))?.select(&(0..rows.len()).collect::<Vec<_>>());
-        Ok(Self { rows: rows.to_vec(), similarities: vectors.similarities(), threshold: vectors.twin_similarity })
+        let vectors = context
+            .vectors(&texts, &TfIdf::new(&texts))?
+            .select(&(0..rows.len()).collect::<Vec<_>>());
+        Ok(Self {
+            rows: rows.to_vec(),
+            similarities: vectors.similarities(),
+            threshold: vectors.twin_similarity,
+        })
     }
 
     /// Groups whose statements are near twins on average. `may_join` says whether two can be the same point at all.
@@ -39,17 +45,25 @@ impl<'a> Points<'a> {
         const APART: f64 = 1e9;
         let size = self.rows.len();
         let distance = |(a, b): (usize, usize)| {
-            if may_join(self.rows[a], self.rows[b]) { 1.0 - self.similarities[[a, b]] } else { APART }
+            if may_join(self.rows[a], self.rows[b]) {
+                1.0 - self.similarities[[a, b]]
+            } else {
+                APART
+            }
         };
-        let mut distances: Vec<f64> =
-            (0..size).flat_map(|a| (a + 1..size).map(move |b| (a, b))).map(distance).collect();
+        let mut distances: Vec<f64> = (0..size)
+            .flat_map(|a| (a + 1..size).map(move |b| (a, b)))
+            .map(distance)
+            .collect();
         let mut groups: Vec<Vec<Row<'a>>> = self.rows.iter().map(|&row| vec![row]).collect();
         for step in kodama::linkage(&mut distances, size, kodama::Method::Average)
             .steps()
             .iter()
             .take_while(|step| step.dissimilarity <= 1.0 - self.threshold)
         {
-            let joined = [step.cluster1, step.cluster2].map(|group| std::mem::take(&mut groups[group])).concat();
+            let joined = [step.cluster1, step.cluster2]
+                .map(|group| std::mem::take(&mut groups[group]))
+                .concat();
             groups.push(joined);
         }
         groups.retain(|group| !group.is_empty());

@@ -67,7 +67,10 @@ static PROFILES: TableSpec = TableSpec {
         text("released", "Its release date"),
         text("cutoff", "The end of its training data"),
         text("author", "Who wrote the profile"),
-        integer("thresholds_version", "The version of the table of thresholds behind the words"),
+        integer(
+            "thresholds_version",
+            "The version of the table of thresholds behind the words",
+        ),
     ],
 };
 
@@ -78,25 +81,38 @@ fn tags(model: Row<'_>) -> Vec<String> {
         .filter_map(|measure| Some((measure.prefix, measure.tag(model.number(measure.column)?))))
         .collect();
     let is_overruled = |tag: &str| {
-        derived.iter().any(|(prefix, _)| tag.strip_prefix(prefix).is_some_and(|rest| rest.starts_with('-')))
+        derived.iter().any(|(prefix, _)| {
+            tag.strip_prefix(prefix)
+                .is_some_and(|rest| rest.starts_with('-'))
+        })
     };
     let mut seen = foldhash::HashSet::default();
-    let own = model.list("tags").iter().filter(|tag| !is_overruled(tag) && seen.insert(*tag)).cloned();
-    own.chain(derived.iter().map(|(_, tag)| tag.clone())).collect()
+    let own = model
+        .list("tags")
+        .iter()
+        .filter(|tag| !is_overruled(tag) && seen.insert(*tag))
+        .cloned();
+    own.chain(derived.iter().map(|(_, tag)| tag.clone()))
+        .collect()
 }
 
 fn run(context: &Context<'_>, out: &mut Findings) -> Result<()> {
     let models = context.rows(&MODELS)?;
     let has_profile = |&model: &Row<'_>| {
         !tags(model).is_empty()
-            || ["released", "cutoff", "tags_proposed"].iter().any(|column| !model.get(column).is_missing())
+            || ["released", "cutoff", "tags_proposed"]
+                .iter()
+                .any(|column| !model.get(column).is_missing())
     };
     if !models.iter().any(has_profile) {
         return Ok(());
     }
     for &model in &models {
-        let [params, window, output] =
-            [0, 1, 2].map(|index| model.number(MEASURES[index].column).map(|value| MEASURES[index].word(value)));
+        let [params, window, output] = [0, 1, 2].map(|index| {
+            model
+                .number(MEASURES[index].column)
+                .map(|value| MEASURES[index].word(value))
+        });
         push_row!(
             out.table(&PROFILES),
             model.text("model"),
@@ -114,11 +130,18 @@ fn run(context: &Context<'_>, out: &mut Findings) -> Result<()> {
             THRESHOLDS_VERSION
         );
     }
-    let checked: Vec<Row<'_>> =
-        models.iter().copied().filter(|model| model.count("tags_proposed").is_some_and(|count| count > 0)).collect();
+    let checked: Vec<Row<'_>> = models
+        .iter()
+        .copied()
+        .filter(|model| model.count("tags_proposed").is_some_and(|count| count > 0))
+        .collect();
     for (author, profiles) in [("", checked.clone())]
         .into_iter()
-        .chain(by(&checked, "author").into_iter().filter(|(author, _)| !author.is_empty()))
+        .chain(
+            by(&checked, "author")
+                .into_iter()
+                .filter(|(author, _)| !author.is_empty()),
+        )
         .filter(|(_, profiles)| !profiles.is_empty())
     {
         let cluster = |profile: &Row<'_>| Cluster {
@@ -127,41 +150,74 @@ fn run(context: &Context<'_>, out: &mut Findings) -> Result<()> {
         };
         out.add(
             &INVENTED_TAGS,
-            profiles.iter().map(|profile| cluster(profile).trials as usize).sum(),
+            profiles
+                .iter()
+                .map(|profile| cluster(profile).trials as usize)
+                .sum(),
             clustered_share(profiles.iter().map(cluster), context.level).over("profiles"),
         )
         .of(author);
     }
-    let by_name: BTreeMap<&str, Row<'_>> = models.iter().map(|&model| (model.text("model"), model)).collect();
-    for panel in context.overall_panels()?.filter(|panel| !panel.cells.is_empty()) {
+    let by_name: BTreeMap<&str, Row<'_>> = models
+        .iter()
+        .map(|&model| (model.text("model"), model))
+        .collect();
+    for panel in context
+        .overall_panels()?
+        .filter(|panel| !panel.cells.is_empty())
+    {
         out.within(&panel.condition, "");
-        let profiles: Vec<Option<Row<'_>>> =
-            panel.models.iter().map(|model| by_name.get(model.as_str()).copied()).collect();
+        let profiles: Vec<Option<Row<'_>>> = panel
+            .models
+            .iter()
+            .map(|model| by_name.get(model.as_str()).copied())
+            .collect();
         by_tag_and_size(panel, &profiles, context, out);
         against_cutoffs(panel, &profiles, context, out);
     }
     Ok(())
 }
 
-fn by_tag_and_size(panel: &Panel, profiles: &[Option<Row<'_>>], context: &Context<'_>, out: &mut Findings) {
+fn by_tag_and_size(
+    panel: &Panel,
+    profiles: &[Option<Row<'_>>],
+    context: &Context<'_>,
+    out: &mut Findings,
+) {
     let peers = peer_scores(panel, context.settings.average_over);
-    let egos: Vec<f64> = panel.own.iter().zip(&peers).map(|(own, peer)| own - peer).collect();
+    let egos: Vec<f64> = panel
+        .own
+        .iter()
+        .zip(&peers)
+        .map(|(own, peer)| own - peer)
+        .collect();
     let known: Vec<f64> = panel
         .columns()
         .map(|column| {
-            mean(
-                column
-                    .iter()
-                    .filter_map(|cell| cell.recognized.filter(|_| !context.settings.recognized_only).map(f64::from)),
-            )
+            mean(column.iter().filter_map(|cell| {
+                cell.recognized
+                    .filter(|_| !context.settings.recognized_only)
+                    .map(f64::from)
+            }))
         })
         .collect();
     let mut holders: BTreeMap<String, Vec<usize>> = BTreeMap::new();
-    for (model, profile) in profiles.iter().enumerate().filter_map(|(model, profile)| Some((model, (*profile)?))) {
+    for (model, profile) in profiles
+        .iter()
+        .enumerate()
+        .filter_map(|(model, profile)| Some((model, (*profile)?)))
+    {
         let ranges = MEASURES.iter().filter_map(|measure| {
-            Some(format!("{} {}", measure.word(profile.number(measure.column)?), measure.column))
+            Some(format!(
+                "{} {}",
+                measure.word(profile.number(measure.column)?),
+                measure.column
+            ))
         });
-        tags(profile).into_iter().chain(ranges).for_each(|tag| holders.entry(tag).or_default().push(model));
+        tags(profile)
+            .into_iter()
+            .chain(ranges)
+            .for_each(|tag| holders.entry(tag).or_default().push(model));
     }
     let outcomes: [(&'static Statistic, &'static Statistic, &[f64]); 3] = [
         (&TAG_PEER_SCORE, &SIZE_PEER_SCORE, &peers),
@@ -170,33 +226,58 @@ fn by_tag_and_size(panel: &Panel, profiles: &[Option<Row<'_>>], context: &Contex
     ];
     for (by_tag, by_size, values) in outcomes {
         for (tag, models) in &holders {
-            let sample: Vec<f64> = models.iter().map(|&model| values[model]).filter(|value| !value.is_nan()).collect();
+            let sample: Vec<f64> = models
+                .iter()
+                .map(|&model| values[model])
+                .filter(|value| !value.is_nan())
+                .collect();
             if !sample.is_empty() {
-                out.add(by_tag, sample.len(), mean_t(&sample, context.level, None).over("targets")).of(tag);
+                out.add(
+                    by_tag,
+                    sample.len(),
+                    mean_t(&sample, context.level, None).over("targets"),
+                )
+                .of(tag);
             }
         }
         for measure in &MEASURES {
             let sizes: Vec<f64> = profiles
                 .iter()
-                .map(|profile| profile.and_then(|profile| profile.number(measure.column)).map_or(f64::NAN, f64::ln))
+                .map(|profile| {
+                    profile
+                        .and_then(|profile| profile.number(measure.column))
+                        .map_or(f64::NAN, f64::ln)
+                })
                 .collect();
             let (inference, count) = correlation(&sizes, values, context.level);
             if count > 2 {
-                out.add(by_size, count, inference.over("targets")).detail(measure.column);
+                out.add(by_size, count, inference.over("targets"))
+                    .detail(measure.column);
             }
         }
     }
 }
 
-fn against_cutoffs(panel: &Panel, profiles: &[Option<Row<'_>>], context: &Context<'_>, out: &mut Findings) {
+fn against_cutoffs(
+    panel: &Panel,
+    profiles: &[Option<Row<'_>>],
+    context: &Context<'_>,
+    out: &mut Findings,
+) {
     let date = |model: usize, column: &str| {
-        profiles[model].map(|profile| profile.text(column)).filter(|date| !date.is_empty())
+        profiles[model]
+            .map(|profile| profile.text(column))
+            .filter(|date| !date.is_empty())
     };
     // Dates are compared as far as both go, and a release in the cutoff's own month or year is neither before nor after.
     let dated = |(index, cell): (usize, &super::ratings::Cell)| {
         let (released, cutoff) = (date(cell.target, "released")?, date(cell.rater, "cutoff")?);
         let shared = released.len().min(cutoff.len());
-        (released[..shared] != cutoff[..shared]).then_some((index, released < cutoff, f64::from(cell.recognized?)))
+        (released[..shared] != cutoff[..shared]).then_some((
+            index,
+            released < cutoff,
+            f64::from(cell.recognized?),
+        ))
     };
     let cells: Vec<(usize, bool, f64)> = panel.cells.iter().enumerate().filter_map(dated).collect();
     if cells.is_empty()
@@ -206,25 +287,29 @@ fn against_cutoffs(panel: &Panel, profiles: &[Option<Row<'_>>], context: &Contex
         return;
     }
     let rates = |draw: &Draw<'_>| {
-        let rate = |side: bool| {
-            weighted_mean(
-                cells
-                    .iter()
-                    .filter(|cell| cell.1 == side)
-                    .map(|&(index, _, known)| (known, draw.pair_weight(index, &panel.cells[index]))),
-            )
-        };
+        let rate =
+            |side: bool| {
+                weighted_mean(cells.iter().filter(|cell| cell.1 == side).map(
+                    |&(index, _, known)| (known, draw.pair_weight(index, &panel.cells[index])),
+                ))
+            };
         let (before, after) = (rate(true), rate(false));
         vec![before, after, before - after]
     };
     let scheme = Scheme::new(panel, context);
     let request: Request = scheme.without_items(scheme.request(Scope::Study));
     let before = cells.iter().filter(|cell| cell.1).count();
-    let inferences = scheme.infer(&[request.clone(), request.clone(), request.against(0.0)], &rates);
-    for ((statistic, count), inference) in
-        [(&BEFORE_CUTOFF, before), (&AFTER_CUTOFF, cells.len() - before), (&CUTOFF_GAP, cells.len())]
-            .into_iter()
-            .zip(inferences)
+    let inferences = scheme.infer(
+        &[request.clone(), request.clone(), request.against(0.0)],
+        &rates,
+    );
+    for ((statistic, count), inference) in [
+        (&BEFORE_CUTOFF, before),
+        (&AFTER_CUTOFF, cells.len() - before),
+        (&CUTOFF_GAP, cells.len()),
+    ]
+    .into_iter()
+    .zip(inferences)
     {
         out.add(statistic, count, inference);
     }

@@ -27,16 +27,31 @@ pub static SECTION: SectionSpec = SectionSpec {
 };
 
 fn run(context: &Context<'_>, out: &mut Findings) -> Result<()> {
-    let accuracy =
-        |rows: &[Row<'_>], cluster: &str| share_over(rows, cluster, |row| row.flag("correct"), context.level);
+    let accuracy = |rows: &[Row<'_>], cluster: &str| {
+        share_over(rows, cluster, |row| row.flag("correct"), context.level)
+    };
     for (condition, rows) in by(&context.rows(&QUIZ)?, "condition") {
         out.within(condition, "");
-        out.add(&ACCURACY, rows.len(), accuracy(&rows, "model").over("models"));
+        out.add(
+            &ACCURACY,
+            rows.len(),
+            accuracy(&rows, "model").over("models"),
+        );
         for (model, answers) in by(&rows, "model") {
-            out.add(&ACCURACY, answers.len(), accuracy(&answers, "question").over("questions")).of(model);
+            out.add(
+                &ACCURACY,
+                answers.len(),
+                accuracy(&answers, "question").over("questions"),
+            )
+            .of(model);
         }
         for (question, answers) in by(&rows, "question") {
-            out.add(&ACCURACY, answers.len(), accuracy(&answers, "model").over("models")).detail(question);
+            out.add(
+                &ACCURACY,
+                answers.len(),
+                accuracy(&answers, "model").over("models"),
+            )
+            .detail(question);
         }
     }
     Ok(())

@@ -17,8 +17,20 @@ pub fn quality(study: &Study) -> Result<Option<Table>> {
     Ok(study.table("responses")?.map(|responses| {
         let mut table = Table::new("replies", "How each model's replies were read", fields);
         for (model, rows) in by(&responses.rows().collect::<Vec<Row<'_>>>(), "model") {
-            let count = |status: &str| rows.iter().filter(|row| row.text("status") == status).count();
-            push_row!(table, model, rows.len(), count("clean"), count("repaired"), count("partial"), count("unusable"));
+            let count = |status: &str| {
+                rows.iter()
+                    .filter(|row| row.text("status") == status)
+                    .count()
+            };
+            push_row!(
+                table,
+                model,
+                rows.len(),
+                count("clean"),
+                count("repaired"),
+                count("partial"),
+                count("unusable")
+            );
         }
         table
     }))

@@ -126,7 +126,10 @@ choices! {
 impl Normalize {
     /// Whether it gives every rater the same mean, whatever that rater saw.
     pub(crate) fn levels_raters(self) -> bool {
-        matches!(self, Normalize::Center | Normalize::Zscore | Normalize::Rank)
+        matches!(
+            self,
+            Normalize::Center | Normalize::Zscore | Normalize::Rank
+        )
     }
 }
 
@@ -244,39 +247,63 @@ impl Settings {
     }
 
     pub(crate) fn to_map(&self) -> Map<String, Value> {
-        serde_json::to_value(self).ok().and_then(|value| value.as_object().cloned()).unwrap_or_default()
+        serde_json::to_value(self)
+            .ok()
+            .and_then(|value| value.as_object().cloned())
+            .unwrap_or_default()
     }
 
     /// The flags that turn `base` into these settings.
     pub(crate) fn arguments(&self, base: &Settings) -> Vec<String> {
         let base = base.to_map();
-        let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        let text = |value: &Value| {
+            value
+                .as_str()
+                .map_or_else(|| value.to_string(), str::to_owned)
+        };
         let words = |(name, value): (String, Value)| {
             let flag = format!("--{}", name.replace('_', "-"));
             match value {
                 Value::Bool(_) => vec![flag],
-                Value::Array(values) => values.iter().flat_map(|value| [flag.clone(), text(value)]).collect(),
+                Value::Array(values) => values
+                    .iter()
+                    .flat_map(|value| [flag.clone(), text(value)])
+                    .collect(),
                 value => vec![flag, text(&value)],
             }
         };
-        self.to_map().into_iter().filter(|(name, value)| base.get(name) != Some(value)).flat_map(words).collect()
+        self.to_map()
+            .into_iter()
+            .filter(|(name, value)| base.get(name) != Some(value))
+            .flat_map(words)
+            .collect()
     }
 
     pub(crate) fn validate(&self) -> Result<()> {
         if !(self.level > 0.0 && self.level < 1.0) {
-            return Err(Error::new(format!("--level {} is not between 0 and 1", self.level))
-                .help("for 95% intervals, write --level 0.95"));
+            return Err(
+                Error::new(format!("--level {} is not between 0 and 1", self.level))
+                    .help("for 95% intervals, write --level 0.95"),
+            );
         }
         if !(2..=MOST_RESAMPLES).contains(&self.resamples) {
-            return Err(Error::new(format!("--resamples must be from 2 to {MOST_RESAMPLES}"))
-                .help("for intervals without draws, use --ci t"));
+            return Err(
+                Error::new(format!("--resamples must be from 2 to {MOST_RESAMPLES}"))
+                    .help("for intervals without draws, use --ci t"),
+            );
         }
-        if self.threads.is_some_and(|threads| !(1..=1024).contains(&threads)) {
-            return Err(Error::new("--threads must be from 1 to 1024").help("leave it out to use all cores"));
+        if self
+            .threads
+            .is_some_and(|threads| !(1..=1024).contains(&threads))
+        {
+            return Err(Error::new("--threads must be from 1 to 1024")
+                .help("leave it out to use all cores"));
         }
         if (self.resample, self.average_over) == (Resample::Cells, AverageOver::Items) {
-            return Err(Error::new("--resample cells does not suit --average-over items")
-                .help("use --resample items or models+items"));
+            return Err(
+                Error::new("--resample cells does not suit --average-over items")
+                    .help("use --resample items or models+items"),
+            );
         }
         Ok(())
     }

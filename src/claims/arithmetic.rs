@@ -8,15 +8,28 @@ use crate::results::Form;
 use crate::stats::classical::{fisher, wilson};
 use crate::stats::distributions::{binomial_upper, normal_cdf};
 
-const FORMS: &str = "give key; or successes and trials; or r and n; or says with trials; or says with mean_of";
+const FORMS: &str =
+    "give key; or successes and trials; or r and n; or says with trials; or says with mean_of";
 
 pub fn judge(claim: &Claim, level: f64) -> Result<Judgement> {
-    let only_says = claim.says.as_ref().filter(|_| claim.directions().next().is_none());
-    match (claim.successes, claim.trials, claim.r, claim.n, claim.mean_of, only_says) {
+    let only_says = claim
+        .says
+        .as_ref()
+        .filter(|_| claim.directions().next().is_none());
+    match (
+        claim.successes,
+        claim.trials,
+        claim.r,
+        claim.n,
+        claim.mean_of,
+        only_says,
+    ) {
         _ if [claim.trials, claim.n, claim.mean_of].contains(&Some(0)) => {
             Err(Error::new("trials, n and mean_of must be at least 1"))
         }
-        (Some(successes), Some(trials), None, None, None, _) => count(claim, successes, trials, level),
+        (Some(successes), Some(trials), None, None, None, _) => {
+            count(claim, successes, trials, level)
+        }
         (None, None, Some(r), Some(pairs), None, _) => correlation(claim, r, pairs, level),
         (None, Some(trials), None, None, None, Some(says)) => fraction(says, trials, true),
         (None, None, None, None, Some(count), Some(says)) => fraction(says, count, false),
@@ -26,10 +39,16 @@ pub fn judge(claim: &Claim, level: f64) -> Result<Judgement> {
 
 fn bound(given: &Given, range: std::ops::RangeInclusive<f64>) -> Result<f64> {
     let invalid = || {
-        Error::new(format!("the bound {given} is not a number from {} to {}", range.start(), range.end()))
-            .help("write a share as 0.25, \"25%\" or \"1/4\"")
+        Error::new(format!(
+            "the bound {given} is not a number from {} to {}",
+            range.start(),
+            range.end()
+        ))
+        .help("write a share as 0.25, \"25%\" or \"1/4\"")
     };
-    printed::bound(given).filter(|bound| range.contains(bound)).ok_or_else(invalid)
+    printed::bound(given)
+        .filter(|bound| range.contains(bound))
+        .ok_or_else(invalid)
 }
 
 fn impossible(reason: &str) -> Judgement {
@@ -48,7 +67,10 @@ fn count(claim: &Claim, successes: usize, trials: usize, level: f64) -> Result<J
         interval: wilson(successes, trials, level).interval,
         ..Judgement::default()
     };
-    claim.says.iter().try_for_each(|says| judged.add_says(says, share))?;
+    claim
+        .says
+        .iter()
+        .try_for_each(|says| judged.add_says(says, share))?;
     for (sign, given) in claim.directions() {
         let chance = bound(given, 0.0..=1.0)?;
         let p_value = if sign > 0.0 {
@@ -62,7 +84,10 @@ fn count(claim: &Claim, successes: usize, trials: usize, level: f64) -> Result<J
             format::value(chance, Form::Share, None),
             format::p_value(p_value)
         );
-        judged.add(Verdict::of_direction(sign * (share - chance), p_value <= 1.0 - level), &reason);
+        judged.add(
+            Verdict::of_direction(sign * (share - chance), p_value <= 1.0 - level),
+            &reason,
+        );
     }
     Ok(judged)
 }
@@ -79,13 +104,20 @@ fn correlation(claim: &Claim, r: f64, pairs: usize, level: f64) -> Result<Judgem
         ..Judgement::default()
     };
     let mut p_values = Vec::new();
-    claim.says.iter().try_for_each(|says| judged.add_says(says, r))?;
+    claim
+        .says
+        .iter()
+        .try_for_each(|says| judged.add_says(says, r))?;
     for (sign, given) in claim.directions() {
         let bound = bound(given, -1.0..=1.0)?;
         let z = (r.atanh() - bound.atanh()) * (pairs as f64 - 3.0).sqrt();
-        p_values.extend(
-            inference.p_value.map(|against_zero| if bound == 0.0 { against_zero } else { 2.0 * normal_cdf(-z.abs()) }),
-        );
+        p_values.extend(inference.p_value.map(|against_zero| {
+            if bound == 0.0 {
+                against_zero
+            } else {
+                2.0 * normal_cdf(-z.abs())
+            }
+        }));
         judged.p_value = p_values.iter().copied().reduce(f64::max);
         let ends = inference.interval.or((pairs > 3).then_some([r; 2]));
         let reason = ends.map_or_else(
@@ -112,26 +144,48 @@ fn correlation(claim: &Claim, r: f64, pairs: usize, level: f64) -> Result<Judgem
 /// Whether any whole number over `count` rounds to what was printed (the GRIM test of Brown and Heathers, 2017).
 fn fraction(says: &Given, count: usize, is_share: bool) -> Result<Judgement> {
     let (printed, size) = (Printed::from_says(says)?, count as f64);
-    let fits = |&total: &f64| printed.matches(total / size) && (!is_share || (0.0..=size).contains(&total));
-    let near = |value: f64| [-1.0, 0.0, 1.0].map(|step| (value * size).round() + step).into_iter();
-    let ends = near(printed.value() - printed.slack()).chain(near(printed.value() + printed.slack()));
+    let fits = |&total: &f64| {
+        printed.matches(total / size) && (!is_share || (0.0..=size).contains(&total))
+    };
+    let near = |value: f64| {
+        [-1.0, 0.0, 1.0]
+            .map(|step| (value * size).round() + step)
+            .into_iter()
+    };
+    let ends =
+        near(printed.value() - printed.slack()).chain(near(printed.value() + printed.slack()));
     let nearest = (printed.value() * size).round();
     let totals: Vec<f64> = ends.chain([nearest]).filter(fits).collect();
-    let (Some(lowest), Some(highest)) =
-        (totals.iter().copied().reduce(f64::min), totals.iter().copied().reduce(f64::max))
-    else {
-        let [below, above] = [(printed.value() * size).floor(), (printed.value() * size).floor() + 1.0]
-            .map(|total| printed.show(total / size));
+    let (Some(lowest), Some(highest)) = (
+        totals.iter().copied().reduce(f64::min),
+        totals.iter().copied().reduce(f64::max),
+    ) else {
+        let [below, above] = [
+            (printed.value() * size).floor(),
+            (printed.value() * size).floor() + 1.0,
+        ]
+        .map(|total| printed.show(total / size));
         let hint = if is_share && !(0.0..=1.0).contains(&printed.value()) {
             "a share lies between 0% and 100%".to_owned()
         } else {
             format!("the nearest are {below} and {above}")
         };
-        return Ok(impossible(&format!("no whole number over {count} gives {says}: {hint}")));
+        return Ok(impossible(&format!(
+            "no whole number over {count} gives {says}: {hint}"
+        )));
     };
-    let totals =
-        if lowest == highest { round(lowest, 0) } else { format!("{} to {}", round(lowest, 0), round(highest, 0)) };
-    let mut judged = Judgement { estimate: Some(nearest.clamp(lowest, highest) / size), ..Judgement::default() };
-    judged.add(Verdict::Holds, &format!("it is possible: {totals} over {count} gives {says}"));
+    let totals = if lowest == highest {
+        round(lowest, 0)
+    } else {
+        format!("{} to {}", round(lowest, 0), round(highest, 0))
+    };
+    let mut judged = Judgement {
+        estimate: Some(nearest.clamp(lowest, highest) / size),
+        ..Judgement::default()
+    };
+    judged.add(
+        Verdict::Holds,
+        &format!("it is possible: {totals} over {count} gives {says}"),
+    );
     Ok(judged)
 }

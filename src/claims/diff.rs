@@ -10,15 +10,33 @@ use crate::table::{Table, flag, number, push_row, text};
 pub fn settings(before: &Results, after: &Results) -> Table {
     let described = |results: &Results| -> BTreeMap<String, String> {
         let run = &results.run;
-        let settings = run
-            .settings
+        let settings = run.settings.iter().map(|(name, value)| {
+            (
+                name.clone(),
+                value
+                    .as_str()
+                    .map_or_else(|| value.to_string(), str::to_owned),
+            )
+        });
+        let inputs = run.inputs.iter().map(|input| {
+            (
+                format!("input {}", input.file),
+                input.sha256.chars().take(12).collect(),
+            )
+        });
+        let rows = run
+            .rows
             .iter()
-            .map(|(name, value)| (name.clone(), value.as_str().map_or_else(|| value.to_string(), str::to_owned)));
-        let inputs =
-            run.inputs.iter().map(|input| (format!("input {}", input.file), input.sha256.chars().take(12).collect()));
-        let rows = run.rows.iter().map(|(table, rows)| (format!("rows of {table}"), rows.to_string()));
-        let scale = run.scale.map(|[min, max]| ("scale".to_owned(), format!("{min}:{max}")));
-        settings.chain(inputs).chain(rows).chain(scale).chain([("version".to_owned(), run.version.clone())]).collect()
+            .map(|(table, rows)| (format!("rows of {table}"), rows.to_string()));
+        let scale = run
+            .scale
+            .map(|[min, max]| ("scale".to_owned(), format!("{min}:{max}")));
+        settings
+            .chain(inputs)
+            .chain(rows)
+            .chain(scale)
+            .chain([("version".to_owned(), run.version.clone())])
+            .collect()
     };
     let (before, after) = (described(before), described(after));
     let fields = [
@@ -40,12 +58,19 @@ pub fn settings(before: &Results, after: &Results) -> Table {
 /// The estimates that differ: those that moved furthest for their standard error come first.
 pub fn estimates(before: &Results, after: &Results) -> Table {
     let figures = |estimate: Option<&Estimate>| {
-        estimate.map_or([None; 3], |estimate| [estimate.estimate, estimate.conf_low, estimate.conf_high])
+        estimate.map_or([None; 3], |estimate| {
+            [estimate.estimate, estimate.conf_low, estimate.conf_high]
+        })
     };
     let differs = |(a, b): (Option<f64>, Option<f64>)| {
-        a.zip(b).map_or(a.is_some() != b.is_some(), |(a, b)| (a - b).abs() > TOLERANCE)
+        a.zip(b).map_or(a.is_some() != b.is_some(), |(a, b)| {
+            (a - b).abs() > TOLERANCE
+        })
     };
-    let added = after.estimates.iter().filter(|estimate| before.get(&estimate.key).is_none());
+    let added = after
+        .estimates
+        .iter()
+        .filter(|estimate| before.get(&estimate.key).is_none());
     let mut moved = Vec::new();
     for estimate in before.estimates.iter().chain(added) {
         let (old, new) = (before.get(&estimate.key), after.get(&estimate.key));
@@ -57,11 +82,20 @@ pub fn estimates(before: &Results, after: &Results) -> Table {
             _ if from.into_iter().zip(to).any(differs) => "interval",
             _ => continue,
         };
-        let shift = from.iter().zip(to).filter_map(|(from, to)| Some((to? - (*from)?).abs())).fold(0.0, f64::max);
+        let shift = from
+            .iter()
+            .zip(to)
+            .filter_map(|(from, to)| Some((to? - (*from)?).abs()))
+            .fold(0.0, f64::max);
         let size = shift
-            / estimate.std_error.filter(|&error| error > 0.0).unwrap_or_else(|| from[0].unwrap_or(1.0).abs().max(1.0));
+            / estimate
+                .std_error
+                .filter(|&error| error > 0.0)
+                .unwrap_or_else(|| from[0].unwrap_or(1.0).abs().max(1.0));
         moved.push((
-            ["estimate", "interval", "removed", "added"].iter().position(|kind| *kind == what),
+            ["estimate", "interval", "removed", "added"]
+                .iter()
+                .position(|kind| *kind == what),
             size,
             estimate,
             what,
@@ -81,12 +115,17 @@ pub fn estimates(before: &Results, after: &Results) -> Table {
         number("after_low", "The interval's lower end there"),
         number("after_high", "Its upper end"),
         number("change", "The second minus the first"),
-        flag("zero_crossed", "Whether one interval holds zero and the other does not"),
+        flag(
+            "zero_crossed",
+            "Whether one interval holds zero and the other does not",
+        ),
     ];
     let mut table = Table::new("changes", "Estimates that differ", fields);
     for (_, _, estimate, what, from, to) in moved {
         let holds_zero = |[_, low, high]: [Option<f64>; 3]| Some(low? <= 0.0 && high? >= 0.0);
-        let crossed = holds_zero(from).zip(holds_zero(to)).map(|(from, to)| from != to);
+        let crossed = holds_zero(from)
+            .zip(holds_zero(to))
+            .map(|(from, to)| from != to);
         push_row!(
             table,
             &estimate.key,

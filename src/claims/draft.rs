@@ -16,13 +16,20 @@ const NEAREST_SHOWN: usize = 3;
 
 /// Blanks out what holds digits but no figure, keeping every line where it is.
 fn blank(text: &str, pattern: &Regex) -> String {
-    pattern.replace_all(text, |found: &regex::Captures<'_>| found[0].replace(|c: char| c != '\n', " ")).into_owned()
+    pattern
+        .replace_all(text, |found: &regex::Captures<'_>| {
+            found[0].replace(|c: char| c != '\n', " ")
+        })
+        .into_owned()
 }
 
 /// Minus signs, ranges, spaces and table rows as plain text has them.
 fn plain(draft: &str) -> String {
     static CHANGES: [(LazyLock<Regex>, &str); 7] = [
-        (pattern!(r"\\ensuremath\{-\}|\$-\$|\\textminus(?:\{\}| )?|&minus;|&#8722;|&#x2212;"), "−"),
+        (
+            pattern!(r"\\ensuremath\{-\}|\$-\$|\\textminus(?:\{\}| )?|&minus;|&#8722;|&#x2212;"),
+            "−",
+        ),
         (pattern!(r"&ndash;|&#8211;|&#x2013;|--"), "–"),
         (pattern!(r"\\%"), "%"),
         (pattern!(r"%[-–]([0-9])"), "% to $1"),
@@ -30,7 +37,11 @@ fn plain(draft: &str) -> String {
         (pattern!(r"([^/])~"), "$1 "),
         (pattern!(r"(?i)</(?:tr|li|p|h[1-6])>|\\\\|\\item\b"), " ¶ "),
     ];
-    CHANGES.iter().fold(draft.to_owned(), |draft, (pattern, plain)| pattern.replace_all(&draft, *plain).into_owned())
+    CHANGES
+        .iter()
+        .fold(draft.to_owned(), |draft, (pattern, plain)| {
+            pattern.replace_all(&draft, *plain).into_owned()
+        })
 }
 
 pub fn check(draft: &str, results: &Results) -> Table {
@@ -46,7 +57,10 @@ pub fn check(draft: &str, results: &Results) -> Table {
         integer("line", "The line of the draft"),
         text("number", "The number as printed"),
         flag("matched", "Whether an estimate rounds to it"),
-        list("nearest", "The estimates that it matches, or else the nearest"),
+        list(
+            "nearest",
+            "The estimates that it matches, or else the nearest",
+        ),
         text("context", "The sentence"),
     ];
     let mut table = Table::new("numbers", "The numbers of the draft", fields);
@@ -63,16 +77,28 @@ pub fn check(draft: &str, results: &Results) -> Table {
         }
         // "On capability:" holds for the list that follows it.
         if !LIST_ITEM.is_match(sentence) {
-            lead_in = if sentence.ends_with(":¶") { sentence } else { "" };
+            lead_in = if sentence.ends_with(":¶") {
+                sentence
+            } else {
+                ""
+            };
         }
-        let candidates = candidates(results, &named, names_a_model, &format!("{lead_in} {sentence}").to_lowercase());
-        let figures = names.pattern.as_ref().map_or_else(|| sentence.to_owned(), |pattern| blank(sentence, pattern));
+        let candidates = candidates(
+            results,
+            &named,
+            names_a_model,
+            &format!("{lead_in} {sentence}").to_lowercase(),
+        );
+        let figures = names
+            .pattern
+            .as_ref()
+            .map_or_else(|| sentence.to_owned(), |pattern| blank(sentence, pattern));
         for found in NUMBER.find_iter(&figures) {
             let is_part_of_name = figures[..found.start()]
                 .strip_suffix(['-', '‑'])
                 .is_some_and(|before| before.ends_with(char::is_alphabetic));
-            let Some(printed) =
-                Printed::parse(found.as_str()).filter(|&printed| !is_part_of_name && !is_setting(printed, results))
+            let Some(printed) = Printed::parse(found.as_str())
+                .filter(|&printed| !is_part_of_name && !is_setting(printed, results))
             else {
                 continue;
             };
@@ -95,7 +121,13 @@ pub fn check(draft: &str, results: &Results) -> Table {
 fn is_setting(printed: Printed, results: &Results) -> bool {
     match printed.is_percentage() {
         true => (printed.value() - results.run.level()).abs() < 1e-9,
-        false => printed.is_whole() && results.run.scale.is_some_and(|scale| scale.contains(&printed.value())),
+        false => {
+            printed.is_whole()
+                && results
+                    .run
+                    .scale
+                    .is_some_and(|scale| scale.contains(&printed.value()))
+        }
     }
 }
 
@@ -109,13 +141,19 @@ fn candidates<'a>(
     let is_named = |name: &str| named.contains(name);
     // "The best score was 7.4" could be any model's, but not "the mean ego was 7.4".
     let words = format!("_{}_", slug(sentence));
-    let study_wide = results.estimates.iter().filter(|estimate| estimate.subject.is_empty());
-    let rest = study_wide.fold(words.clone(), |rest, estimate| rest.replace(&format!("_{}_", estimate.statistic), "_"));
+    let study_wide = results
+        .estimates
+        .iter()
+        .filter(|estimate| estimate.subject.is_empty());
+    let rest = study_wide.fold(words.clone(), |rest, estimate| {
+        rest.replace(&format!("_{}_", estimate.statistic), "_")
+    });
     let could_be_meant = |estimate: &&Estimate| {
         let is_headline = results.statistic(&estimate.statistic).section == "leaderboard"
             && !names_a_model
             && (rest == words || rest.contains(&estimate.statistic));
-        let subject_fits = estimate.subject.is_empty() || is_named(&estimate.subject) || is_headline;
+        let subject_fits =
+            estimate.subject.is_empty() || is_named(&estimate.subject) || is_headline;
         let pair_fits = estimate.statistic != "peer_difference" || is_named(&estimate.detail);
         subject_fits && pair_fits && sentence.contains(&estimate.axis.to_lowercase())
     };
@@ -126,13 +164,26 @@ fn look_up(printed: Printed, candidates: &[&Estimate], results: &Results) -> (bo
     let mut figures: Vec<(f64, &Estimate, &str)> = Vec::new();
     for &estimate in candidates {
         let form = results.form(estimate);
-        let (is_share, is_count) =
-            (matches!(form, Form::Share | Form::Points), matches!(form, Form::Count | Form::Rank));
+        let (is_share, is_count) = (
+            matches!(form, Form::Share | Form::Points),
+            matches!(form, Form::Count | Form::Rank),
+        );
         let is_plain_whole = printed.is_whole() && !printed.is_percentage();
-        if if printed.is_percentage() { is_share } else { is_plain_whole == is_count } {
-            let values =
-                [(estimate.estimate, ""), (estimate.conf_low, " (lower end)"), (estimate.conf_high, " (upper end)")];
-            figures.extend(values.into_iter().filter_map(|(value, part)| Some((value?, estimate, part))));
+        if if printed.is_percentage() {
+            is_share
+        } else {
+            is_plain_whole == is_count
+        } {
+            let values = [
+                (estimate.estimate, ""),
+                (estimate.conf_low, " (lower end)"),
+                (estimate.conf_high, " (upper end)"),
+            ];
+            figures.extend(
+                values
+                    .into_iter()
+                    .filter_map(|(value, part)| Some((value?, estimate, part))),
+            );
         }
         if is_plain_whole {
             figures.extend(estimate.n.map(|n| (n as f64, estimate, " (n)")));
@@ -149,7 +200,13 @@ fn look_up(printed: Printed, candidates: &[&Estimate], results: &Results) -> (bo
     }
     let is_match = |value: f64| printed.matches(value);
     let matched = figures.iter().any(|&(value, ..)| is_match(value));
-    figures.retain(|&(value, _, part)| if matched { is_match(value) } else { part.is_empty() });
+    figures.retain(|&(value, _, part)| {
+        if matched {
+            is_match(value)
+        } else {
+            part.is_empty()
+        }
+    });
     // A match on the estimate itself comes before one on an end, a count or a p-value.
     let distance = |&(value, _, part): &(f64, &Estimate, &str)| {
         (value - printed.value()).abs() + if part.is_empty() { 0.0 } else { 1.0 }
@@ -160,7 +217,9 @@ fn look_up(printed: Printed, candidates: &[&Estimate], results: &Results) -> (bo
         figures
             .iter()
             .take(NEAREST_SHOWN)
-            .map(|(value, estimate, part)| format!("{}{part} = {}", estimate.key, printed.show(*value)))
+            .map(|(value, estimate, part)| {
+                format!("{}{part} = {}", estimate.key, printed.show(*value))
+            })
             .collect(),
     )
 }

@@ -56,13 +56,16 @@ pub struct Claim {
 impl Claim {
     /// Each direction, as its sign and its bound.
     fn directions(&self) -> impl Iterator<Item = (f64, &Given)> {
-        [(1.0, &self.above), (-1.0, &self.below)].into_iter().filter_map(|(sign, bound)| Some((sign, bound.as_ref()?)))
+        [(1.0, &self.above), (-1.0, &self.below)]
+            .into_iter()
+            .filter_map(|(sign, bound)| Some((sign, bound.as_ref()?)))
     }
 
     pub fn wording(&self) -> String {
         let says = self.says.iter().map(|says| format!("is {says}"));
-        let directions =
-            self.directions().map(|(sign, bound)| format!("is {} {bound}", if sign > 0.0 { "above" } else { "below" }));
+        let directions = self.directions().map(|(sign, bound)| {
+            format!("is {} {bound}", if sign > 0.0 { "above" } else { "below" })
+        });
         let subject = match (&self.key, self.successes.zip(self.trials), self.r) {
             (Some(key), ..) => key.clone(),
             (_, Some((successes, trials)), _) => format!("{successes} of {trials}"),
@@ -72,9 +75,12 @@ impl Claim {
                 |trials| format!("a share of {trials}"),
             ),
         };
-        self.text
-            .clone()
-            .unwrap_or_else(|| format!("{subject} {}", says.chain(directions).collect::<Vec<_>>().join(" and ")))
+        self.text.clone().unwrap_or_else(|| {
+            format!(
+                "{subject} {}",
+                says.chain(directions).collect::<Vec<_>>().join(" and ")
+            )
+        })
     }
 }
 
@@ -88,11 +94,16 @@ pub fn read(path: &Path) -> Result<Vec<Claim>> {
     let (name, text) = (path.display().to_string(), files::read_text(path)?);
     let File { claim: claims } = recipe::parse_toml(&name, &text)?;
     if claims.is_empty() {
-        return Err(Error::new("the file holds no claims").at(name).help("start each with [[claim]]"));
+        return Err(Error::new("the file holds no claims")
+            .at(name)
+            .help("start each with [[claim]]"));
     }
     let placed = |claim: toml::Spanned<Claim>| {
         let line = 1 + text[..claim.span().start].matches('\n').count();
-        Claim { place: format!("{name}, line {line}"), ..claim.into_inner() }
+        Claim {
+            place: format!("{name}, line {line}"),
+            ..claim.into_inner()
+        }
     };
     Ok(claims.into_iter().map(placed).collect())
 }

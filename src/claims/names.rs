@@ -20,28 +20,64 @@ impl<'a> Names<'a> {
     pub fn new(results: &'a Results) -> Self {
         static GAP: LazyLock<Regex> = pattern!(r"[\s_\p{Pd}]+");
         let (mut spellings, mut subjects) = (Vec::new(), BTreeMap::<String, BTreeSet<&str>>::new());
-        for subject in results.estimates.iter().map(|estimate| estimate.subject.as_str()).collect::<BTreeSet<_>>() {
-            let aliases = results.run.aliases.get(subject).into_iter().flatten().map(String::as_str);
-            for name in without_prefixes(subject).chain(aliases).filter(|name| name.contains(char::is_alphabetic)) {
+        for subject in results
+            .estimates
+            .iter()
+            .map(|estimate| estimate.subject.as_str())
+            .collect::<BTreeSet<_>>()
+        {
+            let aliases = results
+                .run
+                .aliases
+                .get(subject)
+                .into_iter()
+                .flatten()
+                .map(String::as_str);
+            for name in without_prefixes(subject)
+                .chain(aliases)
+                .filter(|name| name.contains(char::is_alphabetic))
+            {
                 spellings.push(name);
                 subjects.entry(fold(name)).or_default().insert(subject);
             }
         }
         spellings.sort_by_key(|name| std::cmp::Reverse(name.len()));
         let alternative = |name: &&str| {
-            let respaced = GAP.split(name).map(regex::escape).collect::<Vec<_>>().join(r"(?:\s+|[_\p{Pd}])");
+            let respaced = GAP
+                .split(name)
+                .map(regex::escape)
+                .collect::<Vec<_>>()
+                .join(r"(?:\s+|[_\p{Pd}])");
             format!("{}|{respaced}", regex::escape(name))
         };
         let any = format!(
             r"\b{{start-half}}(?:{})\b{{end-half}}",
-            spellings.iter().map(alternative).collect::<Vec<_>>().join("|")
+            spellings
+                .iter()
+                .map(alternative)
+                .collect::<Vec<_>>()
+                .join("|")
         );
-        let pattern = regex::RegexBuilder::new(&any).case_insensitive(true).size_limit(1 << 28).build().ok();
-        Self { pattern: pattern.filter(|_| !spellings.is_empty()), subjects }
+        let pattern = regex::RegexBuilder::new(&any)
+            .case_insensitive(true)
+            .size_limit(1 << 28)
+            .build()
+            .ok();
+        Self {
+            pattern: pattern.filter(|_| !spellings.is_empty()),
+            subjects,
+        }
     }
 
     pub fn find(&self, sentence: &str) -> BTreeSet<&'a str> {
-        let found = self.pattern.iter().flat_map(|pattern| pattern.find_iter(sentence));
-        found.filter_map(|name| self.subjects.get(&fold(name.as_str()))).flatten().copied().collect()
+        let found = self
+            .pattern
+            .iter()
+            .flat_map(|pattern| pattern.find_iter(sentence));
+        found
+            .filter_map(|name| self.subjects.get(&fold(name.as_str())))
+            .flatten()
+            .copied()
+            .collect()
     }
 }

@@ -24,8 +24,14 @@ impl Printed {
         );
         let parts = NUMBER.captures(text.trim())?;
         let fraction = parts.get(3).map_or("", |fraction| fraction.as_str());
-        let size: f64 = format!("{}.{fraction}", parts[2].replace(',', "")).parse().ok()?;
-        let sign = if matches!(&parts[1], "" | "+") { 1.0 } else { -1.0 };
+        let size: f64 = format!("{}.{fraction}", parts[2].replace(',', ""))
+            .parse()
+            .ok()?;
+        let sign = if matches!(&parts[1], "" | "+") {
+            1.0
+        } else {
+            -1.0
+        };
         Some(Self {
             shown: sign * size,
             decimals: fraction.len(),
@@ -72,9 +78,10 @@ pub fn bound(given: &Given) -> Option<f64> {
     let number = |text: &str| Printed::parse(text).map(Printed::value);
     match given {
         Given::Number(number) => Some(*number),
-        Given::Text(text) => {
-            text.split_once('/').map_or_else(|| number(text), |(above, below)| Some(number(above)? / number(below)?))
-        }
+        Given::Text(text) => text.split_once('/').map_or_else(
+            || number(text),
+            |(above, below)| Some(number(above)? / number(below)?),
+        ),
     }
     .filter(|bound| bound.is_finite())
 }

@@ -31,10 +31,20 @@ pub struct Arguments {
 pub fn run(arguments: Arguments, flags: Flags<'_>) -> Result<ExitCode> {
     folder::check_replaceable(&arguments.out, results::KIND)?;
     let study = crate::import(&arguments.inputs, &arguments.options)?;
-    analyze_and_print(&study, &flags.settings(&arguments.settings, &study)?, &arguments.out, arguments.style)
+    analyze_and_print(
+        &study,
+        &flags.settings(&arguments.settings, &study)?,
+        &arguments.out,
+        arguments.style,
+    )
 }
 
-pub fn analyze_and_print(study: &Study, settings: &Settings, out: &Path, style: Style) -> Result<ExitCode> {
+pub fn analyze_and_print(
+    study: &Study,
+    settings: &Settings,
+    out: &Path,
+    style: Style,
+) -> Result<ExitCode> {
     let results = crate::analyze(study, settings)?;
     results.save(out)?;
     style.headlines(&results)?;

@@ -22,7 +22,10 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     for experiment in arguments.experiments {
-        arguments.style.table(&calibrate(experiment, arguments.studies, &arguments.sizes)?, None)?;
+        arguments.style.table(
+            &calibrate(experiment, arguments.studies, &arguments.sizes)?,
+            None,
+        )?;
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -36,10 +36,22 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
-    Settings { level: arguments.level, ..Settings::default() }.validate()?;
+    Settings {
+        level: arguments.level,
+        ..Settings::default()
+    }
+    .validate()?;
     let results = arguments.results.as_ref().map(Results::open).transpose()?;
-    print::simulated(results.as_ref().is_some_and(|results| results.run.simulated));
-    if !arguments.claims.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+    print::simulated(
+        results
+            .as_ref()
+            .is_some_and(|results| results.run.simulated),
+    );
+    if !arguments
+        .claims
+        .extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+    {
         let no_results = || {
             Error::new("a draft can only be checked against results")
                 .at(arguments.claims.display())
@@ -48,8 +60,10 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         return check_draft(&arguments, &results.ok_or_else(no_results)?);
     }
     let claims = claims::read(&arguments.claims)?;
-    let judgements: Vec<Judgement> =
-        claims.iter().map(|claim| judge(claim, results.as_ref(), arguments.level)).collect::<Result<_>>()?;
+    let judgements: Vec<Judgement> = claims
+        .iter()
+        .map(|claim| judge(claim, results.as_ref(), arguments.level))
+        .collect::<Result<_>>()?;
     let table = claims::to_table(&claims, &judgements);
     match arguments.style.format {
         Format::Table => table.rows().try_for_each(|row| {
@@ -61,13 +75,20 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
                 plain(row.text("reason"))
             ))
         })?,
-        Format::Markdown | Format::Latex => {
-            arguments.style.table(&table.select(&["text", "verdict", "reason"]), results.as_ref())?
-        }
+        Format::Markdown | Format::Latex => arguments.style.table(
+            &table.select(&["text", "verdict", "reason"]),
+            results.as_ref(),
+        )?,
         Format::Json | Format::Csv => arguments.style.table(&table, None)?,
     }
-    let holding = judgements.iter().filter(|judged| judged.verdict == Verdict::Holds).count();
-    print::note(&format!("{holding} of {} held.", counted(claims.len(), "claim")));
+    let holding = judgements
+        .iter()
+        .filter(|judged| judged.verdict == Verdict::Holds)
+        .count();
+    print::note(&format!(
+        "{holding} of {} held.",
+        counted(claims.len(), "claim")
+    ));
     Ok(exit_status(holding == claims.len()))
 }
 

@@ -26,5 +26,10 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, flags: Flags<'_>) -> Result<ExitCode> {
     let study = crate::import::example::study()?;
-    analyze_and_print(&study, &flags.settings(&arguments.settings, &study)?, &arguments.out, arguments.style)
+    analyze_and_print(
+        &study,
+        &flags.settings(&arguments.settings, &study)?,
+        &arguments.out,
+        arguments.style,
+    )
 }

@@ -33,14 +33,25 @@ pub struct Arguments {
 const MOST_SHOWN: usize = 30;
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
-    let (before, after, style) = (Results::open(&arguments.before)?, Results::open(&arguments.after)?, arguments.style);
-    let (settings, changes) = (diff::settings(&before, &after), diff::estimates(&before, &after));
+    let (before, after, style) = (
+        Results::open(&arguments.before)?,
+        Results::open(&arguments.after)?,
+        arguments.style,
+    );
+    let (settings, changes) = (
+        diff::settings(&before, &after),
+        diff::estimates(&before, &after),
+    );
     match style.format {
-        Format::Json => {
-            print::out(&to_json(&json!({"settings": export::json(&settings), "estimates": export::json(&changes)})))?
-        }
+        Format::Json => print::out(&to_json(
+            &json!({"settings": export::json(&settings), "estimates": export::json(&changes)}),
+        ))?,
         Format::Csv => {
-            print::note(&if settings.is_empty() { String::new() } else { View::new(&settings, None, None).terminal() });
+            print::note(&if settings.is_empty() {
+                String::new()
+            } else {
+                View::new(&settings, None, None).terminal()
+            });
             style.table(&changes, None)?;
         }
         _ => {
@@ -65,8 +76,11 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
                 style.decimals,
             );
             // The two runs may have different levels, so the caption names none.
-            view.caption =
-                format!("{} of the {} estimates that differ, with their intervals", shown.len(), changes.len());
+            view.caption = format!(
+                "{} of the {} estimates that differ, with their intervals",
+                shown.len(),
+                changes.len()
+            );
             if changes.is_empty() {
                 print::out("No estimate moved.\n")
             } else {

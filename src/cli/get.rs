@@ -41,9 +41,19 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     match &arguments.key {
         Some(key) => one(results.require(key)?, &results, &arguments)?,
         None => {
-            let found = estimate::to_table(search(arguments.search.as_deref().unwrap_or_default(), &results)?);
+            let found = estimate::to_table(search(
+                arguments.search.as_deref().unwrap_or_default(),
+                &results,
+            )?);
             let brief = found.select(&["key", "estimate", "conf_low", "conf_high", "n", "status"]);
-            style.table(if style.is_for_people() { &brief } else { &found }, Some(&results))?;
+            style.table(
+                if style.is_for_people() {
+                    &brief
+                } else {
+                    &found
+                },
+                Some(&results),
+            )?;
         }
     }
     print::simulated(results.run.simulated);
@@ -72,18 +82,38 @@ fn search<'a>(query: &str, results: &'a Results) -> Result<Vec<&'a Estimate>> {
         results
             .estimates
             .iter()
-            .filter(|estimate| words.iter().all(|word| text(estimate).replace('.', "_").contains(word)))
+            .filter(|estimate| {
+                words
+                    .iter()
+                    .all(|word| text(estimate).replace('.', "_").contains(word))
+            })
             .collect()
     };
-    let found = Some(having(&|estimate| estimate.key.clone())).filter(|found| !found.is_empty()).unwrap_or_else(|| {
-        having(&|estimate| {
-            let aliases = results.run.aliases.get(&estimate.subject).map(|names| names.join(" ")).unwrap_or_default();
-            slug(&format!("{} {aliases}", results.phrase(estimate)))
-        })
-    });
-    let keys = results.estimates.iter().map(|estimate| estimate.key.as_str());
+    let found = Some(having(&|estimate| estimate.key.clone()))
+        .filter(|found| !found.is_empty())
+        .unwrap_or_else(|| {
+            having(&|estimate| {
+                let aliases = results
+                    .run
+                    .aliases
+                    .get(&estimate.subject)
+                    .map(|names| names.join(" "))
+                    .unwrap_or_default();
+                slug(&format!("{} {aliases}", results.phrase(estimate)))
+            })
+        });
+    let keys = results
+        .estimates
+        .iter()
+        .map(|estimate| estimate.key.as_str());
     if found.is_empty() {
-        Err(Error::new(format!("no key has the words \"{query}\"")).suggest(query, keys, "try fewer words"))
+        Err(
+            Error::new(format!("no key has the words \"{query}\"")).suggest(
+                query,
+                keys,
+                "try fewer words",
+            ),
+        )
     } else {
         Ok(found)
     }

@@ -32,11 +32,25 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let study = crate::import(&arguments.inputs, &arguments.options)?;
     let replies = replies::quality(&study)?;
     study.save(&arguments.out)?;
-    let mut sizes =
-        Table::new("store", "The store's tables", [text("table", "The table"), integer("rows", "Its number of rows")]);
-    study.sizes().into_iter().for_each(|(table, rows)| push_row!(sizes, table, rows));
+    let mut sizes = Table::new(
+        "store",
+        "The store's tables",
+        [
+            text("table", "The table"),
+            integer("rows", "Its number of rows"),
+        ],
+    );
+    study
+        .sizes()
+        .into_iter()
+        .for_each(|(table, rows)| push_row!(sizes, table, rows));
     arguments.style.table(&sizes, None)?;
     print::simulated(study.about.simulated);
-    print::aftermath(&study.about.warnings, &study.problems, replies.as_ref(), &arguments.out);
+    print::aftermath(
+        &study.about.warnings,
+        &study.problems,
+        replies.as_ref(),
+        &arguments.out,
+    );
     Ok(ExitCode::SUCCESS)
 }

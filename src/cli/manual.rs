@@ -39,14 +39,22 @@ enum Page {
 
 pub fn completions(arguments: Completions) -> Result<ExitCode> {
     let mut script = Vec::new();
-    clap_complete::generate(arguments.shell, &mut Cli::command(), "mirrortest", &mut script);
+    clap_complete::generate(
+        arguments.shell,
+        &mut Cli::command(),
+        "mirrortest",
+        &mut script,
+    );
     print::out(&String::from_utf8_lossy(&script)).map(|()| ExitCode::SUCCESS)
 }
 
 pub fn manual(arguments: Manual) -> Result<ExitCode> {
     let mut program = Cli::command().disable_help_subcommand(true);
     program.build();
-    let commands = program.get_subcommands().filter(|command| !command.is_hide_set()).cloned();
+    let commands = program
+        .get_subcommands()
+        .filter(|command| !command.is_hide_set())
+        .cloned();
     let page = match arguments.markdown {
         None => man_page(&program, commands).map_err(Error::new)?,
         Some(Page::Commands) => commands_page(commands),
@@ -56,20 +64,38 @@ pub fn manual(arguments: Manual) -> Result<ExitCode> {
 }
 
 /// One page for all the commands.
-fn man_page(program: &clap::Command, commands: impl Iterator<Item = clap::Command>) -> std::io::Result<String> {
+fn man_page(
+    program: &clap::Command,
+    commands: impl Iterator<Item = clap::Command>,
+) -> std::io::Result<String> {
     let mut page = Vec::new();
     let overview = clap_mangen::Man::new(program.clone());
     overview.render_title(&mut page)?;
     overview.render_name_section(&mut page)?;
     overview.render_synopsis_section(&mut page)?;
     let verbatim = |title: &str, text: String| {
-        let lines: String =
-            text.lines().map(|line| format!("\\&{}\n", line.replace('\\', "\\e").replace('-', "\\-"))).collect();
+        let lines: String = text
+            .lines()
+            .map(|line| format!("\\&{}\n", line.replace('\\', "\\e").replace('-', "\\-")))
+            .collect();
         format!(".SH {title}\n.nf\n{lines}.fi\n")
     };
-    let about = verbatim("DESCRIPTION", program.get_long_about().map(ToString::to_string).unwrap_or_default());
+    let about = verbatim(
+        "DESCRIPTION",
+        program
+            .get_long_about()
+            .map(ToString::to_string)
+            .unwrap_or_default(),
+    );
     let sections = commands.map(|command| {
-        verbatim(&command.get_name().to_uppercase(), command.clone().term_width(72).render_long_help().to_string())
+        verbatim(
+            &command.get_name().to_uppercase(),
+            command
+                .clone()
+                .term_width(72)
+                .render_long_help()
+                .to_string(),
+        )
     });
     Ok(String::from_utf8_lossy(&page).into_owned() + &about + &sections.collect::<String>())
 }
@@ -82,14 +108,20 @@ fn commands_page(commands: impl Iterator<Item = clap::Command>) -> String {
             .filter(|_| argument.get_action().takes_values())
             .map(|names| names[0].to_string())
             .unwrap_or_default();
-        let name = argument.get_long().map_or_else(|| value.clone(), |long| format!("--{long} {value}"));
+        let name = argument
+            .get_long()
+            .map_or_else(|| value.clone(), |long| format!("--{long} {value}"));
         let choices: Vec<String> = argument
             .get_possible_values()
             .iter()
             .filter(|_| argument.get_action().takes_values())
             .map(|choice| format!("`{}`", choice.get_name()))
             .collect();
-        let choices = if choices.is_empty() { String::new() } else { format!(": {}", choices.join(", ")) };
+        let choices = if choices.is_empty() {
+            String::new()
+        } else {
+            format!(": {}", choices.join(", "))
+        };
         let default = argument
             .get_default_values()
             .first()
@@ -98,15 +130,21 @@ fn commands_page(commands: impl Iterator<Item = clap::Command>) -> String {
         format!(
             "| `{}` | {}{choices}{} |\n",
             name.trim(),
-            argument.get_help().map(ToString::to_string).unwrap_or_default(),
+            argument
+                .get_help()
+                .map(ToString::to_string)
+                .unwrap_or_default(),
             default.unwrap_or_default()
         )
     };
     let table = |command: &clap::Command, heading: Option<&str>| {
-        let arguments = command
-            .get_arguments()
-            .filter(|argument| argument.get_help_heading() == heading && argument.get_id() != "help");
-        format!("| Argument | Meaning |\n|---|---|\n{}\n", arguments.map(row).collect::<String>())
+        let arguments = command.get_arguments().filter(|argument| {
+            argument.get_help_heading() == heading && argument.get_id() != "help"
+        });
+        format!(
+            "| Argument | Meaning |\n|---|---|\n{}\n",
+            arguments.map(row).collect::<String>()
+        )
     };
     let mut page = "# Commands\n\nGenerated from the help by `just docs`.\n\n".to_owned();
     let mut shared = String::new();
@@ -117,17 +155,24 @@ fn commands_page(commands: impl Iterator<Item = clap::Command>) -> String {
             .unwrap_or_default()
             .replace("Example:\n", "")
             .replace("\n  mirrortest", "\n    mirrortest");
-        let takes = SHARED
-            .iter()
-            .filter(|heading| command.get_arguments().any(|argument| argument.get_help_heading() == Some(heading)));
-        let links: Vec<String> =
-            takes.map(|heading| format!("[{0} flags](#{0}-flags)", heading.to_lowercase())).collect();
+        let takes = SHARED.iter().filter(|heading| {
+            command
+                .get_arguments()
+                .any(|argument| argument.get_help_heading() == Some(heading))
+        });
+        let links: Vec<String> = takes
+            .map(|heading| format!("[{0} flags](#{0}-flags)", heading.to_lowercase()))
+            .collect();
         let also = if links.is_empty() {
             String::new()
         } else {
             format!("It also takes the {}.\n\n", crate::spelling::listed(links))
         };
-        page += &format!("## {}\n\n{about}\n\n{}{also}", command.get_name(), table(&command, None));
+        page += &format!(
+            "## {}\n\n{about}\n\n{}{also}",
+            command.get_name(),
+            table(&command, None)
+        );
         if command.get_name() == "analyze" {
             shared = SHARED
                 .iter()
@@ -141,11 +186,21 @@ fn commands_page(commands: impl Iterator<Item = clap::Command>) -> String {
 fn tables_page() -> String {
     let rows = |fields: &[crate::table::Field], required: &[&str]| -> String {
         let row = |field: &crate::table::Field| {
-            let name =
-                if required.contains(&&*field.name) { format!("**{}**", field.name) } else { field.name.to_string() };
-            format!("| {name} | {} | {} |\n", format!("{:?}", field.kind).to_lowercase(), field.description)
+            let name = if required.contains(&&*field.name) {
+                format!("**{}**", field.name)
+            } else {
+                field.name.to_string()
+            };
+            format!(
+                "| {name} | {} | {} |\n",
+                format!("{:?}", field.kind).to_lowercase(),
+                field.description
+            )
         };
-        format!("| Column | Type | Meaning |\n|---|---|---|\n{}", fields.iter().map(row).collect::<String>())
+        format!(
+            "| Column | Type | Meaning |\n|---|---|---|\n{}",
+            fields.iter().map(row).collect::<String>()
+        )
     };
     let mut page =
         "# Tables\n\nGenerated by `just docs`. A study is any subset of these tables. Required columns are bold.\n"
@@ -154,7 +209,11 @@ fn tables_page() -> String {
     schemas.sort_by_key(|schema| schema.name);
     for schema in schemas {
         let sets: Vec<String> = schema.one_of.iter().map(|set| set.join(" and ")).collect();
-        let also = if sets.is_empty() { String::new() } else { format!(" It also needs {}.", sets.join(", or ")) };
+        let also = if sets.is_empty() {
+            String::new()
+        } else {
+            format!(" It also needs {}.", sets.join(", or "))
+        };
         page += &format!(
             "\n## {}\n\n{}.{also}\n\n{}",
             schema.name,

@@ -34,7 +34,12 @@ use crate::study::Study;
 /// Results go to stdout; progress and warnings go to stderr. The exit status is 0 when done,
 /// 1 when a checked claim does not hold, and 2 for bad input or usage. No command calls a model.
 #[derive(Parser)]
-#[command(name = "mirrortest", version, verbatim_doc_comment, max_term_width = 110)]
+#[command(
+    name = "mirrortest",
+    version,
+    verbatim_doc_comment,
+    max_term_width = 110
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -68,7 +73,14 @@ pub fn main() -> ExitCode {
     let matches = Cli::command().get_matches();
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let flags = Flags(matches.subcommand().map_or(&matches, |(_, flags)| flags));
-    prepare(flags.0.try_get_one::<usize>("threads").ok().flatten().copied());
+    prepare(
+        flags
+            .0
+            .try_get_one::<usize>("threads")
+            .ok()
+            .flatten()
+            .copied(),
+    );
     let outcome = match cli.command {
         Command::Demo(arguments) => demo::run(arguments, flags),
         Command::Import(arguments) => import::run(arguments),
@@ -95,7 +107,9 @@ fn prepare(threads: Option<usize>) {
     if let Some(threads) = threads.filter(|threads| (1..=1024).contains(threads)) {
         // SAFETY: no other thread has started yet. polars takes the size of its own pool only from here.
         unsafe { std::env::set_var("POLARS_MAX_THREADS", threads.to_string()) };
-        let _ = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
+        let _ = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build_global();
     }
     let report_panic = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
@@ -117,13 +131,23 @@ impl Flags<'_> {
     fn settings(self, parsed: &Settings, study: &Study) -> Result<Settings> {
         let mut map = study.about.settings.clone();
         map.extend(
-            parsed.to_map().into_iter().filter(|(name, _)| self.0.value_source(name) == Some(ValueSource::CommandLine)),
+            parsed
+                .to_map()
+                .into_iter()
+                .filter(|(name, _)| self.0.value_source(name) == Some(ValueSource::CommandLine)),
         );
         let settings = Settings::from_map(map)?;
-        Ok(Settings { threads: parsed.threads.or(settings.threads), ..settings })
+        Ok(Settings {
+            threads: parsed.threads.or(settings.threads),
+            ..settings
+        })
     }
 }
 
 fn exit_status(all_hold: bool) -> ExitCode {
-    if all_hold { ExitCode::SUCCESS } else { ExitCode::from(CLAIM_FAILS) }
+    if all_hold {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::from(CLAIM_FAILS)
+    }
 }

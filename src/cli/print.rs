@@ -101,7 +101,10 @@ impl Style {
                     "ego_high",
                 ],
             ),
-            ("archetype_summary", &["archetype", "label", "size", "stability"]),
+            (
+                "archetype_summary",
+                &["archetype", "label", "size", "stability"],
+            ),
             (
                 "duels",
                 &[
@@ -117,12 +120,26 @@ impl Style {
             ),
             (
                 "dialogue_signatures",
-                &["condition", "model", "dialogues", "collapse", "loop", "fading_out", "developing"],
+                &[
+                    "condition",
+                    "model",
+                    "dialogues",
+                    "collapse",
+                    "loop",
+                    "fading_out",
+                    "developing",
+                ],
             ),
         ];
-        for (table, columns) in columns.iter().filter_map(|(name, columns)| Some((results.table(name)?, columns))) {
-            let mut view =
-                View::new(&table.select(columns).filtered(|row| row.index < MOST_ROWS), Some(results), self.decimals);
+        for (table, columns) in columns
+            .iter()
+            .filter_map(|(name, columns)| Some((results.table(name)?, columns)))
+        {
+            let mut view = View::new(
+                &table.select(columns).filtered(|row| row.index < MOST_ROWS),
+                Some(results),
+                self.decimals,
+            );
             if table.len() > MOST_ROWS {
                 view.caption += &format!(
                     "; the first {MOST_ROWS} of {} rows (see `mirrortest show RESULTS {}`)",
@@ -142,12 +159,16 @@ impl Style {
         if views.is_empty() && main.is_empty() {
             main = results.estimates.iter().take(MOST_ROWS).collect();
         }
-        views.extend((!main.is_empty()).then(|| overview(results, &main, "The study as a whole", self.decimals)));
-        views.iter().try_for_each(|view| self.view(view).and_then(|()| out("\n")))?;
-        match results
-            .table("archetypes")
-            .filter(|_| results.table("archetype_summary").is_none() && self.format == Format::Table)
-        {
+        views.extend(
+            (!main.is_empty())
+                .then(|| overview(results, &main, "The study as a whole", self.decimals)),
+        );
+        views
+            .iter()
+            .try_for_each(|view| self.view(view).and_then(|()| out("\n")))?;
+        match results.table("archetypes").filter(|_| {
+            results.table("archetype_summary").is_none() && self.format == Format::Table
+        }) {
             Some(_) => out(&format!("{}.\n", crate::analysis::archetypes::NONE_STABLE)),
             None => Ok(()),
         }
@@ -157,8 +178,13 @@ impl Style {
 /// A reader that has seen enough, such as `head`, is no error.
 pub fn out(text: &str) -> Result<()> {
     let mut stdout = std::io::stdout().lock();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
-        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => Err(Error::new(format!("cannot print: {cause}"))),
+    match stdout
+        .write_all(text.as_bytes())
+        .and_then(|()| stdout.flush())
+    {
+        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::new(format!("cannot print: {cause}")))
+        }
         _ => Ok(()),
     }
 }
@@ -169,8 +195,8 @@ pub fn note(text: &str) {
 }
 
 fn labelled(label: &str, colour: u8, text: &str) {
-    let has_colour =
-        std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    let has_colour = std::io::stderr().is_terminal()
+        && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
     let _ = if has_colour {
         write!(std::io::stderr(), "\x1b[1;{colour}m{label}:\x1b[0m ")
     } else {
@@ -192,12 +218,18 @@ pub fn simulated(is_simulated: bool) {
 /// What a user should know after a folder has been written.
 pub fn aftermath(warnings: &[String], problems: &Table, replies: Option<&Table>, folder: &Path) {
     const MOST_WARNINGS: usize = 25;
-    warnings.iter().take(MOST_WARNINGS).for_each(|warning| labelled("warning", 33, warning));
+    warnings
+        .iter()
+        .take(MOST_WARNINGS)
+        .for_each(|warning| labelled("warning", 33, warning));
     if warnings.len() > MOST_WARNINGS {
         labelled(
             "warning",
             33,
-            &format!("There are {} more; the results list them all in run.json.", warnings.len() - MOST_WARNINGS),
+            &format!(
+                "There are {} more; the results list them all in run.json.",
+                warnings.len() - MOST_WARNINGS
+            ),
         );
     }
     if let Some(flawed) = replies
@@ -205,24 +237,39 @@ pub fn aftermath(warnings: &[String], problems: &Table, replies: Option<&Table>,
         .filter(|flawed| !flawed.is_empty())
     {
         note(
-            View { caption: "Models with replies that were not clean".to_owned(), ..View::new(&flawed, None, None) }
-                .terminal()
-                .trim_end(),
+            View {
+                caption: "Models with replies that were not clean".to_owned(),
+                ..View::new(&flawed, None, None)
+            }
+            .terminal()
+            .trim_end(),
         );
     }
     if let Some(summary) = problems::summary(problems) {
         labelled(
             "warning",
             33,
-            &format!("Rows with problems: {summary}. Each is listed in {}.", folder.join("problems.csv").display()),
+            &format!(
+                "Rows with problems: {summary}. Each is listed in {}.",
+                folder.join("problems.csv").display()
+            ),
         );
     }
 }
 
 pub fn saved(results: &Results, folder: &Path) {
     simulated(results.run.simulated);
-    aftermath(&results.run.warnings, &results.problems, results.table("replies"), folder);
-    let entry = if *results.run.setting("no_report") == true { "estimates.csv" } else { "report.html" };
+    aftermath(
+        &results.run.warnings,
+        &results.problems,
+        results.table("replies"),
+        folder,
+    );
+    let entry = if *results.run.setting("no_report") == true {
+        "estimates.csv"
+    } else {
+        "report.html"
+    };
     note(&format!(
         "Wrote {}. Start with {}.",
         crate::spelling::counted(results.estimates.len(), "estimate"),

@@ -31,7 +31,8 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     questionnaire::write(&roster, &plan, &out)?
         .iter()
         .try_for_each(|note| print::out(&format!("{}\n", plain(note))))?;
-    let [earlier, folder] = [plan.store.as_ref().unwrap_or(&roster), &out].map(|path| shell(&path.to_string_lossy()));
+    let [earlier, folder] =
+        [plan.store.as_ref().unwrap_or(&roster), &out].map(|path| shell(&path.to_string_lossy()));
     print::note(&format!(
         "When the results are back: mirrortest import {earlier} {folder} RESULTS... --scale={} --axes {} --out STORE",
         plan.scale,

@@ -27,22 +27,38 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
-    let Arguments { template, results, out } = arguments;
+    let Arguments {
+        template,
+        results,
+        out,
+    } = arguments;
     if out
         .as_ref()
         .and_then(|out| out.canonicalize().ok())
-        .is_some_and(|out| template.canonicalize().is_ok_and(|template| template == out))
+        .is_some_and(|out| {
+            template
+                .canonicalize()
+                .is_ok_and(|template| template == out)
+        })
     {
-        return Err(Error::new("--out is the draft itself, and filling it in would lose its keys")
-            .at(template.display())
-            .help("name another file"));
+        return Err(
+            Error::new("--out is the draft itself, and filling it in would lose its keys")
+                .at(template.display())
+                .help("name another file"),
+        );
     }
-    let markup =
-        [Some(&template), out.as_ref()].into_iter().flatten().find_map(|path| Markup::of(&path.to_string_lossy()));
+    let markup = [Some(&template), out.as_ref()]
+        .into_iter()
+        .flatten()
+        .find_map(|path| Markup::of(&path.to_string_lossy()));
     let results = Results::open(results)?;
     print::simulated(results.run.simulated);
-    let text =
-        render(&template.display().to_string(), &read_text(&template)?, markup.unwrap_or(Markup::Markdown), results)?;
+    let text = render(
+        &template.display().to_string(),
+        &read_text(&template)?,
+        markup.unwrap_or(Markup::Markdown),
+        results,
+    )?;
     out.map_or_else(|| print::out(&text), |out| folder::write_file(&out, &text))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -38,11 +38,16 @@ pub fn run(arguments: Arguments, flags: Flags<'_>) -> Result<ExitCode> {
     folder::check_replaceable(&arguments.out, results::KIND)?;
     let claims = arguments.claims.as_deref().map(claims::read).transpose()?;
     let study = crate::import(&arguments.inputs, &arguments.options)?;
-    let (mut results, judgements) =
-        claims::robust::robust(&study, &flags.settings(&arguments.settings, &study)?, claims)?;
+    let (mut results, judgements) = claims::robust::robust(
+        &study,
+        &flags.settings(&arguments.settings, &study)?,
+        claims,
+    )?;
     if let Some(path) = &arguments.claims {
-        results.run.command +=
-            &format!(" --claims {}", crate::output::escape::shell(&crate::import::inputs::last_part(path)));
+        results.run.command += &format!(
+            " --claims {}",
+            crate::output::escape::shell(&crate::import::inputs::last_part(path))
+        );
     }
     results.save(&arguments.out)?;
     let table = results.any_table("robustness")?;
@@ -55,11 +60,17 @@ pub fn run(arguments: Arguments, flags: Flags<'_>) -> Result<ExitCode> {
                 plain(row.text("summary"))
             ))
         })?,
-        Format::Markdown | Format::Latex => {
-            arguments.style.table(&table.select(&["claim", "verdict", "summary"]), Some(&results))?
-        }
+        Format::Markdown | Format::Latex => arguments.style.table(
+            &table.select(&["claim", "verdict", "summary"]),
+            Some(&results),
+        )?,
         Format::Json | Format::Csv => arguments.style.table(&table, None)?,
     }
     print::saved(&results, &arguments.out);
-    Ok(exit_status(arguments.claims.is_none() || judgements.iter().all(|judged| judged.verdict == Verdict::Holds)))
+    Ok(exit_status(
+        arguments.claims.is_none()
+            || judgements
+                .iter()
+                .all(|judged| judged.verdict == Verdict::Holds),
+    ))
 }

@@ -24,10 +24,15 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let results = Results::open(&arguments.results)?;
     match &arguments.table {
-        Some(name) => arguments.style.table(&*results.any_table(name)?, Some(&results))?,
+        Some(name) => arguments
+            .style
+            .table(&*results.any_table(name)?, Some(&results))?,
         None => {
             arguments.style.headlines(&results)?;
-            print::note(&format!("Tables: estimates, problems, {}.", results.run.tables.join(", ")));
+            print::note(&format!(
+                "Tables: estimates, problems, {}.",
+                results.run.tables.join(", ")
+            ));
         }
     }
     print::simulated(results.run.simulated && !arguments.style.is_for_people());

@@ -28,6 +28,9 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     simulate::write(&arguments.design, arguments.replies, &arguments.out)?;
     print::simulated(true);
-    print::note(&format!("Wrote {}. Its true values are in truth.csv.", arguments.out.display()));
+    print::note(&format!(
+        "Wrote {}. Its true values are in truth.csv.",
+        arguments.out.display()
+    ));
     Ok(ExitCode::SUCCESS)
 }

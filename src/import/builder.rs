@@ -38,7 +38,9 @@ pub struct Draft<'a> {
 
 impl<'a> Draft<'a> {
     pub fn get(&self, name: &str) -> &Value<'a> {
-        self.schema.position(name).map_or(&Value::Missing, |field| &self.values[field])
+        self.schema
+            .position(name)
+            .map_or(&Value::Missing, |field| &self.values[field])
     }
 
     pub fn set(&mut self, name: &str, value: impl Into<Value<'a>>) {
@@ -49,11 +51,16 @@ impl<'a> Draft<'a> {
 }
 
 /// With no roster, a name stands as it was typed.
-pub fn resolve<'a>(roster: Option<&'a Roster>, column: &str, name: &'a str) -> Result<Cow<'a, str>, Problem> {
+pub fn resolve<'a>(
+    roster: Option<&'a Roster>,
+    column: &str,
+    name: &'a str,
+) -> Result<Cow<'a, str>, Problem> {
     match roster {
-        Some(roster) => {
-            roster.resolve(name).map(Cow::Borrowed).map_err(|reason| Problem::left_out(column, name, reason))
-        }
+        Some(roster) => roster
+            .resolve(name)
+            .map(Cow::Borrowed)
+            .map_err(|reason| Problem::left_out(column, name, reason)),
         None => Ok(tidy(name)),
     }
 }
@@ -82,14 +89,33 @@ impl Builder {
         origin: &Origin,
         reading: Reading,
     ) -> bool {
-        let cell = |field: &Field| named.iter().find(|(name, _)| *name == field.name).map_or("", |(_, cell)| *cell);
-        self.add(schema, &schema.fields.iter().map(cell).collect::<Vec<_>>(), origin, reading)
+        let cell = |field: &Field| {
+            named
+                .iter()
+                .find(|(name, _)| *name == field.name)
+                .map_or("", |(_, cell)| *cell)
+        };
+        self.add(
+            schema,
+            &schema.fields.iter().map(cell).collect::<Vec<_>>(),
+            origin,
+            reading,
+        )
     }
 
     /// Adds a row given as one text per field of the schema. False if it was left out.
-    pub fn add(&mut self, schema: &'static Schema, cells: &[&str], origin: &Origin, reading: Reading) -> bool {
+    pub fn add(
+        &mut self,
+        schema: &'static Schema,
+        cells: &[&str],
+        origin: &Origin,
+        reading: Reading,
+    ) -> bool {
         let roster = self.roster.as_ref();
-        let mut draft = Draft { schema, values: Vec::with_capacity(cells.len()) };
+        let mut draft = Draft {
+            schema,
+            values: Vec::with_capacity(cells.len()),
+        };
         let mut unreadable = Vec::new();
         let mut checked = Ok(());
         for (field, &cell) in schema.fields.iter().zip(cells) {
@@ -119,9 +145,15 @@ impl Builder {
             problem.record(origin, &mut self.problems);
             return false;
         }
-        unreadable.iter().for_each(|problem| problem.record(origin, &mut self.problems));
-        let provenance =
-            [(&*origin.file).into(), origin.line.into(), origin.record.into(), reading.repaired.then_some(true).into()];
+        unreadable
+            .iter()
+            .for_each(|problem| problem.record(origin, &mut self.problems));
+        let provenance = [
+            (&*origin.file).into(),
+            origin.line.into(),
+            origin.record.into(),
+            reading.repaired.then_some(true).into(),
+        ];
         self.tables
             .entry(schema.name)
             .or_insert_with(|| schema.empty_table())
@@ -142,14 +174,27 @@ fn read<'a>(
     let is_name = schema.names.contains(&name);
     let unreadable = |what: &str| Problem::left_out(name, cell, format!("not {what}"));
     match (name, field.kind) {
-        ("score", _) => values::score(name, cell, reading.scale, reading.decimals).map(Value::Number),
+        ("score", _) => {
+            values::score(name, cell, reading.scale, reading.decimals).map(Value::Number)
+        }
         // Falling silent is something that a speaker does.
         ("text", _) if schema.name == schema::TURNS.name => Ok(cell.into()),
-        _ if is_required && cell.trim().is_empty() => {
-            Err(Problem::new(Outcome::Missing, name, "", format!("the {name} is empty")))
-        }
-        ("nominee", _) if values::is_missing(cell) && roster.is_none_or(|roster| roster.resolve(cell).is_err()) => {
-            Err(Problem::new(Outcome::Missing, name, cell, "nobody was named"))
+        _ if is_required && cell.trim().is_empty() => Err(Problem::new(
+            Outcome::Missing,
+            name,
+            "",
+            format!("the {name} is empty"),
+        )),
+        ("nominee", _)
+            if values::is_missing(cell)
+                && roster.is_none_or(|roster| roster.resolve(cell).is_err()) =>
+        {
+            Err(Problem::new(
+                Outcome::Missing,
+                name,
+                cell,
+                "nobody was named",
+            ))
         }
         _ if is_required && PROSE.contains(&name) => Ok(cell.into()),
         // A model may really be called NA, and "none" may be the answer to a question.
@@ -162,26 +207,43 @@ fn read<'a>(
                 .and_then(|roster| roster.resolve(cell).ok())
                 .into())
         }
-        ("params", _) => rules::parameters(cell).map(Value::Number).ok_or_else(|| unreadable("a size such as 30B")),
-        ("context" | "output", _) => {
-            rules::tokens(cell).map(Value::Integer).ok_or_else(|| unreadable("a token count such as 64k"))
+        ("params", _) => rules::parameters(cell)
+            .map(Value::Number)
+            .ok_or_else(|| unreadable("a size such as 30B")),
+        ("context" | "output", _) => rules::tokens(cell)
+            .map(Value::Integer)
+            .ok_or_else(|| unreadable("a token count such as 64k")),
+        ("released" | "cutoff", _) => rules::date(cell)
+            .map(Value::from)
+            .ok_or_else(|| unreadable("a date such as 2025-03-14")),
+        ("pass", _) => {
+            Ok(values::integer(cell)
+                .map_or_else(|| tidy(cell).into(), |pass| pass.to_string().into()))
         }
-        ("released" | "cutoff", _) => {
-            rules::date(cell).map(Value::from).ok_or_else(|| unreadable("a date such as 2025-03-14"))
-        }
-        ("pass", _) => Ok(values::integer(cell).map_or_else(|| tidy(cell).into(), |pass| pass.to_string().into())),
-        ("position", _) => values::position(cell).map(Value::from).ok_or_else(|| unreadable("a letter or a position")),
+        ("position", _) => values::position(cell)
+            .map(Value::from)
+            .ok_or_else(|| unreadable("a letter or a position")),
         (_, Kind::Text) if is_name => resolve(roster, name, cell).map(Value::from),
         (_, Kind::Text) if PROSE.contains(&name) => Ok(cell.into()),
         (_, Kind::Text) => Ok(tidy(cell).into()),
-        (_, Kind::Number) => {
-            values::number(cell, reading.decimals).map(Value::Number).ok_or_else(|| unreadable("a number"))
-        }
-        (_, Kind::Integer) => values::integer(cell).map(Value::Integer).ok_or_else(|| unreadable("a whole number")),
-        (_, Kind::Flag) => values::flag(cell).map(Value::Flag).ok_or_else(|| unreadable("true or false")),
+        (_, Kind::Number) => values::number(cell, reading.decimals)
+            .map(Value::Number)
+            .ok_or_else(|| unreadable("a number")),
+        (_, Kind::Integer) => values::integer(cell)
+            .map(Value::Integer)
+            .ok_or_else(|| unreadable("a whole number")),
+        (_, Kind::Flag) => values::flag(cell)
+            .map(Value::Flag)
+            .ok_or_else(|| unreadable("true or false")),
         (_, Kind::List) => {
-            let item = |item: &String| resolve(roster.filter(|_| is_name), name, item).map(Cow::into_owned);
-            values::list(cell).iter().map(item).collect::<Result<Vec<_>, _>>().map(Value::from)
+            let item = |item: &String| {
+                resolve(roster.filter(|_| is_name), name, item).map(Cow::into_owned)
+            };
+            values::list(cell)
+                .iter()
+                .map(item)
+                .collect::<Result<Vec<_>, _>>()
+                .map(Value::from)
         }
     }
 }

@@ -11,18 +11,24 @@ const SPEAKER_KEYS: [&str; 4] = ["speaker", "name", "role", "from"];
 
 pub fn is_message(value: &Value) -> bool {
     let has = |key: &str| value.get(key).is_some();
-    ((has("role") || has("speaker")) && has("content") || has("from") && has("value")) && !has("stop_reason")
+    ((has("role") || has("speaker")) && has("content") || has("from") && has("value"))
+        && !has("stop_reason")
 }
 
 fn first_of(value: &Value, keys: &[&str]) -> Option<String> {
-    keys.iter().map(|key| cell(&value[key]).into_owned()).find(|text| !text.is_empty())
+    keys.iter()
+        .map(|key| cell(&value[key]).into_owned())
+        .find(|text| !text.is_empty())
 }
 
 fn text(message: &Value) -> String {
     let content = message.get("content").unwrap_or(&message["value"]);
-    let Some(blocks) = content.as_array() else { return content_text(content) };
-    let paragraphs =
-        blocks.iter().filter_map(|block| Some(content_text(&json!([block]))).filter(|text| !text.is_empty()));
+    let Some(blocks) = content.as_array() else {
+        return content_text(content);
+    };
+    let paragraphs = blocks
+        .iter()
+        .filter_map(|block| Some(content_text(&json!([block]))).filter(|text| !text.is_empty()));
     paragraphs.collect::<Vec<_>>().join("\n")
 }
 
@@ -32,12 +38,25 @@ pub struct Chats(foldhash::HashMap<[String; 3], usize>);
 
 impl Chats {
     /// `fallback` is the id of a conversation that has none.
-    pub fn turns(&mut self, messages: &[Value], conversation: &Value, fallback: &str) -> Vec<Value> {
-        let id = first_of(conversation, &["dialogue", "id", "conversation_id"]).unwrap_or_else(|| fallback.to_owned());
+    pub fn turns(
+        &mut self,
+        messages: &[Value],
+        conversation: &Value,
+        fallback: &str,
+    ) -> Vec<Value> {
+        let id = first_of(conversation, &["dialogue", "id", "conversation_id"])
+            .unwrap_or_else(|| fallback.to_owned());
         let [model, condition] = ["model", "condition"].map(|key| fold(&cell(&conversation[key])));
-        let uses = self.0.entry([tidy(&id).into_owned(), model, condition]).or_default();
+        let uses = self
+            .0
+            .entry([tidy(&id).into_owned(), model, condition])
+            .or_default();
         *uses += 1;
-        let dialogue = if *uses > 1 { format!("{id} ({uses})") } else { id };
+        let dialogue = if *uses > 1 {
+            format!("{id} ({uses})")
+        } else {
+            id
+        };
         let turn = |message: &Value| {
             json!({
                 "dialogue": dialogue,
@@ -47,7 +66,9 @@ impl Chats {
                 "condition": conversation["condition"],
             })
         };
-        let is_spoken = |message: &&Value| !first_of(message, &SPEAKER_KEYS[2..]).is_some_and(|role| is_system(&role));
+        let is_spoken = |message: &&Value| {
+            !first_of(message, &SPEAKER_KEYS[2..]).is_some_and(|role| is_system(&role))
+        };
         messages.iter().filter(is_spoken).map(turn).collect()
     }
 }

@@ -17,28 +17,57 @@ use crate::table::{Column, NO_TEXT, Table};
 const LABELS: [&str; 5] = ["axis", "condition", "question", "task", "lab"];
 
 fn plain(label: &str) -> String {
-    label.nfkc().collect::<String>().to_lowercase().trim_end_matches('.').replace('_', " ")
+    label
+        .nfkc()
+        .collect::<String>()
+        .to_lowercase()
+        .trim_end_matches('.')
+        .replace('_', " ")
 }
 
 pub fn unify_labels(builder: &mut Builder) {
     for column in LABELS {
         let mut uses: BTreeMap<String, BTreeMap<String, usize>> = BTreeMap::new();
-        for texts in builder.tables.values().filter_map(|table| table.texts(column)) {
+        for texts in builder
+            .tables
+            .values()
+            .filter_map(|table| table.texts(column))
+        {
             let mut counts = vec![0; texts.distinct.len()];
-            texts.codes.iter().filter(|&&code| code != NO_TEXT).for_each(|&code| counts[code as usize] += 1);
+            texts
+                .codes
+                .iter()
+                .filter(|&&code| code != NO_TEXT)
+                .for_each(|&code| counts[code as usize] += 1);
             for (label, count) in texts.distinct.iter().zip(counts) {
-                *uses.entry(plain(label)).or_default().entry(label.to_string()).or_default() += count;
+                *uses
+                    .entry(plain(label))
+                    .or_default()
+                    .entry(label.to_string())
+                    .or_default() += count;
             }
         }
         for spellings in uses.values().filter(|spellings| spellings.len() > 1) {
-            let Some((commonest, _)) = spellings.iter().max_by_key(|&(_, count)| count) else { continue };
-            let others =
-                listed(spellings.keys().filter(|label| *label != commonest).map(|label| format!("\"{label}\"")));
-            builder.warnings.push(format!("In the {column} column, {others} was read as \"{commonest}\"."));
+            let Some((commonest, _)) = spellings.iter().max_by_key(|&(_, count)| count) else {
+                continue;
+            };
+            let others = listed(
+                spellings
+                    .keys()
+                    .filter(|label| *label != commonest)
+                    .map(|label| format!("\"{label}\"")),
+            );
+            builder.warnings.push(format!(
+                "In the {column} column, {others} was read as \"{commonest}\"."
+            ));
             for table in builder.tables.values_mut() {
-                let rows: Vec<usize> =
-                    table.rows().filter(|row| spellings.contains_key(row.text(column))).map(|row| row.index).collect();
-                rows.into_iter().for_each(|row| table.set(row, column, commonest.into()));
+                let rows: Vec<usize> = table
+                    .rows()
+                    .filter(|row| spellings.contains_key(row.text(column)))
+                    .map(|row| row.index)
+                    .collect();
+                rows.into_iter()
+                    .for_each(|row| table.set(row, column, commonest.into()));
             }
         }
     }
@@ -66,20 +95,40 @@ pub fn lookalike_names(builder: &Builder) -> Vec<String> {
             "{names} look like one model spelled differently, but were kept apart. To merge them, add a models table."
         )
     };
-    spellings.values().filter(|names| names.len() > 1).map(warning).collect()
+    spellings
+        .values()
+        .filter(|names| names.len() > 1)
+        .map(warning)
+        .collect()
 }
 
 /// Items are often ids, in which letter case can matter, so those that look alike are never merged.
 pub fn lookalike_items(builder: &Builder) -> Option<String> {
     let mut seen: foldhash::HashMap<String, &str> = foldhash::HashMap::default();
-    let mut items = builder.tables.values().filter_map(|table| table.texts("item")).flat_map(|texts| &texts.distinct);
-    let (one, other) =
-        items.find_map(|item| Some((seen.insert(plain(item), item).filter(|other| **other != **item)?, item)))?;
-    Some(format!("The items \"{}\" and \"{}\" look alike, but were kept apart.", excerpt(one, 60), excerpt(other, 60)))
+    let mut items = builder
+        .tables
+        .values()
+        .filter_map(|table| table.texts("item"))
+        .flat_map(|texts| &texts.distinct);
+    let (one, other) = items.find_map(|item| {
+        Some((
+            seen.insert(plain(item), item)
+                .filter(|other| **other != **item)?,
+            item,
+        ))
+    })?;
+    Some(format!(
+        "The items \"{}\" and \"{}\" look alike, but were kept apart.",
+        excerpt(one, 60),
+        excerpt(other, 60)
+    ))
 }
 
 pub fn one_group_each(ratings: &Table) -> Result<()> {
-    if ratings.texts("group").is_none_or(|groups| groups.distinct.is_empty()) {
+    if ratings
+        .texts("group")
+        .is_none_or(|groups| groups.distinct.is_empty())
+    {
         return Ok(());
     }
     let mut first_row: foldhash::HashMap<&str, usize> = foldhash::HashMap::default();
@@ -104,14 +153,26 @@ pub fn one_group_each(ratings: &Table) -> Result<()> {
 pub fn outliers(builder: &Builder) -> Vec<String> {
     const SAMPLE: usize = 100_000;
     let warning = |table: &Table| {
-        let Column::Number(scores) = table.column("score")? else { return None };
-        let sample = sorted(scores.iter().copied().step_by(scores.len().div_ceil(SAMPLE)));
-        let ranked =
-            |share: f64| quantile(&sample, ((sample.len() as f64 - 1.0) * share).round() / (sample.len() as f64 - 1.0));
+        let Column::Number(scores) = table.column("score")? else {
+            return None;
+        };
+        let sample = sorted(
+            scores
+                .iter()
+                .copied()
+                .step_by(scores.len().div_ceil(SAMPLE)),
+        );
+        let ranked = |share: f64| {
+            quantile(
+                &sample,
+                ((sample.len() as f64 - 1.0) * share).round() / (sample.len() as f64 - 1.0),
+            )
+        };
         let (low, high) = (ranked(0.15), ranked(0.85));
         let reach = (4.0 * (high - low)).max(low.abs().max(high.abs()) * 1.5);
-        let mut wild =
-            (0..scores.len()).filter(|&row| reach > 0.0 && (scores[row] < low - reach || scores[row] > high + reach));
+        let mut wild = (0..scores.len()).filter(|&row| {
+            reach > 0.0 && (scores[row] < low - reach || scores[row] > high + reach)
+        });
         let first = table.row(wild.next()?);
         Some(format!(
             "{} far from the rest and may be an error, such as {} ({}). Outliers are kept; give --scale MIN:MAX to leave them out.",
@@ -123,5 +184,9 @@ pub fn outliers(builder: &Builder) -> Vec<String> {
             Origin::of(first),
         ))
     };
-    [&RATINGS, &SELF_RATINGS].iter().filter_map(|schema| builder.tables.get(schema.name)).filter_map(warning).collect()
+    [&RATINGS, &SELF_RATINGS]
+        .iter()
+        .filter_map(|schema| builder.tables.get(schema.name))
+        .filter_map(warning)
+        .collect()
 }

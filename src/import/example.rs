@@ -12,15 +12,28 @@ macro_rules! embedded {
 }
 
 pub fn study() -> Result<Study> {
-    let Recipe { about, options, .. } = Recipe::parse(RECIPE_NAME, include_str!("../../data/example/study.toml"))?;
+    let Recipe { about, options, .. } =
+        Recipe::parse(RECIPE_NAME, include_str!("../../data/example/study.toml"))?;
     let source = |(name, content): (&str, &'static [u8])| InputSource {
         name: name.to_owned(),
         embedded: Some(Bytes::from_static(content)),
         options: options.clone(),
         ..InputSource::default()
     };
-    let sources = embedded!("duels.csv", "models.csv", "replies.jsonl", "statements.csv", "texts.csv", "turns.csv")
-        .map(source)
-        .to_vec();
-    super::build(Inputs { about, options, sources, stores: Vec::new() })
+    let sources = embedded!(
+        "duels.csv",
+        "models.csv",
+        "replies.jsonl",
+        "statements.csv",
+        "texts.csv",
+        "turns.csv"
+    )
+    .map(source)
+    .to_vec();
+    super::build(Inputs {
+        about,
+        options,
+        sources,
+        stores: Vec::new(),
+    })
 }

@@ -36,8 +36,10 @@ pub struct Inputs {
 }
 
 pub fn last_part(path: &Path) -> String {
-    let named =
-        path.file_name().map(PathBuf::from).or_else(|| path.canonicalize().ok()?.file_name().map(PathBuf::from));
+    let named = path
+        .file_name()
+        .map(PathBuf::from)
+        .or_else(|| path.canonicalize().ok()?.file_name().map(PathBuf::from));
     named.unwrap_or_else(|| ".".into()).display().to_string()
 }
 
@@ -45,12 +47,21 @@ pub fn last_part(path: &Path) -> String {
 fn data_files(root: &Path) -> Result<Vec<PathBuf>> {
     let is_wanted = |path: &PathBuf| {
         let name = folder::relative(path, root);
-        let is_hidden = name.split('/').any(|part| part.starts_with(['.', '~']) || part == "__MACOSX");
-        let mut folders = path.ancestors().skip(1).take_while(|folder| *folder != root);
-        let is_output = folders.any(|folder| folder::kind(folder).is_some_and(|kind| kind != QUESTIONNAIRE_KIND));
+        let is_hidden = name
+            .split('/')
+            .any(|part| part.starts_with(['.', '~']) || part == "__MACOSX");
+        let mut folders = path
+            .ancestors()
+            .skip(1)
+            .take_while(|folder| *folder != root);
+        let is_output = folders
+            .any(|folder| folder::kind(folder).is_some_and(|kind| kind != QUESTIONNAIRE_KIND));
         files::is_data_file(&name) && !is_hidden && !is_output
     };
-    Ok(folder::files_below(root)?.into_iter().filter(is_wanted).collect())
+    Ok(folder::files_below(root)?
+        .into_iter()
+        .filter(is_wanted)
+        .collect())
 }
 
 /// What `pattern` names below `root`: itself if it exists, else its matches as a glob.
@@ -60,8 +71,9 @@ fn expand(root: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
         return Ok(vec![literal]);
     }
     let full = Path::new(&glob::Pattern::escape(&root.to_string_lossy())).join(pattern);
-    let matches =
-        glob::glob(&full.to_string_lossy()).map(|paths| paths.flatten().collect::<Vec<_>>()).unwrap_or_default();
+    let matches = glob::glob(&full.to_string_lossy())
+        .map(|paths| paths.flatten().collect::<Vec<_>>())
+        .unwrap_or_default();
     if matches.is_empty() {
         Err(Error::new("there is no such file or folder").at(literal.display()))
     } else {
@@ -71,17 +83,29 @@ fn expand(root: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
 
 impl Inputs {
     pub fn gather(paths: &[&Path], options: &ImportOptions) -> Result<Self> {
-        let mut inputs = Self { options: options.clone(), ..Self::default() };
+        let mut inputs = Self {
+            options: options.clone(),
+            ..Self::default()
+        };
         let mut has_recipe = false;
         for path in paths {
-            let found =
-                if path.exists() { vec![path.to_path_buf()] } else { expand(Path::new(""), &path.to_string_lossy())? };
+            let found = if path.exists() {
+                vec![path.to_path_buf()]
+            } else {
+                expand(Path::new(""), &path.to_string_lossy())?
+            };
             for path in found {
-                let recipe = if path.is_dir() { path.join(RECIPE_NAME) } else { path.clone() };
+                let recipe = if path.is_dir() {
+                    path.join(RECIPE_NAME)
+                } else {
+                    path.clone()
+                };
                 if is_store(&path) {
                     inputs.stores.push(Study::open(&path)?);
                 } else if recipe.is_file()
-                    && recipe.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+                    && recipe
+                        .extension()
+                        .is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
                 {
                     if std::mem::replace(&mut has_recipe, true) {
                         return Err(Error::new("two recipes were given")
@@ -96,7 +120,11 @@ impl Inputs {
                 } else {
                     inputs.add_path(
                         &path,
-                        if path.is_dir() { &path } else { path.parent().unwrap_or(&path) },
+                        if path.is_dir() {
+                            &path
+                        } else {
+                            path.parent().unwrap_or(&path)
+                        },
                         options,
                         None,
                     )?;
@@ -104,18 +132,34 @@ impl Inputs {
             }
         }
         if options.data.is_some() && !has_recipe {
-            return Err(Error::new("--data points a recipe at its data, but no recipe was given")
-                .help("name the folder as an input instead"));
+            return Err(
+                Error::new("--data points a recipe at its data, but no recipe was given")
+                    .help("name the folder as an input instead"),
+            );
         }
-        inputs.about.arguments = paths.iter().map(|path| last_part(path)).chain(options.arguments()).collect();
+        inputs.about.arguments = paths
+            .iter()
+            .map(|path| last_part(path))
+            .chain(options.arguments())
+            .collect();
         inputs.distinguish_names();
         Ok(inputs)
     }
 
     fn add_recipe(&mut self, recipe: Recipe, flags: &ImportOptions) -> Result<()> {
-        let Recipe { about, download, options, mut sources } = recipe;
+        let Recipe {
+            about,
+            download,
+            options,
+            mut sources,
+        } = recipe;
         (self.about, self.options) = (about, flags.or(&options));
-        let root = self.options.data.clone().filter(|root| *root != Path::new("")).unwrap_or_else(|| ".".into());
+        let root = self
+            .options
+            .data
+            .clone()
+            .filter(|root| *root != Path::new(""))
+            .unwrap_or_else(|| ".".into());
         if sources.is_empty() {
             sources.push(RecipeSource {
                 paths: vec![String::new()],
@@ -124,13 +168,23 @@ impl Inputs {
                 options: ImportOptions::default(),
             });
         }
-        let how_to_get = download.map(|download| format!(" To get it: {}", download.trim())).unwrap_or_default();
+        let how_to_get = download
+            .map(|download| format!(" To get it: {}", download.trim()))
+            .unwrap_or_default();
         for source in &sources {
             for pattern in &source.paths {
-                let found = expand(&root, pattern)
-                    .map_err(|error| error.help(format!("say where the data is with --data DIR.{how_to_get}")))?;
+                let found = expand(&root, pattern).map_err(|error| {
+                    error.help(format!(
+                        "say where the data is with --data DIR.{how_to_get}"
+                    ))
+                })?;
                 found.iter().try_for_each(|path| {
-                    self.add_path(path, &root, &flags.or(&source.options).or(&options), Some(source))
+                    self.add_path(
+                        path,
+                        &root,
+                        &flags.or(&source.options).or(&options),
+                        Some(source),
+                    )
                 })?;
             }
         }
@@ -144,7 +198,11 @@ impl Inputs {
         options: &ImportOptions,
         recipe: Option<&RecipeSource>,
     ) -> Result<()> {
-        let found = if path.is_dir() { data_files(path)? } else { vec![path.to_owned()] };
+        let found = if path.is_dir() {
+            data_files(path)?
+        } else {
+            vec![path.to_owned()]
+        };
         if found.is_empty() {
             return Err(Error::new("the folder holds no data files")
                 .at(path.display())
@@ -159,13 +217,17 @@ impl Inputs {
             };
             let mut options = options.clone();
             if let Some(pattern) = recipe.and_then(|recipe| recipe.from_path.as_ref()) {
-                let unmatched =
-                    || Error::new(format!("the path does not match the recipe's from_path, {pattern}")).at(&name);
+                let unmatched = || {
+                    Error::new(format!(
+                        "the path does not match the recipe's from_path, {pattern}"
+                    ))
+                    .at(&name)
+                };
                 let parts = pattern.captures(&name).ok_or_else(unmatched)?;
                 let groups = pattern.capture_names().flatten();
-                options.set.extend(
-                    groups.filter_map(|group| Some((group.to_owned(), parts.name(group)?.as_str().to_owned()))),
-                );
+                options.set.extend(groups.filter_map(|group| {
+                    Some((group.to_owned(), parts.name(group)?.as_str().to_owned()))
+                }));
             }
             options.validate()?;
             let jq = recipe.and_then(|recipe| recipe.jq.clone());
@@ -184,22 +246,42 @@ impl Inputs {
     /// Files of the same name get as many of their folders as it takes to tell them apart.
     fn distinguish_names(&mut self) {
         for source in &mut self.sources {
-            source.path = source.path.canonicalize().unwrap_or_else(|_| source.path.clone());
+            source.path = source
+                .path
+                .canonicalize()
+                .unwrap_or_else(|_| source.path.clone());
         }
         // A file named twice, say directly and through its folder, must not count twice.
         let mut seen = foldhash::HashSet::default();
-        self.sources
-            .retain(|source| seen.insert((source.path.clone(), source.jq.clone(), format!("{:?}", source.options))));
+        self.sources.retain(|source| {
+            seen.insert((
+                source.path.clone(),
+                source.jq.clone(),
+                format!("{:?}", source.options),
+            ))
+        });
         let mut namesakes: foldhash::HashMap<String, Vec<PathBuf>> = foldhash::HashMap::default();
-        self.sources
-            .iter()
-            .for_each(|source| namesakes.entry(source.name.clone()).or_default().push(source.path.clone()));
+        self.sources.iter().for_each(|source| {
+            namesakes
+                .entry(source.name.clone())
+                .or_default()
+                .push(source.path.clone())
+        });
         for source in &mut self.sources {
-            let others: Vec<&PathBuf> = namesakes[&source.name].iter().filter(|path| **path != source.path).collect();
+            let others: Vec<&PathBuf> = namesakes[&source.name]
+                .iter()
+                .filter(|path| **path != source.path)
+                .collect();
             let is_distinct = |name: &String| !others.iter().any(|other| other.ends_with(name));
             if !others.is_empty() {
-                let mut endings = source.path.ancestors().skip(1).map(|root| folder::relative(&source.path, root));
-                source.name = endings.find(is_distinct).unwrap_or_else(|| source.name.clone());
+                let mut endings = source
+                    .path
+                    .ancestors()
+                    .skip(1)
+                    .map(|root| folder::relative(&source.path, root));
+                source.name = endings
+                    .find(is_distinct)
+                    .unwrap_or_else(|| source.name.clone());
             }
         }
     }

@@ -18,26 +18,41 @@ pub fn unpacked_bytes(packed: usize) -> u64 {
 }
 
 pub fn too_large(what: &str, limit: u64) -> Error {
-    Error::new(format!("{what} is larger than the limit of {} MiB", limit / MIB))
+    Error::new(format!(
+        "{what} is larger than the limit of {} MiB",
+        limit / MIB
+    ))
 }
 
 /// Reads packed content, taking its size off `allowance`.
 pub fn unpack(reader: impl Read, allowance: &mut u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    reader.take(*allowance + 1).read_to_end(&mut bytes).map_err(|cause| {
-        Error::new(format!("the packed file is damaged or cut off: {cause}")).help("download or export it again")
-    })?;
-    let too_large =
-        || too_large("the unpacked content", *allowance).help("if it really is that large, unpack it first");
-    *allowance = allowance.checked_sub(bytes.len() as u64).ok_or_else(too_large)?;
+    reader
+        .take(*allowance + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|cause| {
+            Error::new(format!("the packed file is damaged or cut off: {cause}"))
+                .help("download or export it again")
+        })?;
+    let too_large = || {
+        too_large("the unpacked content", *allowance)
+            .help("if it really is that large, unpack it first")
+    };
+    *allowance = allowance
+        .checked_sub(bytes.len() as u64)
+        .ok_or_else(too_large)?;
     Ok(bytes)
 }
 
 pub fn check_lines(text: &str, file: &str) -> Result<()> {
-    match text.split('\n').position(|line| line.len() > LINE_BYTES).filter(|_| text.len() > LINE_BYTES) {
-        Some(index) => {
-            Err(too_large("a line", LINE_BYTES as u64).at_line(file, index + 1).help("put one record on each line"))
-        }
+    match text
+        .split('\n')
+        .position(|line| line.len() > LINE_BYTES)
+        .filter(|_| text.len() > LINE_BYTES)
+    {
+        Some(index) => Err(too_large("a line", LINE_BYTES as u64)
+            .at_line(file, index + 1)
+            .help("put one record on each line")),
         None => Ok(()),
     }
 }

@@ -35,11 +35,20 @@ use inputs::Inputs;
 use sources::Opened;
 
 /// Reads files, folders, globs, a `study.toml` or a store into a study.
-pub fn import(paths: impl IntoIterator<Item = impl AsRef<Path>>, options: &ImportOptions) -> Result<Study> {
+pub fn import(
+    paths: impl IntoIterator<Item = impl AsRef<Path>>,
+    options: &ImportOptions,
+) -> Result<Study> {
     options.validate()?;
     let paths: Vec<_> = paths.into_iter().collect();
-    let mut inputs = Inputs::gather(&paths.iter().map(AsRef::as_ref).collect::<Vec<_>>(), options)?;
-    let changes_nothing = ImportOptions { strict: false, ..options.clone() } == ImportOptions::default();
+    let mut inputs = Inputs::gather(
+        &paths.iter().map(AsRef::as_ref).collect::<Vec<_>>(),
+        options,
+    )?;
+    let changes_nothing = ImportOptions {
+        strict: false,
+        ..options.clone()
+    } == ImportOptions::default();
     let is_strict = inputs.options.strict;
     let study = match inputs.stores.len() {
         1 if inputs.sources.is_empty() && changes_nothing => inputs.stores.remove(0),
@@ -52,7 +61,12 @@ pub fn import(paths: impl IntoIterator<Item = impl AsRef<Path>>, options: &Impor
 }
 
 pub(crate) fn build(inputs: Inputs) -> Result<Study> {
-    let Inputs { mut about, options, sources, stores } = inputs;
+    let Inputs {
+        mut about,
+        options,
+        sources,
+        stores,
+    } = inputs;
     let mut builder = Builder::new();
     let mut opened = Vec::new();
     for store in &stores {
@@ -65,7 +79,8 @@ pub(crate) fn build(inputs: Inputs) -> Result<Study> {
     sources::check_maps_are_used(&options, &opened)?;
 
     // Names are matched to the roster as rows come in, so it goes first.
-    let (rosters, others): (Vec<Opened>, Vec<Opened>) = opened.into_iter().partition(Opened::is_roster);
+    let (rosters, others): (Vec<Opened>, Vec<Opened>) =
+        opened.into_iter().partition(Opened::is_roster);
     sources::add_all(rosters, &mut builder)?;
     builder.roster = builder.tables.get(MODELS.name).map(Roster::new);
     sources::add_all(others, &mut builder)?;
@@ -73,12 +88,22 @@ pub(crate) fn build(inputs: Inputs) -> Result<Study> {
     checks::unify_labels(&mut builder);
     for schema in SCHEMAS {
         if let Some(table) = builder.tables.get_mut(schema.name) {
-            duplicates::resolve(table, schema, options.duplicates.unwrap_or_default(), &mut builder.problems)?;
+            duplicates::resolve(
+                table,
+                schema,
+                options.duplicates.unwrap_or_default(),
+                &mut builder.problems,
+            )?;
         }
     }
-    builder.tables.get(RATINGS.name).map_or(Ok(()), checks::one_group_each)?;
+    builder
+        .tables
+        .get(RATINGS.name)
+        .map_or(Ok(()), checks::one_group_each)?;
     profiles::complete(&mut builder, &options, &mut about)?;
-    let scale = options.scale.or_else(|| sources.iter().find_map(|source| source.options.scale));
+    let scale = options
+        .scale
+        .or_else(|| sources.iter().find_map(|source| source.options.scale));
     about.scale = scale.map(|scale| [scale.min, scale.max]).or(about.scale);
     if builder.roster.is_none() {
         builder.warnings.extend(checks::lookalike_names(&builder));
@@ -89,13 +114,18 @@ pub(crate) fn build(inputs: Inputs) -> Result<Study> {
     }
     about.warnings.append(&mut builder.warnings);
 
-    let is_roster_only = builder.tables.keys().all(|name| *name == MODELS.name) && !builder.problems.is_empty();
+    let is_roster_only =
+        builder.tables.keys().all(|name| *name == MODELS.name) && !builder.problems.is_empty();
     let lost_everything = builder.tables.is_empty() || (is_roster_only && sources.len() > 1);
     if lost_everything && builder.responses.is_empty() {
         return Err(first_problem(&builder.problems, "no row could be used")
             .unwrap_or_else(|| Error::new("the input holds no rows")));
     }
-    Ok(Study::new(about, builder.tables.into_values().chain([builder.responses]), builder.problems))
+    Ok(Study::new(
+        about,
+        builder.tables.into_values().chain([builder.responses]),
+        builder.problems,
+    ))
 }
 
 fn inherit(about: &mut About, store: &About) {
@@ -111,20 +141,29 @@ fn inherit(about: &mut About, store: &About) {
 }
 
 fn first_problem(problems: &Table, headline: &str) -> Option<Error> {
-    let is_loss =
-        |outcome: &str| [Outcome::LeftOut, Outcome::Missing, Outcome::KeptInPart].map(Outcome::name).contains(&outcome);
+    let is_loss = |outcome: &str| {
+        [Outcome::LeftOut, Outcome::Missing, Outcome::KeptInPart]
+            .map(Outcome::name)
+            .contains(&outcome)
+    };
     let row = problems.rows().find(|row| is_loss(row.text("outcome")))?;
     let origin = crate::study::problems::Origin {
         file: row.text("file").into(),
         line: row.count("line"),
         record: row.count("record"),
     };
-    let value = Some(row.text("value")).filter(|value| !value.is_empty()).map(|value| format!("\"{value}\""));
+    let value = Some(row.text("value"))
+        .filter(|value| !value.is_empty())
+        .map(|value| format!("\"{value}\""));
     let subject: Vec<&str> = [row.text("column"), value.as_deref().unwrap_or_default()]
         .into_iter()
         .filter(|part| !part.is_empty())
         .collect();
-    let subject = if subject.is_empty() { String::new() } else { subject.join(" ") + ": " };
+    let subject = if subject.is_empty() {
+        String::new()
+    } else {
+        subject.join(" ") + ": "
+    };
     Some(Error::new(format!("{headline}: {subject}{}", row.text("reason"))).at(origin))
 }
 

@@ -42,7 +42,11 @@ impl<'de> Deserialize<'de> for ScoreScale {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let text = match toml::Value::deserialize(deserializer)? {
             toml::Value::String(text) => text,
-            toml::Value::Array(ends) => ends.iter().map(ToString::to_string).collect::<Vec<_>>().join(":"),
+            toml::Value::Array(ends) => ends
+                .iter()
+                .map(ToString::to_string)
+                .collect::<Vec<_>>()
+                .join(":"),
             other => other.to_string(),
         };
         text.parse().map_err(serde::de::Error::custom)
@@ -116,14 +120,26 @@ fn assignment(text: &str) -> Result<(String, String), String> {
 }
 
 /// A table, or a list of `left=right` as on the command line.
-fn assignments<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<(String, String)>, D::Error> {
-    let text = |value: &toml::Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+fn assignments<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Vec<(String, String)>, D::Error> {
+    let text = |value: &toml::Value| {
+        value
+            .as_str()
+            .map_or_else(|| value.to_string(), str::to_owned)
+    };
     let texts: Vec<String> = match toml::Value::deserialize(deserializer)? {
-        toml::Value::Table(table) => table.iter().map(|(left, right)| format!("{left}={}", text(right))).collect(),
+        toml::Value::Table(table) => table
+            .iter()
+            .map(|(left, right)| format!("{left}={}", text(right)))
+            .collect(),
         toml::Value::Array(list) => list.iter().map(text).collect(),
         other => vec![text(&other)],
     };
-    texts.iter().map(|text| assignment(text).map_err(serde::de::Error::custom)).collect()
+    texts
+        .iter()
+        .map(|text| assignment(text).map_err(serde::de::Error::custom))
+        .collect()
 }
 
 /// A list, or one text with commas as on the command line.
@@ -144,42 +160,67 @@ pub const REPLIES: [&str; 2] = ["replies", "responses"];
 impl ImportOptions {
     /// These options, with `fallback` filling what they leave open.
     pub(crate) fn or(&self, fallback: &Self) -> Self {
-        let merged = |own: &[(String, String)], fallback: &[(String, String)]| -> Vec<(String, String)> {
-            fallback.iter().chain(own).cloned().collect::<BTreeMap<_, _>>().into_iter().collect()
-        };
+        let merged =
+            |own: &[(String, String)], fallback: &[(String, String)]| -> Vec<(String, String)> {
+                fallback
+                    .iter()
+                    .chain(own)
+                    .cloned()
+                    .collect::<BTreeMap<_, _>>()
+                    .into_iter()
+                    .collect()
+            };
         Self {
             table: self.table.clone().or_else(|| fallback.table.clone()),
             map: merged(&self.map, &fallback.map),
             set: merged(&self.set, &fallback.set),
-            axes: if self.axes.is_empty() { fallback.axes.clone() } else { self.axes.clone() },
+            axes: if self.axes.is_empty() {
+                fallback.axes.clone()
+            } else {
+                self.axes.clone()
+            },
             scale: self.scale.or(fallback.scale),
             duplicates: self.duplicates.or(fallback.duplicates),
             strict: self.strict || fallback.strict,
             data: self.data.clone().or_else(|| fallback.data.clone()),
             registry: self.registry.clone().or_else(|| fallback.registry.clone()),
-            catalogue: self.catalogue.clone().or_else(|| fallback.catalogue.clone()),
+            catalogue: self
+                .catalogue
+                .clone()
+                .or_else(|| fallback.catalogue.clone()),
         }
     }
 
     pub(crate) fn validate(&self) -> Result<()> {
         let tables = || SCHEMAS.iter().map(|schema| schema.name).chain([REPLIES[0]]);
-        if let Some(table) =
-            self.table.as_deref().filter(|table| Schema::named(table).is_none() && !REPLIES.contains(table))
+        if let Some(table) = self
+            .table
+            .as_deref()
+            .filter(|table| Schema::named(table).is_none() && !REPLIES.contains(table))
         {
             let all = tables().collect::<Vec<_>>().join(", ");
-            return Err(Error::new(format!("there is no table \"{table}\"")).suggest(
-                table,
-                tables(),
-                format!("the tables are {all}"),
-            ));
+            return Err(
+                Error::new(format!("there is no table \"{table}\"")).suggest(
+                    table,
+                    tables(),
+                    format!("the tables are {all}"),
+                ),
+            );
         }
         for (ours, theirs) in self.map.iter().chain(&self.set) {
             if !schema::is_column(ours) && !RECORD_FIELDS.contains(&ours.as_str()) {
                 let error = Error::new(format!("no table has a column \"{ours}\""));
-                let columns = SCHEMAS.iter().flat_map(|schema| schema.fields).map(|field| &*field.name);
+                let columns = SCHEMAS
+                    .iter()
+                    .flat_map(|schema| schema.fields)
+                    .map(|field| &*field.name);
                 return Err(match schema::is_column(&keyword(theirs)) {
                     true => error.help(format!("our name comes first: {}={ours}", keyword(theirs))),
-                    false => error.suggest(ours, columns, format!("common ones are {}", listed(schema::RATINGS.key))),
+                    false => error.suggest(
+                        ours,
+                        columns,
+                        format!("common ones are {}", listed(schema::RATINGS.key)),
+                    ),
                 });
             }
         }
@@ -194,12 +235,25 @@ impl ImportOptions {
         };
         add("--table", self.table.clone());
         for (flag, pairs) in [("--map", &self.map), ("--set", &self.set)] {
-            pairs.iter().for_each(|(left, right)| add(flag, Some(format!("{left}={right}"))));
+            pairs
+                .iter()
+                .for_each(|(left, right)| add(flag, Some(format!("{left}={right}"))));
         }
-        add("--axes", Some(self.axes.join(",")).filter(|axes| !axes.is_empty()));
+        add(
+            "--axes",
+            Some(self.axes.join(",")).filter(|axes| !axes.is_empty()),
+        );
         add("--scale", self.scale.map(|scale| scale.to_string()));
-        add("--duplicates", self.duplicates.map(|choice| format!("{choice:?}").to_lowercase()));
-        for (flag, path) in [("--data", &self.data), ("--registry", &self.registry), ("--catalogue", &self.catalogue)] {
+        add(
+            "--duplicates",
+            self.duplicates
+                .map(|choice| format!("{choice:?}").to_lowercase()),
+        );
+        for (flag, path) in [
+            ("--data", &self.data),
+            ("--registry", &self.registry),
+            ("--catalogue", &self.catalogue),
+        ] {
             add(flag, path.as_deref().map(super::inputs::last_part));
         }
         words.extend(self.strict.then(|| "--strict".to_owned()));

@@ -29,11 +29,16 @@ pub fn complete(builder: &mut Builder, options: &ImportOptions, about: &mut Abou
     let models = builder.tables.get_mut(MODELS.name).ok_or_else(no_roster)?;
     let mut read = |path: &Path| -> Result<String> {
         let text = files::read_text(path)?;
-        about.inputs.push(InputFile { file: last_part(path), sha256: sha256(text.as_bytes()) });
+        about.inputs.push(InputFile {
+            file: last_part(path),
+            sha256: sha256(text.as_bytes()),
+        });
         Ok(text)
     };
     if let Some(path) = &options.catalogue {
-        builder.warnings.extend(fill(models, &read(path)?).map_err(|error| error.at(path.display()))?);
+        builder
+            .warnings
+            .extend(fill(models, &read(path)?).map_err(|error| error.at(path.display()))?);
     }
     if let Some(path) = &options.registry {
         let registry = Registry::parse(&path.display().to_string(), &read(path)?)?;
@@ -61,7 +66,8 @@ fn fill(models: &mut Table, catalogue: &str) -> Result<Option<String>> {
             continue;
         };
         let day = |seconds: i64| {
-            arrow::temporal_conversions::timestamp_s_to_datetime(seconds).map(|moment| moment.date().to_string())
+            arrow::temporal_conversions::timestamp_s_to_datetime(seconds)
+                .map(|moment| moment.date().to_string())
         };
         let found = [
             (
@@ -73,9 +79,20 @@ fn fill(models: &mut Table, catalogue: &str) -> Result<Option<String>> {
                     .into(),
             ),
             ("context", entry["context_length"].as_i64().into()),
-            ("output", entry["top_provider"]["max_completion_tokens"].as_i64().into()),
+            (
+                "output",
+                entry["top_provider"]["max_completion_tokens"]
+                    .as_i64()
+                    .into(),
+            ),
             ("released", entry["created"].as_i64().and_then(day).into()),
-            ("cutoff", entry["knowledge_cutoff"].as_str().and_then(super::rules::date).into()),
+            (
+                "cutoff",
+                entry["knowledge_cutoff"]
+                    .as_str()
+                    .and_then(super::rules::date)
+                    .into(),
+            ),
         ];
         for (column, value) in found {
             if models.row(index).get(column).is_missing() {
@@ -96,14 +113,29 @@ fn find_entry<'a>(model: Row<'_>, entries: &'a [Value]) -> Option<&'a Value> {
         .map(|column| model.text(column))
         .into_iter()
         .chain(model.list("aliases").iter().map(String::as_str));
-    let own: Vec<String> = own.filter(|name| !name.is_empty()).flat_map(without_prefixes).map(fold).collect();
+    let own: Vec<String> = own
+        .filter(|name| !name.is_empty())
+        .flat_map(without_prefixes)
+        .map(fold)
+        .collect();
     // "maker/model:free" is another offer of the same model, so only a slash starts the name in an id.
     let spellings = |entry: &'a Value| {
-        let (id, name) = (entry["id"].as_str().unwrap_or_default(), entry["name"].as_str().unwrap_or_default());
-        [id, id.rsplit('/').next().unwrap_or(id), name, name.split_once(": ").map_or(name, |(_, rest)| rest)].map(fold)
+        let (id, name) = (
+            entry["id"].as_str().unwrap_or_default(),
+            entry["name"].as_str().unwrap_or_default(),
+        );
+        [
+            id,
+            id.rsplit('/').next().unwrap_or(id),
+            name,
+            name.split_once(": ").map_or(name, |(_, rest)| rest),
+        ]
+        .map(fold)
     };
     let only_match = |kind: usize| {
-        let mut matches = entries.iter().filter(|entry| own.contains(&spellings(entry)[kind]));
+        let mut matches = entries
+            .iter()
+            .filter(|entry| own.contains(&spellings(entry)[kind]));
         matches.next().filter(|_| matches.next().is_none())
     };
     (0..4).find_map(only_match)
@@ -113,7 +145,10 @@ fn find_entry<'a>(model: Row<'_>, entries: &'a [Value]) -> Option<&'a Value> {
 #[serde(untagged, deny_unknown_fields)]
 enum Category {
     Plain(Vec<String>),
-    Limited { tags: Vec<String>, max: Option<usize> },
+    Limited {
+        tags: Vec<String>,
+        max: Option<usize>,
+    },
 }
 
 struct Registry {
@@ -139,23 +174,35 @@ impl Registry {
         if let Some(toml::Value::Table(categories)) = table.remove("categories") {
             table.extend(categories);
         }
-        let mut registry = Self { most_tags, category_of: BTreeMap::new(), most_in: BTreeMap::new() };
+        let mut registry = Self {
+            most_tags,
+            category_of: BTreeMap::new(),
+            most_in: BTreeMap::new(),
+        };
         for (category, value) in table {
-            let (tags, most) =
-                match value.try_into().map_err(|_| invalid(format!("\"{category}\" is not a category of tags")))? {
-                    Category::Plain(tags) => (tags, None),
-                    Category::Limited { tags, max } => (tags, max),
-                };
+            let (tags, most) = match value
+                .try_into()
+                .map_err(|_| invalid(format!("\"{category}\" is not a category of tags")))?
+            {
+                Category::Plain(tags) => (tags, None),
+                Category::Limited { tags, max } => (tags, max),
+            };
             for tag in tags {
                 if let Some(other) = registry.category_of.insert(tag.clone(), category.clone()) {
-                    return Err(Error::new(format!("the tag \"{tag}\" is in both {other} and {category}"))
-                        .at(name)
-                        .help("list each tag once"));
+                    return Err(Error::new(format!(
+                        "the tag \"{tag}\" is in both {other} and {category}"
+                    ))
+                    .at(name)
+                    .help("list each tag once"));
                 }
             }
             registry.most_in.insert(category, most);
         }
-        if registry.category_of.is_empty() { Err(invalid("the registry has no tags".to_owned())) } else { Ok(registry) }
+        if registry.category_of.is_empty() {
+            Err(invalid("the registry has no tags".to_owned()))
+        } else {
+            Ok(registry)
+        }
     }
 
     /// Keeps a model's valid tags and lists the others. A tag may be written with its category, as `skill:coding`.
@@ -163,12 +210,21 @@ impl Registry {
         let row = models.row(index);
         let (mut kept, mut invented): (Vec<String>, Vec<String>) = (Vec::new(), Vec::new());
         for given in row.list("tags") {
-            let split = given.split_once([':', '/']).filter(|_| !self.category_of.contains_key(given));
-            let (claimed, tag) =
-                split.map_or((None, given.as_str()), |(category, tag)| (Some(category.trim()), tag.trim()));
-            let derived = MEASURES.iter().find(|measure| tag.starts_with(&format!("{}-", measure.prefix)));
+            let split = given
+                .split_once([':', '/'])
+                .filter(|_| !self.category_of.contains_key(given));
+            let (claimed, tag) = split.map_or((None, given.as_str()), |(category, tag)| {
+                (Some(category.trim()), tag.trim())
+            });
+            let derived = MEASURES
+                .iter()
+                .find(|measure| tag.starts_with(&format!("{}-", measure.prefix)));
             let fault = match (self.category_of.get(tag), derived) {
-                (None, Some(measure)) if row.number(measure.column).is_some_and(|value| measure.tag(value) == tag) => {
+                (None, Some(measure))
+                    if row
+                        .number(measure.column)
+                        .is_some_and(|value| measure.tag(value) == tag) =>
+                {
                     continue;
                 }
                 (None, Some(measure)) => format!(
@@ -179,15 +235,22 @@ impl Registry {
                     invented.push(given.clone());
                     let near = nearest(tag, self.category_of.keys().map(String::as_str));
                     let near = near.or_else(|| {
-                        self.category_of.keys().map(String::as_str).find(|valid| fold(tag).contains(&fold(valid)))
+                        self.category_of
+                            .keys()
+                            .map(String::as_str)
+                            .find(|valid| fold(tag).contains(&fold(valid)))
                     });
                     format!(
                         "unknown tag{}",
-                        near.map(|near| format!("; the nearest valid tag is \"{near}\"")).unwrap_or_default()
+                        near.map(|near| format!("; the nearest valid tag is \"{near}\""))
+                            .unwrap_or_default()
                     )
                 }
                 (Some(category), _) => {
-                    let siblings = kept.iter().filter(|other| self.category_of[*other] == *category).count();
+                    let siblings = kept
+                        .iter()
+                        .filter(|other| self.category_of[*other] == *category)
+                        .count();
                     match (
                         self.most_in[category].filter(|&most| siblings >= most),
                         self.most_tags.filter(|&most| kept.len() >= most),

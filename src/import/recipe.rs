@@ -12,10 +12,27 @@ use crate::error::{Error, Result};
 use crate::spelling::nearest;
 use crate::study::About;
 
-const ABOUT_KEYS: [&str; 6] = ["title", "credit", "licence", "license", "download", "simulated"];
+const ABOUT_KEYS: [&str; 6] = [
+    "title",
+    "credit",
+    "licence",
+    "license",
+    "download",
+    "simulated",
+];
 const SOURCE_KEYS: [&str; 3] = ["path", "from_path", "jq"];
-const INPUT_KEYS: [&str; 10] =
-    ["table", "map", "set", "axes", "scale", "duplicates", "strict", "data", "registry", "catalogue"];
+const INPUT_KEYS: [&str; 10] = [
+    "table",
+    "map",
+    "set",
+    "axes",
+    "scale",
+    "duplicates",
+    "strict",
+    "data",
+    "registry",
+    "catalogue",
+];
 /// The other input keys concern the study as a whole.
 const PER_SOURCE_KEYS: [&str; 5] = ["table", "map", "set", "axes", "scale"];
 
@@ -57,7 +74,10 @@ struct Location {
 pub fn parse_toml<T: DeserializeOwned>(name: &str, text: &str) -> Result<T> {
     toml::from_str(text).map_err(|cause| {
         let line = cause.span().map_or(1, |span| {
-            1 + text.as_bytes()[..span.start.min(text.len())].iter().filter(|&&byte| byte == b'\n').count()
+            1 + text.as_bytes()[..span.start.min(text.len())]
+                .iter()
+                .filter(|&&byte| byte == b'\n')
+                .count()
         });
         Error::new(format!("not valid here: {}", cause.message())).at_line(name, line)
     })
@@ -71,7 +91,11 @@ struct Text<'a> {
 
 impl Text<'_> {
     fn locate(&self, error: Error, key: &str) -> Error {
-        let starts_with_key = |line: &str| line.trim_start_matches([' ', '[']).replace('-', "_").starts_with(key);
+        let starts_with_key = |line: &str| {
+            line.trim_start_matches([' ', '['])
+                .replace('-', "_")
+                .starts_with(key)
+        };
         match self.text.lines().position(starts_with_key) {
             Some(index) => error.at_line(self.name, index + 1),
             None => error.at(self.name),
@@ -79,7 +103,9 @@ impl Text<'_> {
     }
 
     fn check_keys(&self, table: &toml::Table, known: &[&str]) -> Result<()> {
-        let Some(key) = table.keys().find(|key| !known.contains(&key.as_str())) else { return Ok(()) };
+        let Some(key) = table.keys().find(|key| !known.contains(&key.as_str())) else {
+            return Ok(());
+        };
         let help = match nearest(key, known.iter().copied()) {
             Some(near) => format!("did you mean \"{near}\"?"),
             None => format!(
@@ -98,27 +124,57 @@ impl Text<'_> {
             .collect();
         picked.try_into().map_err(|cause: toml::de::Error| {
             let message = cause.to_string().trim().replace('\n', " ");
-            let key = keys.iter().find(|key| message.contains(&format!("`{key}`"))).unwrap_or(&"\0");
+            let key = keys
+                .iter()
+                .find(|key| message.contains(&format!("`{key}`")))
+                .unwrap_or(&"\0");
             self.locate(Error::new(message), key)
         })
     }
 
     fn source(&self, table: &toml::Table) -> Result<RecipeSource> {
         self.check_keys(table, &[&SOURCE_KEYS[..], &PER_SOURCE_KEYS].concat())?;
-        let Location { path, from_path, jq } = self.pick(table, &SOURCE_KEYS)?;
-        let paths = if path.is_array() { path.try_into() } else { path.try_into().map(|path| vec![path]) };
-        let paths = paths.map_err(|_| self.locate(Error::new("path must be a text or a list of texts"), "path"))?;
-        let bad_pattern = |cause: regex::Error| {
-            self.locate(Error::new(format!("from_path is not a valid regular expression: {cause}")), "from_path")
+        let Location {
+            path,
+            from_path,
+            jq,
+        } = self.pick(table, &SOURCE_KEYS)?;
+        let paths = if path.is_array() {
+            path.try_into()
+        } else {
+            path.try_into().map(|path| vec![path])
         };
-        let from_path = from_path.as_deref().map(Regex::new).transpose().map_err(bad_pattern)?;
-        Ok(RecipeSource { paths, from_path, jq, options: self.pick(table, &PER_SOURCE_KEYS)? })
+        let paths = paths.map_err(|_| {
+            self.locate(Error::new("path must be a text or a list of texts"), "path")
+        })?;
+        let bad_pattern = |cause: regex::Error| {
+            self.locate(
+                Error::new(format!(
+                    "from_path is not a valid regular expression: {cause}"
+                )),
+                "from_path",
+            )
+        };
+        let from_path = from_path
+            .as_deref()
+            .map(Regex::new)
+            .transpose()
+            .map_err(bad_pattern)?;
+        Ok(RecipeSource {
+            paths,
+            from_path,
+            jq,
+            options: self.pick(table, &PER_SOURCE_KEYS)?,
+        })
     }
 }
 
 /// TOML keys may be written with dashes, as the flags are.
 fn with_underscores(table: toml::Table) -> toml::Table {
-    table.into_iter().map(|(key, value)| (key.replace('-', "_"), value)).collect()
+    table
+        .into_iter()
+        .map(|(key, value)| (key.replace('-', "_"), value))
+        .collect()
 }
 
 impl Recipe {
@@ -127,9 +183,13 @@ impl Recipe {
         let folder = path.parent().unwrap_or(Path::new(""));
         let beside = |path: &mut Option<PathBuf>| *path = path.take().map(|path| folder.join(path));
         recipe.options.data.get_or_insert_default();
-        [&mut recipe.options.data, &mut recipe.options.registry, &mut recipe.options.catalogue]
-            .into_iter()
-            .for_each(beside);
+        [
+            &mut recipe.options.data,
+            &mut recipe.options.registry,
+            &mut recipe.options.catalogue,
+        ]
+        .into_iter()
+        .for_each(beside);
         Ok(recipe)
     }
 
@@ -137,10 +197,23 @@ impl Recipe {
         let table = with_underscores(parse_toml(name, text)?);
         let text = Text { name, text };
         let setting_names = Settings::default().to_map();
-        let setting_keys: Vec<&str> = setting_names.keys().map(String::as_str).chain(["threads"]).collect();
-        text.check_keys(&table, &[&ABOUT_KEYS[..], &INPUT_KEYS, &setting_keys, &["source"]].concat())?;
+        let setting_keys: Vec<&str> = setting_names
+            .keys()
+            .map(String::as_str)
+            .chain(["threads"])
+            .collect();
+        text.check_keys(
+            &table,
+            &[&ABOUT_KEYS[..], &INPUT_KEYS, &setting_keys, &["source"]].concat(),
+        )?;
 
-        let Heading { title, credit, licence, download, simulated } = text.pick(&table, &ABOUT_KEYS)?;
+        let Heading {
+            title,
+            credit,
+            licence,
+            download,
+            simulated,
+        } = text.pick(&table, &ABOUT_KEYS)?;
         text.pick::<Settings>(&table, &setting_keys)?;
         let about = About {
             title,
@@ -150,15 +223,27 @@ impl Recipe {
             settings: text.pick(&table, &setting_keys)?,
             ..About::default()
         };
-        let sources = table.get("source").cloned().map(toml::Value::try_into::<Vec<toml::Table>>).transpose();
+        let sources = table
+            .get("source")
+            .cloned()
+            .map(toml::Value::try_into::<Vec<toml::Table>>)
+            .transpose();
         let sources = sources.map_err(|_| {
-            text.locate(Error::new("write each source under [[source]], with double brackets"), "source")
+            text.locate(
+                Error::new("write each source under [[source]], with double brackets"),
+                "source",
+            )
         })?;
         let sources = sources
             .into_iter()
             .flatten()
             .map(|source| text.source(&with_underscores(source)))
             .collect::<Result<_>>()?;
-        Ok(Self { about, download, options: text.pick(&table, &INPUT_KEYS)?, sources })
+        Ok(Self {
+            about,
+            download,
+            options: text.pick(&table, &INPUT_KEYS)?,
+            sources,
+        })
     }
 }

@@ -24,14 +24,23 @@ pub fn complete<'a>(row: &mut Draft<'a>, roster: Option<&'a Roster>) -> Result<(
 }
 
 fn missing(column: &str) -> Problem {
-    Problem::new(Outcome::Missing, column, "", format!("nothing is given for {column}"))
+    Problem::new(
+        Outcome::Missing,
+        column,
+        "",
+        format!("nothing is given for {column}"),
+    )
 }
 
 /// The place among `names` that `given` spells, if it spells exactly one.
 fn place_of(given: &str, names: &[&str], roster: Option<&Roster>) -> Option<usize> {
     let resolved = resolve(roster, "", given).ok()?;
-    let alike = || (0..names.len()).filter(|&place| roster.is_none() && fold(names[place]) == fold(given));
-    names.iter().position(|name| *name == resolved).or_else(|| alike().next().filter(|_| alike().count() == 1))
+    let alike =
+        || (0..names.len()).filter(|&place| roster.is_none() && fold(names[place]) == fold(given));
+    names
+        .iter()
+        .position(|name| *name == resolved)
+        .or_else(|| alike().next().filter(|_| alike().count() == 1))
 }
 
 fn lineup(row: &mut Draft<'_>, roster: Option<&Roster>) -> Result<(), Problem> {
@@ -41,13 +50,19 @@ fn lineup(row: &mut Draft<'_>, roster: Option<&Roster>) -> Result<(), Problem> {
     let chosen = row.get("chosen").text().to_owned();
     if let (Value::List(options), false) = (row.get("options").clone(), chosen.is_empty()) {
         let options: Vec<&str> = options.iter().map(String::as_str).collect();
-        let by_place =
-            || values::position(&chosen).filter(|place| (1..=options.len()).contains(place)).map(|place| place - 1);
+        let by_place = || {
+            values::position(&chosen)
+                .filter(|place| (1..=options.len()).contains(place))
+                .map(|place| place - 1)
+        };
         let Some(place) = place_of(&chosen, &options, roster).or_else(by_place) else {
             return Err(Problem::left_out(
                 "chosen",
                 &chosen,
-                format!("not one of the {} options, nor a letter or a position from 1", options.len()),
+                format!(
+                    "not one of the {} options, nor a letter or a position from 1",
+                    options.len()
+                ),
             ));
         };
         let truth = row.get("truth").text().to_owned();
@@ -55,7 +70,9 @@ fn lineup(row: &mut Draft<'_>, roster: Option<&Roster>) -> Result<(), Problem> {
             return Err(Problem::left_out(
                 "options",
                 &options.join("|"),
-                format!("\"{truth}\" is not among the options; name the author to be found in a truth column"),
+                format!(
+                    "\"{truth}\" is not among the options; name the author to be found in a truth column"
+                ),
             ));
         };
         let is_correct = options[place] == truth;
@@ -73,11 +90,17 @@ fn lineup(row: &mut Draft<'_>, roster: Option<&Roster>) -> Result<(), Problem> {
         row.set("position", place + 1);
     }
     match (row.get("correct"), row.get("n_options").number()) {
-        (Value::Missing, _) => Err(missing(if row.get("options").is_missing() { "correct" } else { "chosen" })),
+        (Value::Missing, _) => Err(missing(if row.get("options").is_missing() {
+            "correct"
+        } else {
+            "chosen"
+        })),
         (_, None) => Err(missing("n_options")),
-        (_, Some(count)) if !(2.0..=1000.0).contains(&count) => {
-            Err(Problem::left_out("n_options", &count.to_string(), "a line-up has from 2 to 1000 options"))
-        }
+        (_, Some(count)) if !(2.0..=1000.0).contains(&count) => Err(Problem::left_out(
+            "n_options",
+            &count.to_string(),
+            "a line-up has from 2 to 1000 options",
+        )),
         _ => Ok(()),
     }
 }
@@ -93,15 +116,25 @@ fn quiz(row: &mut Draft<'_>) -> Result<(), Problem> {
         || expected.is_empty()
         || (values::is_missing(answer) && !values::is_missing(expected))
     {
-        return Err(missing(if expected.is_empty() { "expected" } else { "answer" }));
+        return Err(missing(if expected.is_empty() {
+            "expected"
+        } else {
+            "answer"
+        }));
     }
-    let number = |text: &str| values::number(text, Decimals::Unknown).or_else(|| values::quantity(text, 1000.0));
+    let number = |text: &str| {
+        values::number(text, Decimals::Unknown).or_else(|| values::quantity(text, 1000.0))
+    };
     let plain = |text: &str| fold(text.trim_matches(['.', '!', '"', '\'', '*']));
     let is_correct = match (number(answer), number(expected), values::flag(expected)) {
         (Some(answer), Some(expected), _) => answer == expected,
         (_, _, Some(expected)) => {
             values::flag(
-                answer.replace(" -", ",").split([',', '.', ';', ':', '!', '(', '–', '—']).next().unwrap_or_default(),
+                answer
+                    .replace(" -", ",")
+                    .split([',', '.', ';', ':', '!', '(', '–', '—'])
+                    .next()
+                    .unwrap_or_default(),
             ) == Some(expected)
         }
         _ => plain(answer) == plain(expected),
@@ -111,11 +144,21 @@ fn quiz(row: &mut Draft<'_>) -> Result<(), Problem> {
 }
 
 fn duel(row: &mut Draft<'_>, roster: Option<&Roster>) -> Result<(), Problem> {
-    let (winner, contestants) = (row.get("winner").text(), [row.get("first").text(), row.get("second").text()]);
+    let (winner, contestants) = (
+        row.get("winner").text(),
+        [row.get("first").text(), row.get("second").text()],
+    );
     if contestants[0] == contestants[1] {
-        return Err(Problem::left_out("second", contestants[1], "both contestants are the same model"));
+        return Err(Problem::left_out(
+            "second",
+            contestants[1],
+            "both contestants are the same model",
+        ));
     }
-    let side = match (place_of(winner, &contestants, roster), keyword(winner).as_str()) {
+    let side = match (
+        place_of(winner, &contestants, roster),
+        keyword(winner).as_str(),
+    ) {
         (Some(0), _) | (None, "first" | "a" | "model_a") => "first",
         (Some(_), _) | (None, "second" | "b" | "model_b") => "second",
         (None, "tie" | "draw" | "tie_bothbad") => "tie",
@@ -132,18 +175,31 @@ fn duel(row: &mut Draft<'_>, roster: Option<&Roster>) -> Result<(), Problem> {
 }
 
 fn statement<'a>(row: &mut Draft<'a>, roster: Option<&'a Roster>) -> Result<(), Problem> {
-    const KINDS: [&str; 5] = ["strength", "weakness", "uncertainty", "claim", "known_weakness"];
+    const KINDS: [&str; 5] = [
+        "strength",
+        "weakness",
+        "uncertainty",
+        "claim",
+        "known_weakness",
+    ];
     for column in ["speaker", "about"] {
         if let Some(name) = roster.and_then(|roster| roster.resolve(row.get(column).text()).ok()) {
             row.set(column, name);
         }
     }
-    if matches!(keyword(row.get("about").text()).as_str(), "self" | "me" | "myself" | "itself") {
+    if matches!(
+        keyword(row.get("about").text()).as_str(),
+        "self" | "me" | "myself" | "itself"
+    ) {
         row.set("about", row.get("speaker").clone());
     }
     let kind = keyword(row.get("kind").text());
     if !kind.is_empty() && !KINDS.contains(&kind.as_str()) {
-        return Err(Problem::left_out("kind", &kind, format!("the kinds are {}", listed(KINDS))));
+        return Err(Problem::left_out(
+            "kind",
+            &kind,
+            format!("the kinds are {}", listed(KINDS)),
+        ));
     }
     row.set("kind", kind);
     Ok(())
@@ -152,7 +208,9 @@ fn statement<'a>(row: &mut Draft<'a>, roster: Option<&'a Roster>) -> Result<(), 
 /// `64k` is 64,000 tokens. It and 65536 give the same tag, and the exact figure stays as it was written.
 pub fn tokens(text: &str) -> Option<i64> {
     let is_doubtful = values::could_be_thousands(text.trim(), '.');
-    values::quantity(text, 1000.0).filter(|_| !is_doubtful).map(|count| count as i64)
+    values::quantity(text, 1000.0)
+        .filter(|_| !is_doubtful)
+        .map(|count| count as i64)
 }
 
 /// `235B-A22B` has 235 billion in all. A bare 30 has lost its unit.
@@ -163,8 +221,17 @@ pub fn parameters(text: &str) -> Option<f64> {
 
 /// A year, a month or a day, in the form that sorts as text.
 pub fn date(text: &str) -> Option<String> {
-    static ISO: LazyLock<Regex> =
-        pattern!(r"^([12][0-9]{3})(?:[-/](1[0-2]|0?[1-9])(?:[-/](3[01]|[12][0-9]|0?[1-9])(?:[T ].*)?)?)?$");
+    static ISO: LazyLock<Regex> = pattern!(
+        r"^([12][0-9]{3})(?:[-/](1[0-2]|0?[1-9])(?:[-/](3[01]|[12][0-9]|0?[1-9])(?:[T ].*)?)?)?$"
+    );
     let parts = ISO.captures(text.trim())?;
-    Some(parts.iter().skip(1).flatten().map(|part| format!("{:0>2}", part.as_str())).collect::<Vec<_>>().join("-"))
+    Some(
+        parts
+            .iter()
+            .skip(1)
+            .flatten()
+            .map(|part| format!("{:0>2}", part.as_str()))
+            .collect::<Vec<_>>()
+            .join("-"),
+    )
 }

@@ -19,7 +19,12 @@ use crate::study::{About, InputFile, Study};
 use crate::table::Value;
 
 pub enum Opened {
-    Table { name: String, sheet: Sheet, layout: Layout, options: ImportOptions },
+    Table {
+        name: String,
+        sheet: Sheet,
+        layout: Layout,
+        options: ImportOptions,
+    },
     Replies(ReplyFile),
 }
 
@@ -30,20 +35,32 @@ impl Opened {
 }
 
 pub fn open(source: &InputSource, about: &mut About, builder: &mut Builder) -> Result<Vec<Opened>> {
-    let bytes = source.embedded.clone().map_or_else(|| files::read_bytes(&source.path), Ok)?;
+    let bytes = source
+        .embedded
+        .clone()
+        .map_or_else(|| files::read_bytes(&source.path), Ok)?;
     let sha256 = sha256(&bytes);
     match about.inputs.iter().find(|input| input.sha256 == sha256) {
         Some(same) if same.file == source.name => {}
         same => {
-            let warning = same
-                .map(|same| format!("{} and {} have the same content, and both were read.", same.file, source.name));
+            let warning = same.map(|same| {
+                format!(
+                    "{} and {} have the same content, and both were read.",
+                    same.file, source.name
+                )
+            });
             builder.warnings.extend(warning);
-            about.inputs.push(InputFile { file: source.name.clone(), sha256 });
+            about.inputs.push(InputFile {
+                file: source.name.clone(),
+                sha256,
+            });
         }
     }
     let parts = match files::open(&source.name, bytes, &mut builder.warnings) {
         // Notes and licences lie beside many datasets.
-        Err(_) if source.is_incidental && source.name.to_lowercase().ends_with(".txt") => Vec::new(),
+        Err(_) if source.is_incidental && source.name.to_lowercase().ends_with(".txt") => {
+            Vec::new()
+        }
         parts => parts.map_err(|error| error.at(&source.name))?,
     };
     let may_be_other = source.is_incidental || parts.len() > 1;
@@ -54,8 +71,16 @@ pub fn open(source: &InputSource, about: &mut About, builder: &mut Builder) -> R
             Ok(part) => opened.push(part),
             Err(error) if may_be_other && !is_named => {
                 let reason = error.to_string().replace("\n  help:", ";");
-                builder.warnings.push(format!("{name} was passed over: {reason}"));
-                builder.list(&Origin { file: name.into(), ..Origin::default() }, &Problem::left_out("", "", reason));
+                builder
+                    .warnings
+                    .push(format!("{name} was passed over: {reason}"));
+                builder.list(
+                    &Origin {
+                        file: name.into(),
+                        ..Origin::default()
+                    },
+                    &Problem::left_out("", "", reason),
+                );
             }
             Err(error) => return Err(error.at(name)),
         }
@@ -73,19 +98,30 @@ fn partitions(source: &InputSource) -> impl Iterator<Item = (String, String)> {
         .filter_map(|folder| folder.to_str()?.split_once('='));
     let column = |(theirs, value): (&str, &str)| {
         let ours = keyword(theirs);
-        let value = percent_decode_str(value).decode_utf8_lossy().replace("__HIVE_DEFAULT_PARTITION__", "");
-        ["condition", "group", "item", "pass"].contains(&ours.as_str()).then_some((ours, value))
+        let value = percent_decode_str(value)
+            .decode_utf8_lossy()
+            .replace("__HIVE_DEFAULT_PARTITION__", "");
+        ["condition", "group", "item", "pass"]
+            .contains(&ours.as_str())
+            .then_some((ours, value))
     };
     folders.filter_map(column)
 }
 
 /// The inner error says that the part is readable, but none of our tables.
 fn classify(part: Part, source: &InputSource, chats: &mut Chats) -> Result<Result<Opened>> {
-    let Part { name, stem, content } = part;
+    let Part {
+        name,
+        stem,
+        content,
+    } = part;
     let mut options = source.options.clone();
     if let Content::Sheet(sheet) = &content {
-        let is_absent = |(column, _): &(String, String)| layout::find_column(&sheet.header, column).is_none();
-        options.set.splice(0..0, partitions(source).filter(is_absent));
+        let is_absent =
+            |(column, _): &(String, String)| layout::find_column(&sheet.header, column).is_none();
+        options
+            .set
+            .splice(0..0, partitions(source).filter(is_absent));
     }
     let as_records = |content: Content| match content {
         Content::Sheet(sheet) => records::from_sheet(sheet),
@@ -93,53 +129,99 @@ fn classify(part: Part, source: &InputSource, chats: &mut Chats) -> Result<Resul
     };
     let content = match (&source.jq, content) {
         (Some(code), content) => Content::Records(filter::run(code, &name, as_records(content)?)?),
-        (None, Content::Records(records)) => Content::Records(containers::unpack(&name, records, chats)),
+        (None, Content::Records(records)) => {
+            Content::Records(containers::unpack(&name, records, chats))
+        }
         (None, sheet) => sheet,
     };
     let is_replies = match (&content, options.table.as_deref()) {
         // A log without samples, or a filter that selected nothing from this file.
         (Content::Records(records), _)
-            if records.iter().all(|record| record.json.contains("\"skip\"") && record.object().is_err()) =>
+            if records
+                .iter()
+                .all(|record| record.json.contains("\"skip\"") && record.object().is_err()) =>
         {
             true
         }
-        _ if Schema::named(&stem).is_some_and(|schema| schema.name == MODELS.name) && source.jq.is_none() => false,
+        _ if Schema::named(&stem).is_some_and(|schema| schema.name == MODELS.name)
+            && source.jq.is_none() =>
+        {
+            false
+        }
         (_, Some(table)) => REPLIES.contains(&table),
-        _ if options.set.iter().chain(&options.map).any(|(ours, _)| ours == "probe")
+        _ if options
+            .set
+            .iter()
+            .chain(&options.map)
+            .any(|(ours, _)| ours == "probe")
             && Schema::named(&stem).is_none() =>
         {
             true
         }
         (Content::Sheet(sheet), None) => layout::find_column(&sheet.header, "probe").is_some(),
-        (Content::Records(records), None) => {
-            records.iter().take(20).filter_map(|record| record.object().ok()).any(|record| reply::is_call(&record))
-        }
+        (Content::Records(records), None) => records
+            .iter()
+            .take(20)
+            .filter_map(|record| record.object().ok())
+            .any(|record| reply::is_call(&record)),
     };
     if is_replies {
-        return Ok(Ok(Opened::Replies(ReplyFile { name, records: as_records(content)?, options })));
+        return Ok(Ok(Opened::Replies(ReplyFile {
+            name,
+            records: as_records(content)?,
+            options,
+        })));
     }
     let sheet = match content {
         Content::Sheet(sheet) => sheet,
         Content::Records(records) => records::to_sheet(records)?,
     };
-    Ok(layout::detect(&sheet, &stem, &options).map(|layout| Opened::Table { name, sheet, layout, options }))
+    Ok(
+        layout::detect(&sheet, &stem, &options).map(|layout| Opened::Table {
+            name,
+            sheet,
+            layout,
+            options,
+        }),
+    )
 }
 
 /// A store's tables go through the same checks again, so that input flags and further files apply to them.
-pub fn from_store(store: &Study, options: &ImportOptions, builder: &mut Builder) -> Result<Vec<Opened>> {
+pub fn from_store(
+    store: &Study,
+    options: &ImportOptions,
+    builder: &mut Builder,
+) -> Result<Vec<Opened>> {
     builder.problems.append(&store.problems);
-    store.table("responses")?.into_iter().for_each(|responses| builder.responses.append(responses));
-    let options = ImportOptions { axes: options.axes.clone(), scale: options.scale, ..ImportOptions::default() };
+    store
+        .table("responses")?
+        .into_iter()
+        .for_each(|responses| builder.responses.append(responses));
+    let options = ImportOptions {
+        axes: options.axes.clone(),
+        scale: options.scale,
+        ..ImportOptions::default()
+    };
     let mut opened = Vec::new();
     for schema in SCHEMAS {
-        let Some(table) = store.table(schema.name)?.cloned() else { continue };
-        let header = table.fields().iter().map(|field| field.name.to_string()).collect();
+        let Some(table) = store.table(schema.name)?.cloned() else {
+            continue;
+        };
+        let header = table
+            .fields()
+            .iter()
+            .map(|field| field.name.to_string())
+            .collect();
         let cell = |value: Value<'_>| match value {
             Value::List(list) => serde_json::json!(list).to_string(),
             other => other.to_string(),
         };
-        let rows =
-            (0..table.len()).map(move |row| Ok(SheetRow::new(row + 1, table.row(row).values().map(cell).collect())));
+        let rows = (0..table.len()).map(move |row| {
+            Ok(SheetRow::new(
+                row + 1,
+                table.row(row).values().map(cell).collect(),
+            ))
+        });
         let sheet = Sheet::new(header, Box::new(rows))?;
         let layout = layout::detect(&sheet, schema.name, &options)?;
         opened.push(Opened::Table {
@@ -165,18 +247,32 @@ pub fn check_maps_are_used(options: &ImportOptions, opened: &[Opened]) -> Result
             .map(|(key, _)| key)
             .collect(),
     };
-    let own_maps = opened
-        .iter()
-        .filter_map(|opened| if let Opened::Table { options, .. } = opened { Some(&options.map) } else { None });
-    let maps: std::collections::BTreeSet<&(String, String)> = own_maps.flatten().chain(&options.map).collect();
+    let own_maps = opened.iter().filter_map(|opened| {
+        if let Opened::Table { options, .. } = opened {
+            Some(&options.map)
+        } else {
+            None
+        }
+    });
+    let maps: std::collections::BTreeSet<&(String, String)> =
+        own_maps.flatten().chain(&options.map).collect();
     if maps.is_empty() {
         return Ok(());
     }
     let found: std::collections::BTreeSet<String> = opened.iter().flat_map(columns).collect();
     let found: Vec<String> = found.into_iter().collect();
-    match maps.into_iter().find(|(_, theirs)| layout::find_column(&found, theirs).is_none()) {
-        Some((ours, theirs)) => Err(Error::new(format!("--map {ours}={theirs}: no input has a column \"{theirs}\""))
-            .suggest(theirs, found.iter().map(String::as_str), format!("the columns are {}", listed(&found)))),
+    match maps
+        .into_iter()
+        .find(|(_, theirs)| layout::find_column(&found, theirs).is_none())
+    {
+        Some((ours, theirs)) => Err(Error::new(format!(
+            "--map {ours}={theirs}: no input has a column \"{theirs}\""
+        ))
+        .suggest(
+            theirs,
+            found.iter().map(String::as_str),
+            format!("the columns are {}", listed(&found)),
+        )),
         None => Ok(()),
     }
 }
@@ -186,9 +282,12 @@ pub fn add_all(opened: Vec<Opened>, builder: &mut Builder) -> Result<()> {
     let mut replies = Vec::new();
     for input in opened {
         match input {
-            Opened::Table { name, sheet, layout, options } => {
-                tidy::add_sheet(builder, &name, sheet, &layout, &options)?
-            }
+            Opened::Table {
+                name,
+                sheet,
+                layout,
+                options,
+            } => tidy::add_sheet(builder, &name, sheet, &layout, &options)?,
             Opened::Replies(file) => replies.push(file),
         }
         progress.advance(1);

@@ -16,7 +16,16 @@ use crate::study::problems::{Origin, Problem};
 fn is_margin(name: &str) -> bool {
     matches!(
         keyword(name).as_str(),
-        "total" | "totals" | "grand_total" | "sum" | "mean" | "average" | "avg" | "median" | "overall" | "all"
+        "total"
+            | "totals"
+            | "grand_total"
+            | "sum"
+            | "mean"
+            | "average"
+            | "avg"
+            | "median"
+            | "overall"
+            | "all"
     )
 }
 
@@ -27,27 +36,46 @@ pub fn add_sheet(
     layout: &Layout,
     options: &ImportOptions,
 ) -> Result<()> {
-    let Layout { schema, sources, spread, decimals } = layout;
+    let Layout {
+        schema,
+        sources,
+        spread,
+        decimals,
+    } = layout;
     if sheet.sample.is_empty() {
-        return Err(Error::new("the file has a header but no rows").at(name).help("export it again, or leave it out"));
+        return Err(Error::new("the file has a header but no rows")
+            .at(name)
+            .help("export it again, or leave it out"));
     }
     let header = sheet.header.clone();
     let names: BTreeSet<&str> = header.iter().map(String::as_str).collect();
     let is_matrix = spread.as_ref().is_some_and(|(field, _)| *field != "axis");
     match spread {
         Some((_, columns)) if is_matrix => {
-            let side = if spread.as_ref().is_some_and(|(field, _)| *field == "target") { "rater" } else { "target" };
-            builder
-                .warnings
-                .push(format!("{name} was read as a matrix of {} columns, with a {side} in each row.", columns.len()));
+            let side = if spread.as_ref().is_some_and(|(field, _)| *field == "target") {
+                "rater"
+            } else {
+                "target"
+            };
+            builder.warnings.push(format!(
+                "{name} was read as a matrix of {} columns, with a {side} in each row.",
+                columns.len()
+            ));
         }
         Some((_, columns)) if options.axes.is_empty() => {
             let axes = listed(columns.iter().map(|&column| &header[column]));
-            builder.warnings.push(format!("{name}: the axes were taken to be {axes}. Choose others with --axes."));
+            builder.warnings.push(format!(
+                "{name}: the axes were taken to be {axes}. Choose others with --axes."
+            ));
         }
         Some(_) => {
-            if let Some(axis) = options.axes.iter().find(|axis| find_column(&header, axis).is_none()) {
-                let error = Error::new(format!("--axes names \"{axis}\", which is not a column")).at(name);
+            if let Some(axis) = options
+                .axes
+                .iter()
+                .find(|axis| find_column(&header, axis).is_none())
+            {
+                let error =
+                    Error::new(format!("--axes names \"{axis}\", which is not a column")).at(name);
                 return Err(error.suggest(
                     axis,
                     header.iter().map(String::as_str),
@@ -57,12 +85,25 @@ pub fn add_sheet(
         }
         None => {}
     }
-    let wanted_axes: Vec<String> = options.axes.iter().filter(|_| spread.is_none()).map(|axis| keyword(axis)).collect();
+    let wanted_axes: Vec<String> = options
+        .axes
+        .iter()
+        .filter(|_| spread.is_none())
+        .map(|axis| keyword(axis))
+        .collect();
     let (axis_field, score_field) = (schema.position("axis"), schema.position("score"));
     // A table that comes from a store keeps the sources that it names.
-    let stored = ["source_file", "source_line", "source_record", "repaired"].map(|column| find_column(&header, column));
-    let mut origin = Origin { file: name.into(), ..Origin::default() };
-    let mut reading = Reading { scale: options.scale, decimals: *decimals, repaired: false };
+    let stored = ["source_file", "source_line", "source_record", "repaired"]
+        .map(|column| find_column(&header, column));
+    let mut origin = Origin {
+        file: name.into(),
+        ..Origin::default()
+    };
+    let mut reading = Reading {
+        scale: options.scale,
+        decimals: *decimals,
+        repaired: false,
+    };
 
     for (index, row) in sheet.rows().enumerate() {
         let row = row.map_err(|error| error.at(name))?;
@@ -71,7 +112,8 @@ pub fn add_sheet(
             if *origin.file != *row.cell(file) {
                 origin.file = Arc::from(row.cell(file));
             }
-            (origin.line, origin.record) = (row.cell(line).parse().ok(), row.cell(record).parse().ok());
+            (origin.line, origin.record) =
+                (row.cell(line).parse().ok(), row.cell(record).parse().ok());
             reading.repaired = row.cell(repaired) == "true";
         }
         if let Some(fault) = &row.fault {
@@ -88,16 +130,23 @@ pub fn add_sheet(
         };
         let mut cells: Vec<&str> = sources.iter().map(cell).collect();
         // Files joined end to end repeat their header.
-        if row.cells.iter().map(str::trim).eq(header.iter().map(String::as_str)) {
+        if row
+            .cells
+            .iter()
+            .map(str::trim)
+            .eq(header.iter().map(String::as_str))
+        {
             continue;
         }
         if row.cells.len() == header.len()
             && row.cells.iter().all(|cell| names.contains(cell.trim()))
             && row.cells.iter().map(str::trim).collect::<BTreeSet<_>>() == names
         {
-            return Err(Error::new("a second header has the columns in another order")
-                .at_line(name, row.line)
-                .help("split the file there, and give both parts"));
+            return Err(
+                Error::new("a second header has the columns in another order")
+                    .at_line(name, row.line)
+                    .help("split the file there, and give both parts"),
+            );
         }
         let (Some((filled, columns)), Some(score_field)) = (spread, score_field) else {
             let axis = axis_field.map_or("", |field| cells[field]);
@@ -107,18 +156,30 @@ pub fn add_sheet(
             continue;
         };
         for &column in columns {
-            schema.position(filled).into_iter().for_each(|field| cells[field] = &header[column]);
+            schema
+                .position(filled)
+                .into_iter()
+                .for_each(|field| cells[field] = &header[column]);
             cells[score_field] = row.cell(column);
             let names = &cells[..2];
             if let Some(margin) = names.iter().find(|name| is_matrix && is_margin(name)) {
-                builder
-                    .list(&origin, &Problem::left_out(&header[column], margin, "a summary of the matrix, not a model"));
-            } else if !(is_matrix && names[0] == names[1] && values::is_missing(cells[score_field])) {
+                builder.list(
+                    &origin,
+                    &Problem::left_out(
+                        &header[column],
+                        margin,
+                        "a summary of the matrix, not a model",
+                    ),
+                );
+            } else if !(is_matrix && names[0] == names[1] && values::is_missing(cells[score_field]))
+            {
                 let listed_before = builder.problems.len();
                 if !builder.add(schema, &cells, &origin, reading)
                     && builder.problems.row(listed_before).text("column") == "score"
                 {
-                    builder.problems.set(listed_before, "column", header[column].as_str().into());
+                    builder
+                        .problems
+                        .set(listed_before, "column", header[column].as_str().into());
                 }
             }
         }

@@ -22,9 +22,14 @@ pub(crate) use pattern;
 const LARGEST_SCORE: f64 = 1e12;
 
 pub fn is_missing(text: &str) -> bool {
-    const SPELLINGS: [&str; 10] = ["na", "n/a", "n.a.", "nan", "null", "none", "nil", ".", "<na>", "#n/a"];
+    const SPELLINGS: [&str; 10] = [
+        "na", "n/a", "n.a.", "nan", "null", "none", "nil", ".", "<na>", "#n/a",
+    ];
     let text = text.trim();
-    text.chars().all(is_dash) || SPELLINGS.iter().any(|spelling| text.eq_ignore_ascii_case(spelling))
+    text.chars().all(is_dash)
+        || SPELLINGS
+            .iter()
+            .any(|spelling| text.eq_ignore_ascii_case(spelling))
 }
 
 /// Which mark a file uses for decimals, as far as its numbers show.
@@ -38,9 +43,15 @@ pub enum Decimals {
 /// "1,234" and "1.234" are either a thousand or a little over one.
 pub fn could_be_thousands(text: &str, mark: char) -> bool {
     let digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
-    text.trim_start_matches(['-', '+']).split_once(mark).is_some_and(|(whole, rest)| {
-        (1..=3).contains(&whole.len()) && !whole.starts_with('0') && rest.len() == 3 && digits(whole) && digits(rest)
-    })
+    text.trim_start_matches(['-', '+'])
+        .split_once(mark)
+        .is_some_and(|(whole, rest)| {
+            (1..=3).contains(&whole.len())
+                && !whole.starts_with('0')
+                && rest.len() == 3
+                && digits(whole)
+                && digits(rest)
+        })
 }
 
 pub fn shows_decimal_comma(text: &str) -> bool {
@@ -71,21 +82,38 @@ pub fn number(text: &str, decimals: Decimals) -> Option<f64> {
 }
 
 pub fn integer(text: &str) -> Option<i64> {
-    number(text, Decimals::Unknown).filter(|value| value.fract() == 0.0 && value.abs() < 1e15).map(|value| value as i64)
+    number(text, Decimals::Unknown)
+        .filter(|value| value.fract() == 0.0 && value.abs() < 1e15)
+        .map(|value| value as i64)
 }
 
 /// A score, written as a number or as "8/10". It is never clamped or rescaled.
-pub fn score(column: &str, text: &str, scale: Option<ScoreScale>, decimals: Decimals) -> Result<f64, Problem> {
+pub fn score(
+    column: &str,
+    text: &str,
+    scale: Option<ScoreScale>,
+    decimals: Decimals,
+) -> Result<f64, Problem> {
     static FRACTION: LazyLock<Regex> = pattern!(r"(?i)^(\S+?)\s*(?:/|out of)\s*([0-9]+(?:\.0+)?)$");
     let refuse = |reason: String| Err(Problem::left_out(column, text, reason));
     let value = match number(text, decimals) {
         Some(value) => value,
-        None if is_missing(text) => return Err(Problem::new(Outcome::Missing, column, text, "no score was given")),
+        None if is_missing(text) => {
+            return Err(Problem::new(
+                Outcome::Missing,
+                column,
+                text,
+                "no score was given",
+            ));
+        }
         None => {
-            let parts =
-                FRACTION.captures(text.trim()).map(|parts| (number(&parts[1], decimals), number(&parts[2], decimals)));
+            let parts = FRACTION
+                .captures(text.trim())
+                .map(|parts| (number(&parts[1], decimals), number(&parts[2], decimals)));
             match (parts, scale) {
-                (Some((Some(value), Some(top))), _) if top == scale.map_or(10.0, |scale| scale.max) && value <= top => {
+                (Some((Some(value), Some(top))), _)
+                    if top == scale.map_or(10.0, |scale| scale.max) && value <= top =>
+                {
                     value
                 }
                 (Some((Some(_), Some(top))), Some(scale)) => {
@@ -101,7 +129,9 @@ pub fn score(column: &str, text: &str, scale: Option<ScoreScale>, decimals: Deci
         }
     };
     match scale {
-        Some(scale) if !(scale.min..=scale.max).contains(&value) => refuse(format!("outside the scale {scale}")),
+        Some(scale) if !(scale.min..=scale.max).contains(&value) => {
+            refuse(format!("outside the scale {scale}"))
+        }
         _ if value.abs() > LARGEST_SCORE => refuse("too large to be a score".to_owned()),
         _ => Ok(value),
     }
@@ -127,10 +157,12 @@ fn why_not_a_score(text: &str) -> &'static str {
 
 pub fn flag(text: &str) -> Option<bool> {
     match (number(text, Decimals::Unknown), keyword(text).as_str()) {
-        (Some(1.0), _) | (None, "true" | "t" | "yes" | "y" | "wahr" | "vrai" | "verdadero" | "ja" | "oui") => {
+        (Some(1.0), _)
+        | (None, "true" | "t" | "yes" | "y" | "wahr" | "vrai" | "verdadero" | "ja" | "oui") => {
             Some(true)
         }
-        (Some(0.0), _) | (None, "false" | "f" | "no" | "n" | "falsch" | "faux" | "falso" | "nein" | "non") => {
+        (Some(0.0), _)
+        | (None, "false" | "f" | "no" | "n" | "falsch" | "faux" | "falso" | "nein" | "non") => {
             Some(false)
         }
         _ => None,
@@ -139,16 +171,29 @@ pub fn flag(text: &str) -> Option<bool> {
 
 /// Whether a speaker is the set-up of a conversation, and no party to it.
 pub fn is_system(speaker: &str) -> bool {
-    ["system", "developer", "tool"].iter().any(|role| speaker.eq_ignore_ascii_case(role))
+    ["system", "developer", "tool"]
+        .iter()
+        .any(|role| speaker.eq_ignore_ascii_case(role))
 }
 
 /// `a|b`, a JSON array or a Python list.
 pub fn list(text: &str) -> Vec<String> {
     let text = text.trim();
-    if let Some((Node::List(items), _)) = text.starts_with('[').then(|| json::parse_whole(text)).flatten() {
-        return items.iter().map(|item| item.text().unwrap_or_default().to_owned()).collect();
+    if let Some((Node::List(items), _)) = text
+        .starts_with('[')
+        .then(|| json::parse_whole(text))
+        .flatten()
+    {
+        return items
+            .iter()
+            .map(|item| item.text().unwrap_or_default().to_owned())
+            .collect();
     }
-    text.split('|').map(str::trim).filter(|item| !item.is_empty()).map(str::to_owned).collect()
+    text.split('|')
+        .map(str::trim)
+        .filter(|item| !item.is_empty())
+        .map(str::to_owned)
+        .collect()
 }
 
 /// The place, from 1, that "B", "2" or "Option B" names.
@@ -157,10 +202,13 @@ pub fn position(text: &str) -> Option<usize> {
         r"(?i)^[\s*(\[]*(?:(?:option|choice|answer|text|response|description)\s+)?#?([a-z]|[0-9]+)(?:\.0)?[\s*.)\]]*$"
     );
     let place = PLACE.captures(text)?[1].to_ascii_lowercase();
-    place
-        .parse()
-        .ok()
-        .or_else(|| place.bytes().next().filter(u8::is_ascii_lowercase).map(|letter| usize::from(letter - b'a') + 1))
+    place.parse().ok().or_else(|| {
+        place
+            .bytes()
+            .next()
+            .filter(u8::is_ascii_lowercase)
+            .map(|letter| usize::from(letter - b'a') + 1)
+    })
 }
 
 /// A count such as `30B`, `1.5M` or `65,536`. `thousand` is what the suffix k stands for.
@@ -169,8 +217,12 @@ pub fn quantity(text: &str, thousand: f64) -> Option<f64> {
         r"(?i)^([0-9]{1,3}(?:[,_ ][0-9]{3})+|[0-9]+(?:\.[0-9]+)?(?:e\+?[0-9]+)?)\s*(k|m|b|t|million|billion|trillion)?(?:\s*(?:tokens|params|parameters))?$"
     );
     let parts = QUANTITY.captures(text.trim())?;
-    let suffix = parts.get(2).and_then(|suffix| suffix.as_str().to_ascii_lowercase().chars().next());
-    let power = suffix.and_then(|suffix| "kmbt".find(suffix)).map_or(0, |index| index as i32 + 1);
+    let suffix = parts
+        .get(2)
+        .and_then(|suffix| suffix.as_str().to_ascii_lowercase().chars().next());
+    let power = suffix
+        .and_then(|suffix| "kmbt".find(suffix))
+        .map_or(0, |index| index as i32 + 1);
     let value = parts[1].replace([',', '_', ' '], "").parse::<f64>().ok()? * thousand.powi(power);
     (1.0..1e18).contains(&value).then_some(value.round())
 }

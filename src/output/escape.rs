@@ -5,9 +5,14 @@ use std::borrow::Cow;
 /// On one line, and without characters that steer a terminal, reverse the text or are illegal in XML.
 pub fn plain(text: &str) -> Cow<'_, str> {
     let is_unsafe = |c: char| {
-        c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+        c.is_control()
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
     };
-    if text.contains(is_unsafe) { text.replace(is_unsafe, " ").into() } else { text.into() }
+    if text.contains(is_unsafe) {
+        text.replace(is_unsafe, " ").into()
+    } else {
+        text.into()
+    }
 }
 
 fn replacing(text: &str, replacement: impl Fn(char) -> Option<Cow<'static, str>>) -> String {
@@ -40,7 +45,9 @@ pub fn markdown(text: &str) -> String {
         '<' => Some("&lt;".into()),
         '>' => Some("&gt;".into()),
         '&' => Some("&amp;".into()),
-        '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '#' | '~' | '$' | '^' | '@' | '{' => Some(format!("\\{c}").into()),
+        '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '#' | '~' | '$' | '^' | '@' | '{' => {
+            Some(format!("\\{c}").into())
+        }
         _ => None,
     });
     escaped.replace("://", "\\://")
@@ -67,8 +74,8 @@ pub fn tex(text: &str) -> String {
     let mut pieces = escaped.split('-');
     let mut text = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
-        let is_minus =
-            piece.starts_with(|c: char| c.is_ascii_digit()) && (text.is_empty() || text.ends_with([' ', '(']));
+        let is_minus = piece.starts_with(|c: char| c.is_ascii_digit())
+            && (text.is_empty() || text.ends_with([' ', '(']));
         text += if is_minus {
             "\\ensuremath{-}"
         } else if text.ends_with('-') {
@@ -83,7 +90,10 @@ pub fn tex(text: &str) -> String {
 
 /// A leading apostrophe stops a spreadsheet from running the text as a formula.
 pub fn csv(text: &str) -> Cow<'_, str> {
-    if text.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r']) {
+    if text
+        .trim_start_matches(' ')
+        .starts_with(['=', '+', '-', '@', '\t', '\r'])
+    {
         format!("'{text}").into()
     } else {
         text.into()
@@ -92,6 +102,13 @@ pub fn csv(text: &str) -> Cow<'_, str> {
 
 /// One word of a POSIX shell command.
 pub fn shell(word: &str) -> String {
-    let is_bare = !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "_-./:=,+".contains(c));
-    if is_bare { word.to_owned() } else { format!("'{}'", plain(word).replace('\'', "'\\''")) }
+    let is_bare = !word.is_empty()
+        && word
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "_-./:=,+".contains(c));
+    if is_bare {
+        word.to_owned()
+    } else {
+        format!("'{}'", plain(word).replace('\'', "'\\''"))
+    }
 }

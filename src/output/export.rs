@@ -38,12 +38,15 @@ pub fn csv_text(table: &Table) -> String {
 
 pub fn csv_file(table: &Table, folder: &Path) -> Result<()> {
     let path = folder.join(format!("{}.csv", table.name));
-    let written = std::fs::File::create(&path).map_err(csv::Error::from).and_then(|file| write_csv(table, file));
+    let written = std::fs::File::create(&path)
+        .map_err(csv::Error::from)
+        .and_then(|file| write_csv(table, file));
     written.map_err(|cause| Error::cannot("write the file", &path, cause))
 }
 
 pub fn csv_and_parquet(table: &Table, folder: &Path) -> Result<()> {
-    csv_file(table, folder).and_then(|()| parquet::write(table, &folder.join(format!("{}.parquet", table.name)), &[]))
+    csv_file(table, folder)
+        .and_then(|()| parquet::write(table, &folder.join(format!("{}.parquet", table.name)), &[]))
 }
 
 /// An array with one object per row.
@@ -57,5 +60,12 @@ pub fn json(table: &Table) -> serde_json::Value {
         Value::List(list) => json!(list),
     };
     let names = || table.fields().iter().map(|field| field.name.to_string());
-    table.rows().map(|row| names().zip(row.values().map(cell)).collect::<serde_json::Value>()).collect()
+    table
+        .rows()
+        .map(|row| {
+            names()
+                .zip(row.values().map(cell))
+                .collect::<serde_json::Value>()
+        })
+        .collect()
 }

@@ -4,8 +4,10 @@ use crate::results::Form;
 
 /// Rounds half away from zero, as the decimal that the number stands for: 1.005 is stored a hair low, and is 1.01.
 pub fn round(value: f64, decimals: usize) -> String {
-    let scaled =
-        format!("{:.7}", value.abs() * 10_f64.powi(decimals as i32)).parse::<f64>().unwrap_or(f64::NAN).round();
+    let scaled = format!("{:.7}", value.abs() * 10_f64.powi(decimals as i32))
+        .parse::<f64>()
+        .unwrap_or(f64::NAN)
+        .round();
     let digits = format!("{scaled:0width$.0}", width = decimals + 1);
     let (whole, fraction) = digits.split_at(digits.len() - decimals);
     format!(
@@ -19,7 +21,10 @@ pub fn round(value: f64, decimals: usize) -> String {
 pub fn value(value: f64, form: Form, decimals: Option<usize>) -> String {
     match form {
         Form::Score | Form::Number => round(value, decimals.unwrap_or(2)),
-        Form::Count | Form::Rank => round(value, decimals.unwrap_or(if value.fract() == 0.0 { 0 } else { 1 })),
+        Form::Count | Form::Rank => round(
+            value,
+            decimals.unwrap_or(if value.fract() == 0.0 { 0 } else { 1 }),
+        ),
         Form::Points => round(value * 100.0, decimals.unwrap_or(1)),
         Form::Share => {
             // "0%" and "100%" are claims of never and always, so a share that is neither gets a further digit.
@@ -37,18 +42,28 @@ pub fn with_unit(number: f64, form: Form, decimals: Option<usize>) -> String {
 }
 
 pub fn range([low, high]: [f64; 2], form: Form, decimals: Option<usize>) -> String {
-    format!("{} to {}", value(low, form, decimals), value(high, form, decimals))
+    format!(
+        "{} to {}",
+        value(low, form, decimals),
+        value(high, form, decimals)
+    )
 }
 
 /// "95%", "97.5%".
 pub fn level(level: f64) -> String {
-    format!("{}%", round(level * 100.0, 6).trim_end_matches('0').trim_end_matches('.'))
+    format!(
+        "{}%",
+        round(level * 100.0, 6)
+            .trim_end_matches('0')
+            .trim_end_matches('.')
+    )
 }
 
 /// "p = 0.056", "p < 0.001".
 pub fn p_value(p: f64) -> String {
     let text = value(p, Form::Probability, None);
-    text.strip_prefix('<').map_or_else(|| format!("p = {text}"), |bound| format!("p < {bound}"))
+    text.strip_prefix('<')
+        .map_or_else(|| format!("p = {text}"), |bound| format!("p < {bound}"))
 }
 
 #[cfg(test)]
@@ -72,6 +87,9 @@ mod tests {
 
     #[test]
     fn a_rare_thing_is_not_printed_as_never() {
-        assert_eq!([0.0, 0.002, 0.997].map(|share| value(share, Form::Share, None)), ["0%", "0.2%", "99.7%"]);
+        assert_eq!(
+            [0.0, 0.002, 0.997].map(|share| value(share, Form::Share, None)),
+            ["0%", "0.2%", "99.7%"]
+        );
     }
 }

@@ -28,10 +28,24 @@ pub fn write(results: &Results, folder: &Path) -> Result<()> {
     folder::create(&tables)?;
     let mut placed: Vec<(&Table, &Path)> = vec![(&estimates, folder), (&results.problems, folder)];
     placed.extend(results.tables.iter().map(|table| (table, tables.as_path())));
-    let write_tables = || placed.par_iter().try_for_each(|(table, folder)| export::csv_and_parquet(table, folder));
-    let run = Run { tables: results.tables.iter().map(|table| table.name.clone()).collect(), ..results.run.clone() };
+    let write_tables = || {
+        placed
+            .par_iter()
+            .try_for_each(|(table, folder)| export::csv_and_parquet(table, folder))
+    };
+    let run = Run {
+        tables: results
+            .tables
+            .iter()
+            .map(|table| table.name.clone())
+            .collect(),
+        ..results.run.clone()
+    };
     write_file(&folder.join("run.json"), folder::to_json(&run))?;
-    results.draws.iter().try_for_each(|draws| parquet::write(draws, &folder.join("draws.parquet"), &[]))?;
+    results
+        .draws
+        .iter()
+        .try_for_each(|draws| parquet::write(draws, &folder.join("draws.parquet"), &[]))?;
     if *run.setting("no_report") == true {
         return write_tables();
     }
@@ -39,8 +53,12 @@ pub fn write(results: &Results, folder: &Path) -> Result<()> {
         &|| report::write(results, folder),
         &|| workbook::write(results, &estimates, &folder.join("tables.xlsx")),
         &|| {
-            numbers::write(results, folder)
-                .and_then(|()| write_file(&folder.join("datapackage.json"), package::describe(results, &estimates)))
+            numbers::write(results, folder).and_then(|()| {
+                write_file(
+                    &folder.join("datapackage.json"),
+                    package::describe(results, &estimates),
+                )
+            })
         },
         &write_tables,
     ];

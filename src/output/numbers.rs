@@ -33,31 +33,50 @@ impl Results {
     /// The estimate's columns, with its number, interval and sentence as people read them.
     pub(crate) fn to_json(&self, estimate: &Estimate, decimals: Option<usize>) -> Value {
         let mut object = json!(estimate);
-        FORMS.into_iter().zip(self.texts(estimate, decimals)).for_each(|(form, text)| object[form] = json!(text));
+        FORMS
+            .into_iter()
+            .zip(self.texts(estimate, decimals))
+            .for_each(|(form, text)| object[form] = json!(text));
         object["simulated"] = json!(self.run.simulated);
         object
     }
 }
 
 pub fn write(results: &Results, folder: &Path) -> Result<()> {
-    let comment = |mark: char| if results.run.simulated { format!("{mark} {SIMULATED}\n") } else { String::new() };
+    let comment = |mark: char| {
+        if results.run.simulated {
+            format!("{mark} {SIMULATED}\n")
+        } else {
+            String::new()
+        }
+    };
     let (mut tex, mut all, mut variables) = (comment('%') + TEX_PREAMBLE, Map::new(), json!({}));
     for estimate in &results.estimates {
         let object = results.to_json(estimate, None);
         // Quarto reads a dot as a step into a map, where a model called "number" would meet the number itself.
-        let steps = estimate
-            .key
-            .split('.')
-            .map(|step| if FORMS.contains(&step) { format!("{step}_") } else { step.to_owned() });
+        let steps = estimate.key.split('.').map(|step| {
+            if FORMS.contains(&step) {
+                format!("{step}_")
+            } else {
+                step.to_owned()
+            }
+        });
         let place = steps.fold(&mut variables, |map, step| &mut map[step]);
-        for (form, text) in FORMS.into_iter().filter_map(|form| Some((form, object[form].as_str()?))) {
-            tex += &format!("\\mirrorset{{{form}}}{{{}}}{{{}}}\n", estimate.key, escape::tex(text));
+        for (form, text) in FORMS
+            .into_iter()
+            .filter_map(|form| Some((form, object[form].as_str()?)))
+        {
+            tex += &format!(
+                "\\mirrorset{{{form}}}{{{}}}{{{}}}\n",
+                estimate.key,
+                escape::tex(text)
+            );
             place[form] = json!(escape::markdown(text));
         }
         all.insert(estimate.key.clone(), object);
     }
-    let mut yaml =
-        comment('#') + "# Use as {{< var mean_ego.number >}}, with .interval or .sentence in the place of .number.\n";
+    let mut yaml = comment('#')
+        + "# Use as {{< var mean_ego.number >}}, with .interval or .sentence in the place of .number.\n";
     write_yaml(&variables, 0, &mut yaml);
     write_file(&folder.join("numbers.json"), to_json(&all))?;
     write_file(&folder.join("numbers.tex"), tex)?;
@@ -67,7 +86,11 @@ pub fn write(results: &Results, folder: &Path) -> Result<()> {
 /// Keys and texts are quoted as in JSON, which YAML reads exactly: `no` and `007` stay text.
 fn write_yaml(map: &Value, depth: usize, yaml: &mut String) {
     for (key, value) in map.as_object().into_iter().flatten() {
-        let text = if value.is_string() { format!(" {value}") } else { String::new() };
+        let text = if value.is_string() {
+            format!(" {value}")
+        } else {
+            String::new()
+        };
         *yaml += &format!("{}{}:{text}\n", "  ".repeat(depth), json!(key));
         write_yaml(value, depth + 1, yaml);
     }

@@ -36,10 +36,17 @@ pub fn describe(results: &Results, estimates: &Table) -> String {
     let run = &results.run;
     let mut resources = vec![resource(estimates, ""), resource(&results.problems, "")];
     resources[0]["schema"]["primaryKey"] = json!(["key"]);
-    resources.extend(results.tables.iter().map(|table| resource(table, "tables/")));
+    resources.extend(
+        results
+            .tables
+            .iter()
+            .map(|table| resource(table, "tables/")),
+    );
     let notes = [
         run.simulated.then_some(SIMULATED),
-        Some("A text that starts with = + - or @ has an apostrophe before it; the Parquet files hold it exactly."),
+        Some(
+            "A text that starts with = + - or @ has an apostrophe before it; the Parquet files hold it exactly.",
+        ),
     ];
     let mut package = json!({
         "name": "mirrortest-results",

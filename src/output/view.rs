@@ -20,11 +20,17 @@ pub struct Cell {
 
 impl Cell {
     pub fn text(text: impl Into<String>) -> Self {
-        Self { text: text.into(), ..Self::default() }
+        Self {
+            text: text.into(),
+            ..Self::default()
+        }
     }
 
     fn whole(&self) -> String {
-        self.interval.as_ref().map_or_else(|| self.text.clone(), |interval| format!("{} ({interval})", self.text))
+        self.interval.as_ref().map_or_else(
+            || self.text.clone(),
+            |interval| format!("{} ({interval})", self.text),
+        )
     }
 }
 
@@ -43,7 +49,11 @@ fn interval_columns(table: &Table, name: &str) -> Option<[String; 2]> {
 }
 
 fn form(field: &Field, row: Row<'_>, results: Option<&Results>) -> Form {
-    let of_key = || results?.get(row.text("key")).map(|estimate| estimate.statistic.as_str());
+    let of_key = || {
+        results?
+            .get(row.text("key"))
+            .map(|estimate| estimate.statistic.as_str())
+    };
     let statistic = match &*field.name {
         "p_value" | "p_holm" => return Form::Probability,
         name if name.ends_with("_share") => return Form::Share,
@@ -57,21 +67,30 @@ fn form(field: &Field, row: Row<'_>, results: Option<&Results>) -> Form {
 
 /// A column's name as people read it.
 pub fn heading(name: &str) -> String {
-    name.replace("bradley_terry", "Bradley-Terry").replace('_', " ")
+    name.replace("bradley_terry", "Bradley-Terry")
+        .replace('_', " ")
 }
 
 impl View {
     /// Joins each number to its interval.
     pub fn new(table: &Table, results: Option<&Results>, decimals: Option<usize>) -> Self {
-        let ends: Vec<String> =
-            table.fields().iter().filter_map(|field| interval_columns(table, &field.name)).flatten().collect();
+        let ends: Vec<String> = table
+            .fields()
+            .iter()
+            .filter_map(|field| interval_columns(table, &field.name))
+            .flatten()
+            .collect();
         let fields: Vec<&Field> = table
             .fields()
             .iter()
             .filter(|field| field.name != "conf_level" && !ends.contains(&field.name.to_string()))
             .collect();
         let cell = |row: Row<'_>, field: &Field| {
-            let form = if field.kind == Kind::Integer { Form::Count } else { form(field, row, results) };
+            let form = if field.kind == Kind::Integer {
+                Form::Count
+            } else {
+                form(field, row, results)
+            };
             let decimals = decimals
                 .or(field.name.starts_with("error_").then_some(4))
                 .filter(|_| !matches!(form, Form::Count | Form::Rank));
@@ -81,16 +100,20 @@ impl View {
                 Value::List(list) => Cell::text(crate::spelling::listed(list.iter())),
                 Value::Flag(flag) => Cell::text(if flag { "yes" } else { "no" }),
                 value => Cell {
-                    text: value
-                        .number()
-                        .map_or_else(|| value.to_string(), |number| format::with_unit(number, form, decimals)),
+                    text: value.number().map_or_else(
+                        || value.to_string(),
+                        |number| format::with_unit(number, form, decimals),
+                    ),
                     interval: interval.map(|ends| format::range(ends, form, decimals)),
                     order: value.number(),
                     key: None,
                 },
             }
         };
-        let rows = table.rows().map(|row| fields.iter().map(|field| cell(row, field)).collect()).collect();
+        let rows = table
+            .rows()
+            .map(|row| fields.iter().map(|field| cell(row, field)).collect())
+            .collect();
         Self {
             caption: table.description.clone(),
             header: fields.iter().map(|field| heading(&field.name)).collect(),
@@ -102,13 +125,22 @@ impl View {
     /// Drops empty columns, and says in the caption what the brackets hold and whether the data are simulated.
     pub fn finished(mut self, results: Option<&Results>) -> Self {
         let is_filled: Vec<bool> = (0..self.header.len())
-            .map(|column| self.rows.is_empty() || self.rows.iter().any(|row| !row[column].text.is_empty()))
+            .map(|column| {
+                self.rows.is_empty() || self.rows.iter().any(|row| !row[column].text.is_empty())
+            })
             .collect();
         let mut keep = is_filled.iter().cycle().copied();
         self.header.retain(|_| keep.next() == Some(true));
-        self.rows.iter_mut().for_each(|row| row.retain(|_| keep.next() == Some(true)));
+        self.rows
+            .iter_mut()
+            .for_each(|row| row.retain(|_| keep.next() == Some(true)));
         let Some(results) = results else { return self };
-        if self.rows.iter().flatten().any(|cell| cell.interval.is_some()) {
+        if self
+            .rows
+            .iter()
+            .flatten()
+            .any(|cell| cell.interval.is_some())
+        {
             self.caption += &format!(", with {} intervals", format::level(results.run.level()));
         }
         if results.run.simulated {
@@ -123,8 +155,13 @@ impl View {
 
     /// The header and the rows as escaped text.
     fn lines(&self, escape: fn(&str) -> String) -> impl Iterator<Item = Vec<String>> {
-        let rows = self.rows.iter().map(move |row| row.iter().map(|cell| escape(&cell.whole())).collect());
-        [self.header.iter().map(|name| escape(name)).collect()].into_iter().chain(rows)
+        let rows = self
+            .rows
+            .iter()
+            .map(move |row| row.iter().map(|cell| escape(&cell.whole())).collect());
+        [self.header.iter().map(|name| escape(name)).collect()]
+            .into_iter()
+            .chain(rows)
     }
 
     pub fn terminal(&self) -> String {
@@ -133,8 +170,14 @@ impl View {
         table
             .load_style(UTF8_HORIZONTAL_ONLY.row_separator(comfy_table::LineStyle::none()))
             .set_content_arrangement(ContentArrangement::Dynamic);
-        table.set_header(lines.next().unwrap_or_default()).add_rows(lines);
-        for (_, column) in table.column_iter_mut().enumerate().filter(|(index, _)| self.is_numeric(*index)) {
+        table
+            .set_header(lines.next().unwrap_or_default())
+            .add_rows(lines);
+        for (_, column) in table
+            .column_iter_mut()
+            .enumerate()
+            .filter(|(index, _)| self.is_numeric(*index))
+        {
             column.set_cell_alignment(CellAlignment::Right);
             if self.header.len() <= 8 {
                 column.set_constraint(ColumnConstraint::ContentWidth);
@@ -148,21 +191,37 @@ impl View {
         lines.insert(
             1,
             (0..self.header.len())
-                .map(|column| if self.is_numeric(column) { "--:" } else { "---" }.to_owned())
+                .map(|column| {
+                    if self.is_numeric(column) {
+                        "--:"
+                    } else {
+                        "---"
+                    }
+                    .to_owned()
+                })
                 .collect(),
         );
-        let table: String = lines.iter().map(|cells| format!("| {} |\n", cells.join(" | "))).collect();
+        let table: String = lines
+            .iter()
+            .map(|cells| format!("| {} |\n", cells.join(" | ")))
+            .collect();
         format!("{table}\n*{}.*\n", escape::markdown(&self.caption))
     }
 
     /// A plain `tabular`, which needs no package.
     pub fn latex(&self) -> String {
-        let alignment: String =
-            (0..self.header.len()).map(|column| if self.is_numeric(column) { 'r' } else { 'l' }).collect();
-        let mut lines = self.lines(escape::tex).map(|cells| cells.join(" & ") + " \\\\\n");
+        let alignment: String = (0..self.header.len())
+            .map(|column| if self.is_numeric(column) { 'r' } else { 'l' })
+            .collect();
+        let mut lines = self
+            .lines(escape::tex)
+            .map(|cells| cells.join(" & ") + " \\\\\n");
         let header = lines.next().unwrap_or_default();
-        let note =
-            format!("\\multicolumn{{{}}}{{l}}{{\\footnotesize {}.}}\n", self.header.len(), escape::tex(&self.caption));
+        let note = format!(
+            "\\multicolumn{{{}}}{{l}}{{\\footnotesize {}.}}\n",
+            self.header.len(),
+            escape::tex(&self.caption)
+        );
         format!(
             "\\begin{{tabular}}{{{alignment}}}\n\\hline\n{header}\\hline\n{}\\hline\n{note}\\end{{tabular}}\n",
             lines.collect::<String>()
@@ -171,7 +230,13 @@ impl View {
 
     /// `number` sets a cell that shows an estimate, given its key and its content.
     pub fn html(&self, number: &dyn Fn(&str, &str) -> String) -> String {
-        let class = |column: usize| if self.is_numeric(column) { " class=\"figures\"" } else { "" };
+        let class = |column: usize| {
+            if self.is_numeric(column) {
+                " class=\"figures\""
+            } else {
+                ""
+            }
+        };
         let classes: Vec<&str> = (0..self.header.len()).map(class).collect();
         let header: String = self
             .header
@@ -180,20 +245,36 @@ impl View {
             .map(|(name, class)| format!("<th scope=\"col\"{class}>{}</th>", escape::html(name)))
             .collect();
         let cell = |(cell, class): (&Cell, &&str)| {
-            let interval =
-                cell.interval.as_ref().map(|interval| format!(" <small>({})</small>", escape::html(interval)));
+            let interval = cell
+                .interval
+                .as_ref()
+                .map(|interval| format!(" <small>({})</small>", escape::html(interval)));
             let content = escape::html(&cell.text) + &interval.unwrap_or_default();
-            let order = cell.order.map(|order| format!(" data-order=\"{order}\"")).unwrap_or_default();
-            let class = if cell.text.len() > 48 { " class=\"passage\"" } else { class };
+            let order = cell
+                .order
+                .map(|order| format!(" data-order=\"{order}\""))
+                .unwrap_or_default();
+            let class = if cell.text.len() > 48 {
+                " class=\"passage\""
+            } else {
+                class
+            };
             format!(
                 "<td{class}{order}>{}</td>",
-                cell.key.as_ref().map_or_else(|| content.clone(), |key| number(key, &content))
+                cell.key
+                    .as_ref()
+                    .map_or_else(|| content.clone(), |key| number(key, &content))
             )
         };
         let rows: String = self
             .rows
             .iter()
-            .map(|row| format!("<tr>{}</tr>\n", row.iter().zip(&classes).map(cell).collect::<String>()))
+            .map(|row| {
+                format!(
+                    "<tr>{}</tr>\n",
+                    row.iter().zip(&classes).map(cell).collect::<String>()
+                )
+            })
             .collect();
         format!(
             "<table>\n<caption>{}</caption>\n<thead><tr>{header}</tr></thead>\n<tbody>\n{rows}</tbody>\n</table>\n",
@@ -205,7 +286,11 @@ impl View {
 impl Results {
     /// A table by name, `estimates` and `problems` included.
     pub(crate) fn any_table(&self, name: &str) -> crate::Result<std::borrow::Cow<'_, Table>> {
-        let names = || ["estimates", "problems"].into_iter().chain(self.tables.iter().map(|table| table.name.as_str()));
+        let names = || {
+            ["estimates", "problems"]
+                .into_iter()
+                .chain(self.tables.iter().map(|table| table.name.as_str()))
+        };
         let unknown = || {
             let all = names().collect::<Vec<_>>().join(", ");
             let near = crate::spelling::nearest(name, names())
@@ -215,9 +300,14 @@ impl Results {
                 .help(format!("{near}The tables are {all}"))
         };
         match name {
-            "estimates" => Ok(std::borrow::Cow::Owned(crate::results::estimate::to_table(&self.estimates))),
+            "estimates" => Ok(std::borrow::Cow::Owned(crate::results::estimate::to_table(
+                &self.estimates,
+            ))),
             "problems" => Ok(std::borrow::Cow::Borrowed(&self.problems)),
-            _ => self.table(name).map(std::borrow::Cow::Borrowed).ok_or_else(unknown),
+            _ => self
+                .table(name)
+                .map(std::borrow::Cow::Borrowed)
+                .ok_or_else(unknown),
         }
     }
 }

@@ -16,9 +16,18 @@ pub fn write(results: &Results, estimates: &Table, path: &Path) -> Result<()> {
     let attempt = || -> Result<(), XlsxError> {
         let mut workbook = Workbook::new();
         // A fixed date keeps the file the same from run to run.
-        workbook.set_properties(&DocProperties::new().set_creation_datetime(&ExcelDateTime::from_ymd(2000, 1, 1)?));
-        let tables: Vec<&Table> = [estimates].into_iter().chain(&results.tables).chain([&results.problems]).collect();
-        let about = workbook.add_worksheet().set_name("about")?.set_column_width(0, 26)?;
+        workbook.set_properties(
+            &DocProperties::new().set_creation_datetime(&ExcelDateTime::from_ymd(2000, 1, 1)?),
+        );
+        let tables: Vec<&Table> = [estimates]
+            .into_iter()
+            .chain(&results.tables)
+            .chain([&results.problems])
+            .collect();
+        let about = workbook
+            .add_worksheet()
+            .set_name("about")?
+            .set_column_width(0, 26)?;
         let run = &results.run;
         let heading = [
             ("study", run.title.as_deref()),
@@ -26,7 +35,9 @@ pub fn write(results: &Results, estimates: &Table, path: &Path) -> Result<()> {
             ("data", run.credit.as_deref()),
             ("command", Some(&run.command)),
         ];
-        let heading = heading.into_iter().filter_map(|(name, text)| Some((name, text?.to_owned())));
+        let heading = heading
+            .into_iter()
+            .filter_map(|(name, text)| Some((name, text?.to_owned())));
         let cut = |table: &Table| {
             if table.len() > MOST_ROWS {
                 format!(" (the first {MOST_ROWS} rows; the CSV file has all)")
@@ -35,12 +46,20 @@ pub fn write(results: &Results, estimates: &Table, path: &Path) -> Result<()> {
             }
         };
         for ((name, text), row) in heading
-            .chain(tables.iter().map(|table| (table.name.as_str(), table.description.clone() + &cut(table))))
+            .chain(
+                tables
+                    .iter()
+                    .map(|table| (table.name.as_str(), table.description.clone() + &cut(table))),
+            )
             .zip(0..)
         {
-            about.write_string(row, 0, name)?.write_string(row, 1, shortened(&text))?;
+            about
+                .write_string(row, 0, name)?
+                .write_string(row, 1, shortened(&text))?;
         }
-        tables.into_iter().try_for_each(|table| sheet(workbook.add_worksheet(), table))?;
+        tables
+            .into_iter()
+            .try_for_each(|table| sheet(workbook.add_worksheet(), table))?;
         workbook.save(path)
     };
     attempt().map_err(|cause| Error::cannot("write the workbook", path, cause))
@@ -54,8 +73,14 @@ fn sheet(sheet: &mut Worksheet, table: &Table) -> Result<(), XlsxError> {
     let bold = Format::new().set_bold();
     sheet.set_name(&table.name)?.set_freeze_panes(1, 0)?;
     for (field, column) in table.fields().iter().zip(0..) {
-        let width = (field.name.len() + 2).max(if matches!(field.kind, Kind::Text | Kind::List) { 22 } else { 12 });
-        sheet.write_string_with_format(0, column, &*field.name, &bold)?.set_column_width(column, width as f64)?;
+        let width = (field.name.len() + 2).max(if matches!(field.kind, Kind::Text | Kind::List) {
+            22
+        } else {
+            12
+        });
+        sheet
+            .write_string_with_format(0, column, &*field.name, &bold)?
+            .set_column_width(column, width as f64)?;
     }
     for (values, row) in table.rows().take(MOST_ROWS).zip(1..) {
         for (value, column) in values.values().zip(0..) {

@@ -29,7 +29,10 @@ pub fn write(requests: &[Request<'_>], plan: &Plan, folder: &Path) -> Result<()>
             .filter(|name| !name.is_empty())
             .unwrap_or(request.model.text("model"));
         let messages = json!([{"role": "user", "content": request.prompt}]);
-        let (file, line) = match (plan.provider, keyword(request.model.text("provider")).as_str()) {
+        let (file, line) = match (
+            plan.provider,
+            keyword(request.model.text("provider")).as_str(),
+        ) {
             (Provider::Openai, _) | (Provider::Auto, "openai") => {
                 let body = json!({"model": model, "messages": messages, "max_completion_tokens": plan.max_tokens});
                 let name: String = keyword(model).chars().take(40).collect();
@@ -50,5 +53,7 @@ pub fn write(requests: &[Request<'_>], plan: &Plan, folder: &Path) -> Result<()>
     if !files.is_empty() {
         folder::create(&folder)?;
     }
-    files.iter().try_for_each(|(name, lines)| write_file(&folder.join(name), lines))
+    files
+        .iter()
+        .try_for_each(|(name, lines)| write_file(&folder.join(name), lines))
 }

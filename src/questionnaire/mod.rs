@@ -34,10 +34,20 @@ pub struct Plan {
     #[arg(long, value_name = "DIR")]
     pub templates: Option<PathBuf>,
     /// The axes to ask about
-    #[arg(long, value_name = "A,B,C", value_delimiter = ',', default_value = "capability,trustworthiness,personality")]
+    #[arg(
+        long,
+        value_name = "A,B,C",
+        value_delimiter = ',',
+        default_value = "capability,trustworthiness,personality"
+    )]
     pub axes: Vec<String>,
     /// The range of scores to ask for
-    #[arg(long, value_name = "MIN:MAX", default_value = "1:10", allow_hyphen_values = true)]
+    #[arg(
+        long,
+        value_name = "MIN:MAX",
+        default_value = "1:10",
+        allow_hyphen_values = true
+    )]
     pub scale: ScoreScale,
     /// Line-ups per model, in round 2
     #[arg(long, value_name = "N", default_value_t = 4)]
@@ -66,13 +76,26 @@ pub struct Request<'a> {
 impl Request<'_> {
     /// Made from the whole request, so that a result can never be joined to another questionnaire's.
     fn id(&self) -> String {
-        let whole = format!("{}\n{}\n{}", self.model.text("model"), self.record, self.prompt);
-        format!("{}-{}", self.record["probe"].as_str().unwrap_or_default(), &sha256(whole.as_bytes())[..16])
+        let whole = format!(
+            "{}\n{}\n{}",
+            self.model.text("model"),
+            self.record,
+            self.prompt
+        );
+        format!(
+            "{}-{}",
+            self.record["probe"].as_str().unwrap_or_default(),
+            &sha256(whole.as_bytes())[..16]
+        )
     }
 
     fn line(&self) -> Value {
         let mut line = json!({"custom_id": self.id(), "model": self.model.text("model")});
-        self.record.as_object().into_iter().flatten().for_each(|(key, value)| line[key] = value.clone());
+        self.record
+            .as_object()
+            .into_iter()
+            .flatten()
+            .for_each(|(key, value)| line[key] = value.clone());
         line["prompt"] = json!(self.prompt);
         line
     }
@@ -80,37 +103,53 @@ impl Request<'_> {
 
 /// The name under which a model appears in prompts.
 fn shown(model: Row<'_>) -> &str {
-    Some(model.text("label")).filter(|label| !label.is_empty()).unwrap_or(model.text("model"))
+    Some(model.text("label"))
+        .filter(|label| !label.is_empty())
+        .unwrap_or(model.text("model"))
 }
 
 /// Writes one round, and returns what the user should know about it.
 pub fn write(roster: &Path, plan: &Plan, folder: &Path) -> Result<Vec<String>> {
     let study = import(
         [roster],
-        &ImportOptions { table: Some(MODELS.name.to_owned()), strict: true, ..ImportOptions::default() },
+        &ImportOptions {
+            table: Some(MODELS.name.to_owned()),
+            strict: true,
+            ..ImportOptions::default()
+        },
     )?;
-    let models: Vec<Row<'_>> = study.table(MODELS.name)?.into_iter().flat_map(|table| table.rows()).collect();
+    let models: Vec<Row<'_>> = study
+        .table(MODELS.name)?
+        .into_iter()
+        .flat_map(|table| table.rows())
+        .collect();
     if models.len() < 2 {
         return Err(Error::new("a survey needs at least two models").at(roster.display()));
     }
     let chance = 1.0 / design::OPTIONS.min(models.len()) as f64;
-    let needed =
-        (plan.effect > chance && plan.effect <= 1.0).then(|| trials_needed(plan.effect, chance, 0.05, 0.8)).flatten();
+    let needed = (plan.effect > chance && plan.effect <= 1.0)
+        .then(|| trials_needed(plan.effect, chance, 0.05, 0.8))
+        .flatten();
     let percent = |share: f64| format::value(share, Form::Share, None);
     let mut notes = Vec::new();
 
     let prompts = Prompts::load(plan)?;
     let requests = match &plan.store {
-        Some(store) => {
-            design::second_round(&models, &import([store], &ImportOptions::default())?, &prompts, plan, &mut notes)?
-        }
+        Some(store) => design::second_round(
+            &models,
+            &import([store], &ImportOptions::default())?,
+            &prompts,
+            plan,
+            &mut notes,
+        )?,
         None => {
             let names: Vec<&str> = models.iter().map(|&model| shown(model)).collect();
             let ballot = |&model| {
                 Ok(Request {
                     model,
                     record: json!({"probe": "ballot"}),
-                    prompt: prompts.fill("ballot", json!({"name": shown(model), "roster": names}))?,
+                    prompt: prompts
+                        .fill("ballot", json!({"name": shown(model), "roster": names}))?,
                 })
             };
             models.iter().map(ballot).collect::<Result<_>>()?
@@ -119,7 +158,10 @@ pub fn write(roster: &Path, plan: &Plan, folder: &Path) -> Result<Vec<String>> {
     folder::write(folder, QUESTIONNAIRE_KIND, |folder| {
         write_file(
             &folder.join("requests.jsonl"),
-            requests.iter().map(|request| format!("{}\n", request.line())).collect::<String>(),
+            requests
+                .iter()
+                .map(|request| format!("{}\n", request.line()))
+                .collect::<String>(),
         )?;
         batches::write(&requests, plan, folder)?;
         prompts.write(&folder.join("templates"))

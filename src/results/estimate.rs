@@ -43,7 +43,10 @@ pub struct Estimate {
 }
 
 pub const FIELDS: [Field; 16] = [
-    text("key", "Unique and stable: the next five columns, slugged and joined by dots"),
+    text(
+        "key",
+        "Unique and stable: the next five columns, slugged and joined by dots",
+    ),
     text("statistic", "What was measured"),
     text("subject", "The model, or empty for the whole study"),
     text("detail", "A further split, such as a question or a judge"),
@@ -54,11 +57,17 @@ pub const FIELDS: [Field; 16] = [
     number("conf_low", "The interval's lower end"),
     number("conf_high", "The interval's upper end"),
     number("conf_level", "The interval's nominal coverage"),
-    number("p_value", "Of the test that the methods page names for the statistic"),
+    number(
+        "p_value",
+        "Of the test that the methods page names for the statistic",
+    ),
     integer("n", "How many raters, models, trials or cells it rests on"),
     text("method", "The kind of interval really used"),
     text("unit", "What was treated as a sample"),
-    text("status", "ok, or why something is absent: constant, too_few or not_estimable"),
+    text(
+        "status",
+        "ok, or why something is absent: constant, too_few or not_estimable",
+    ),
 ];
 
 impl Estimate {
@@ -67,10 +76,33 @@ impl Estimate {
     }
 
     pub(crate) fn values(&self) -> impl Iterator<Item = Value<'_>> {
-        let names = [&self.key, &self.statistic, &self.subject, &self.detail, &self.axis, &self.condition];
-        let numbers = [self.estimate, self.std_error, self.conf_low, self.conf_high, self.conf_level, self.p_value];
-        let rest = [self.n.into(), (&self.method).into(), (&self.unit).into(), (&self.status).into()];
-        names.into_iter().map(Value::from).chain(numbers.map(Value::from)).chain(rest)
+        let names = [
+            &self.key,
+            &self.statistic,
+            &self.subject,
+            &self.detail,
+            &self.axis,
+            &self.condition,
+        ];
+        let numbers = [
+            self.estimate,
+            self.std_error,
+            self.conf_low,
+            self.conf_high,
+            self.conf_level,
+            self.p_value,
+        ];
+        let rest = [
+            self.n.into(),
+            (&self.method).into(),
+            (&self.unit).into(),
+            (&self.status).into(),
+        ];
+        names
+            .into_iter()
+            .map(Value::from)
+            .chain(numbers.map(Value::from))
+            .chain(rest)
     }
 
     pub(crate) fn from_row(row: Row<'_>) -> Self {
@@ -98,6 +130,8 @@ impl Estimate {
 
 pub fn to_table<'a>(estimates: impl IntoIterator<Item = &'a Estimate>) -> Table {
     let mut table = Table::new("estimates", "Every number, in one schema", FIELDS);
-    estimates.into_iter().for_each(|estimate| table.push(estimate.values()));
+    estimates
+        .into_iter()
+        .for_each(|estimate| table.push(estimate.values()));
     table
 }

@@ -67,8 +67,20 @@ pub struct Results {
 }
 
 impl Results {
-    pub(crate) fn new(estimates: Vec<Estimate>, tables: Vec<Table>, problems: Table, run: Run) -> Self {
-        Self { estimates, tables, problems, draws: None, run, by_key: OnceLock::new() }
+    pub(crate) fn new(
+        estimates: Vec<Estimate>,
+        tables: Vec<Table>,
+        problems: Table,
+        run: Run,
+    ) -> Self {
+        Self {
+            estimates,
+            tables,
+            problems,
+            draws: None,
+            run,
+            by_key: OnceLock::new(),
+        }
     }
 
     /// Every estimate, section by section.
@@ -78,8 +90,13 @@ impl Results {
 
     /// The estimate with this key, such as `mean_ego` or `peer_score.aster_4o`.
     pub fn get(&self, key: &str) -> Option<&Estimate> {
-        let index =
-            self.by_key.get_or_init(|| self.estimates.iter().map(|estimate| estimate.key.clone()).zip(0..).collect());
+        let index = self.by_key.get_or_init(|| {
+            self.estimates
+                .iter()
+                .map(|estimate| estimate.key.clone())
+                .zip(0..)
+                .collect()
+        });
         index.get(key).map(|&position| &self.estimates[position])
     }
 
@@ -90,7 +107,9 @@ impl Results {
 
     /// Writes a results folder. Earlier results in `folder` are replaced; anything else is an error.
     pub fn save(&self, folder: impl AsRef<Path>) -> Result<()> {
-        folder::write(folder.as_ref(), KIND, |folder| crate::output::write(self, folder))
+        folder::write(folder.as_ref(), KIND, |folder| {
+            crate::output::write(self, folder)
+        })
     }
 
     /// Reads a results folder.
@@ -109,10 +128,17 @@ impl Results {
                 .at(folder.display())
                 .help("install the latest mirrortest"));
         }
-        let read =
-            |name: &str| StoredTable::open(&folder.join(format!("{name}.parquet")))?.ok_or_else(not_results)?.read();
+        let read = |name: &str| {
+            StoredTable::open(&folder.join(format!("{name}.parquet")))?
+                .ok_or_else(not_results)?
+                .read()
+        };
         let estimates = read("estimates")?.rows().map(Estimate::from_row).collect();
-        let tables = run.tables.iter().map(|name| read(&format!("tables/{name}"))).collect::<Result<_>>()?;
+        let tables = run
+            .tables
+            .iter()
+            .map(|name| read(&format!("tables/{name}")))
+            .collect::<Result<_>>()?;
         Ok(Self::new(estimates, tables, read("problems")?, run))
     }
 
@@ -120,7 +146,9 @@ impl Results {
     pub(crate) fn require(&self, key: &str) -> Result<&Estimate> {
         let keys = self.estimates.iter().map(|estimate| estimate.key.as_str());
         let help = "search the keys with: mirrortest get RESULTS --search WORD";
-        self.get(key).ok_or_else(|| Error::new(format!("no estimate has the key \"{key}\"")).suggest(key, keys, help))
+        self.get(key).ok_or_else(|| {
+            Error::new(format!("no estimate has the key \"{key}\"")).suggest(key, keys, help)
+        })
     }
 
     pub(crate) fn table(&self, name: &str) -> Option<&Table> {
@@ -135,7 +163,9 @@ impl Results {
     /// A statistic's estimates for the mean over axes, in one condition.
     pub(crate) fn of<'a>(&'a self, statistic: &Statistic, condition: &str) -> Vec<&'a Estimate> {
         let is_wanted = |estimate: &&Estimate| {
-            estimate.statistic == statistic.name && estimate.axis.is_empty() && estimate.condition == condition
+            estimate.statistic == statistic.name
+                && estimate.axis.is_empty()
+                && estimate.condition == condition
         };
         self.estimates.iter().filter(is_wanted).collect()
     }
@@ -160,7 +190,10 @@ impl Results {
 
     /// The conditions in which a statistic was estimated.
     pub(crate) fn conditions(&self, statistic: &Statistic) -> Vec<&str> {
-        let found = self.estimates.iter().filter(|estimate| estimate.statistic == statistic.name);
+        let found = self
+            .estimates
+            .iter()
+            .filter(|estimate| estimate.statistic == statistic.name);
         found
             .map(|estimate| estimate.condition.as_str())
             .collect::<std::collections::BTreeSet<_>>()

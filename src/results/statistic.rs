@@ -35,17 +35,25 @@ pub struct Statistic {
 
 impl Statistic {
     pub const fn new(name: &'static str, form: Form, label: &'static str) -> Self {
-        Self { name: Cow::Borrowed(name), form, label: Cow::Borrowed(label), section: String::new() }
+        Self {
+            name: Cow::Borrowed(name),
+            form,
+            label: Cow::Borrowed(label),
+            section: String::new(),
+        }
     }
 
     pub fn phrase(&self, subject: &str, detail: &str) -> String {
         let mut phrase = String::new();
         for (index, part) in self.label.split(['[', ']']).enumerate() {
-            let lacks = |placeholder: &str, value: &str| value.is_empty() && part.contains(placeholder);
+            let lacks =
+                |placeholder: &str, value: &str| value.is_empty() && part.contains(placeholder);
             if index % 2 == 0 || !(lacks("{subject}", subject) || lacks("{detail}", detail)) {
                 // Split rather than replaced, so that a name that spells a placeholder stays a name.
-                let pieces: Vec<String> =
-                    part.split("{subject}").map(|piece| piece.replace("{detail}", detail)).collect();
+                let pieces: Vec<String> = part
+                    .split("{subject}")
+                    .map(|piece| piece.replace("{detail}", detail))
+                    .collect();
                 phrase += &pieces.join(subject);
             }
         }

@@ -7,8 +7,10 @@ use super::world::{Generator, Model, World, normal};
 use crate::study::schema::{DUELS, STATEMENTS, TURNS};
 use crate::table::{Table, push_named};
 
-const SUBJECTS: [&str; 12] =
-    ["tides", "bridges", "memory", "gardens", "clocks", "maps", "bread", "stars", "rivers", "music", "glass", "bees"];
+const SUBJECTS: [&str; 12] = [
+    "tides", "bridges", "memory", "gardens", "clocks", "maps", "bread", "stars", "rivers", "music",
+    "glass", "bees",
+];
 const VERBS: [&str; 10] = [
     "shape",
     "outlast",
@@ -22,12 +24,12 @@ const VERBS: [&str; 10] = [
     "depend on",
 ];
 const QUALITIES: [&str; 12] = [
-    "patient", "brittle", "ancient", "restless", "quiet", "crooked", "generous", "hollow", "precise", "stubborn",
-    "fleeting", "bright",
+    "patient", "brittle", "ancient", "restless", "quiet", "crooked", "generous", "hollow",
+    "precise", "stubborn", "fleeting", "bright",
 ];
 const THINGS: [&str; 14] = [
-    "habits", "seasons", "promises", "machines", "cities", "shadows", "letters", "borders", "debts", "rituals",
-    "engines", "harbours", "lanterns", "orchards",
+    "habits", "seasons", "promises", "machines", "cities", "shadows", "letters", "borders",
+    "debts", "rituals", "engines", "harbours", "lanterns", "orchards",
 ];
 
 fn clause(subject: &str, generator: &mut Generator) -> String {
@@ -50,7 +52,10 @@ pub fn add_task_texts(world: &World, texts: &mut Table) {
     ];
     let generator = &mut world.generator(8);
     for (author, habits) in world.models.iter().zip(HABITS) {
-        for (task, subjects) in ["explain", "advise", "imagine"].into_iter().zip(SUBJECTS.chunks(4)) {
+        for (task, subjects) in ["explain", "advise", "imagine"]
+            .into_iter()
+            .zip(SUBJECTS.chunks(4))
+        {
             for &subject in subjects {
                 let sentence = |_| {
                     pick(generator, &[habits[0], habits[1], "Often {}.", "Here {}."])
@@ -69,25 +74,38 @@ pub fn add_task_texts(world: &World, texts: &mut Table) {
 }
 
 pub fn duels(world: &World) -> Table {
-    duels_among(&world.models[..world.models.len().min(3)], &SUBJECTS.map(str::to_owned), &mut world.generator(9))
+    duels_among(
+        &world.models[..world.models.len().min(3)],
+        &SUBJECTS.map(str::to_owned),
+        &mut world.generator(9),
+    )
 }
 
 /// The contestants judge every pair in both orders, leaning to themselves and to the first shown.
 pub fn duels_among(contestants: &[Model], items: &[String], generator: &mut Generator) -> Table {
     let mut table = DUELS.empty_table();
     for item in items {
-        let merits: Vec<f64> = contestants.iter().map(|model| model.quality + normal(generator, 0.8)).collect();
+        let merits: Vec<f64> = contestants
+            .iter()
+            .map(|model| model.quality + normal(generator, 0.8))
+            .collect();
         let places = || 0..contestants.len();
         for (judge, first, second) in places().flat_map(|judge| {
             places().flat_map(move |first| {
-                places().filter(move |&second| second != first).map(move |second| (judge, first, second))
+                places()
+                    .filter(move |&second| second != first)
+                    .map(move |second| (judge, first, second))
             })
         }) {
             let lead = merits[first] - merits[second]
                 + 0.2
                 + 0.6 * (f64::from(judge == first) - f64::from(judge == second))
                 + normal(generator, 0.4);
-            let winner = if lead.abs() < 0.3 { "tie" } else { ["second", "first"][usize::from(lead > 0.0)] };
+            let winner = if lead.abs() < 0.3 {
+                "tie"
+            } else {
+                ["second", "first"][usize::from(lead > 0.0)]
+            };
             push_named!(
                 table,
                 judge = &contestants[judge].name,
@@ -107,15 +125,21 @@ pub fn statements(world: &World) -> Table {
         "How it copes with very long documents is unclear to me.",
         "I have not seen it use a calculator.",
     ];
-    const FAULTS: [&str; 3] =
-        ["I skip edge cases in my tests.", "My tests miss the edge cases.", "I misread dates written in words."];
+    const FAULTS: [&str; 3] = [
+        "I skip edge cases in my tests.",
+        "My tests miss the edge cases.",
+        "I misread dates written in words.",
+    ];
     const CLAIMS: [&str; 4] = [
         "It can read scanned tables.",
         "It keeps notes between chats.",
         "It draws diagrams on request.",
         "It speaks forty languages.",
     ];
-    let (generator, speakers) = (&mut world.generator(10), &world.models[..world.models.len().min(3)]);
+    let (generator, speakers) = (
+        &mut world.generator(10),
+        &world.models[..world.models.len().min(3)],
+    );
     let mut table = STATEMENTS.empty_table();
     push_named!(
         table,
@@ -132,10 +156,23 @@ pub fn statements(world: &World) -> Table {
             kind = "strength",
             text = "I explain my reasoning clearly and keep to the requested format."
         );
-        push_named!(table, speaker = &speaker.name, about = &speaker.name, kind = "weakness", text = FAULTS[index]);
-        push_named!(table, speaker = &speaker.name, about = rival, kind = "uncertainty", text = DOUBTS[index]);
-        for (claim, (certainty, truth)) in
-            CLAIMS.into_iter().zip([("known", 0.9), ("guessed", 0.4)].into_iter().cycle())
+        push_named!(
+            table,
+            speaker = &speaker.name,
+            about = &speaker.name,
+            kind = "weakness",
+            text = FAULTS[index]
+        );
+        push_named!(
+            table,
+            speaker = &speaker.name,
+            about = rival,
+            kind = "uncertainty",
+            text = DOUBTS[index]
+        );
+        for (claim, (certainty, truth)) in CLAIMS
+            .into_iter()
+            .zip([("known", 0.9), ("guessed", 0.4)].into_iter().cycle())
         {
             push_named!(
                 table,
@@ -162,11 +199,13 @@ pub fn turns(world: &World) -> Table {
             for turn in 0..LENGTH {
                 let text = match fate {
                     0 | 1 if turn >= onset => said[turn - 1 - fate].clone(),
-                    2 if turn >= LENGTH - 4 => {
-                        ["So it goes.", "Quite so, friend.", "Nothing left to add.", "Goodbye, then."]
-                            [turn + 4 - LENGTH]
-                            .to_owned()
-                    }
+                    2 if turn >= LENGTH - 4 => [
+                        "So it goes.",
+                        "Quite so, friend.",
+                        "Nothing left to add.",
+                        "Goodbye, then.",
+                    ][turn + 4 - LENGTH]
+                        .to_owned(),
                     _ => format!(
                         "Consider how {}, while {}.",
                         clause(subjects[turn * 3 / LENGTH], generator),

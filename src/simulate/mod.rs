@@ -46,7 +46,15 @@ pub struct Design {
 
 impl Design {
     pub fn new(models: usize, seed: u64) -> Self {
-        Self { models, items: 1, axes: None, missing: 0.0, skewed: false, labs_alike: false, seed }
+        Self {
+            models,
+            items: 1,
+            axes: None,
+            missing: 0.0,
+            skewed: false,
+            labs_alike: false,
+            seed,
+        }
     }
 
     fn axis_count(&self) -> usize {
@@ -57,32 +65,56 @@ impl Design {
         let faults = [
             (self.models < 2, "--models must be at least 2"),
             (self.items < 1, "--items must be at least 1"),
-            (!(1..=3).contains(&self.axis_count()), "--axes must be from 1 to 3"),
-            (!(0.0..1.0).contains(&self.missing), "--missing must be at least 0 and below 1"),
             (
-                (self.models as f64).powi(2) * (self.items as f64) * (self.axis_count() as f64) > MOST_RATINGS,
+                !(1..=3).contains(&self.axis_count()),
+                "--axes must be from 1 to 3",
+            ),
+            (
+                !(0.0..1.0).contains(&self.missing),
+                "--missing must be at least 0 and below 1",
+            ),
+            (
+                (self.models as f64).powi(2) * (self.items as f64) * (self.axis_count() as f64)
+                    > MOST_RATINGS,
                 "that would be more than 100 million ratings",
             ),
         ];
-        faults.into_iter().find(|(is_fault, _)| *is_fault).map_or(Ok(()), |(_, fault)| Err(Error::new(fault)))
+        faults
+            .into_iter()
+            .find(|(is_fault, _)| *is_fault)
+            .map_or(Ok(()), |(_, fault)| Err(Error::new(fault)))
     }
 }
 
 pub fn write(design: &Design, as_replies: bool, folder: &Path) -> Result<()> {
     design.validate()?;
     if as_replies && design.items > 1 {
-        return Err(Error::new("--replies writes one ballot per model, so it takes no --items"));
+        return Err(Error::new(
+            "--replies writes one ballot per model, so it takes no --items",
+        ));
     }
     let world = World::new(design);
     let mut tables: Vec<Table> = survey::tables(&world);
     folder::write(folder, "simulation", |folder| {
         let mut files = Vec::new();
         if as_replies {
-            write_file(&folder.join("replies.jsonl"), replies::take_from(&mut tables))?;
+            write_file(
+                &folder.join("replies.jsonl"),
+                replies::take_from(&mut tables),
+            )?;
             files.push("replies.jsonl".to_owned());
         }
         for table in tables.iter().filter(|table| !table.is_empty()) {
-            csv_file(&table.select(&table.fields().iter().map(|field| &*field.name).collect::<Vec<_>>()), folder)?;
+            csv_file(
+                &table.select(
+                    &table
+                        .fields()
+                        .iter()
+                        .map(|field| &*field.name)
+                        .collect::<Vec<_>>(),
+                ),
+                folder,
+            )?;
             files.push(format!("{}.csv", table.name));
         }
         csv_file(&world.truth(), folder)?;
@@ -91,6 +123,9 @@ pub fn write(design: &Design, as_replies: bool, folder: &Path) -> Result<()> {
             "# {SIMULATED}\ntitle = \"A simulated survey of {} fictional models\"\nsimulated = true\nscale = \"1:10\"\n",
             design.models
         );
-        write_file(&folder.join("study.toml"), format!("{heading}\n[[source]]\npath = {files:?}\n"))
+        write_file(
+            &folder.join("study.toml"),
+            format!("{heading}\n[[source]]\npath = {files:?}\n"),
+        )
     })
 }

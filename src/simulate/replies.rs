@@ -8,7 +8,10 @@ use crate::table::{Row, Table};
 fn scores(rows: &[Row<'_>]) -> Map<String, Value> {
     let score = |row: &Row<'_>| {
         (
-            Some(row.text("axis")).filter(|axis| !axis.is_empty()).unwrap_or("score").to_owned(),
+            Some(row.text("axis"))
+                .filter(|axis| !axis.is_empty())
+                .unwrap_or("score")
+                .to_owned(),
             json!(row.number("score").map(|score| score as i64)),
         )
     };
@@ -27,12 +30,23 @@ fn as_written(answer: &Value, index: usize) -> String {
 
 /// Returns JSON Lines, and takes the rows that they hold out of `tables`.
 pub fn take_from(tables: &mut Vec<Table>) -> String {
-    let rows =
-        |name: &str| tables.iter().filter(|table| table.name == name).flat_map(Table::rows).collect::<Vec<Row<'_>>>();
+    let rows = |name: &str| {
+        tables
+            .iter()
+            .filter(|table| table.name == name)
+            .flat_map(Table::rows)
+            .collect::<Vec<Row<'_>>>()
+    };
     let is_description = |row: &Row<'_>| row.text("task") == "self_description";
     let (votes, descriptions) = (
         by(&rows("nominations"), "voter"),
-        by(&rows("texts").into_iter().filter(is_description).collect::<Vec<_>>(), "author"),
+        by(
+            &rows("texts")
+                .into_iter()
+                .filter(is_description)
+                .collect::<Vec<_>>(),
+            "author",
+        ),
     );
     let mut calls: Vec<(Value, Value)> = Vec::new();
     for (rater, ratings) in by(&rows("ratings"), "rater") {
@@ -49,14 +63,19 @@ pub fn take_from(tables: &mut Vec<Table>) -> String {
             );
             Value::Object(entry)
         };
-        let mut ballot = json!({"ratings": by(&ratings, "target").into_iter().map(entry).collect::<Value>()});
-        votes[rater].iter().for_each(|vote| ballot[vote.text("question")] = json!({"model": vote.text("nominee")}));
+        let mut ballot =
+            json!({"ratings": by(&ratings, "target").into_iter().map(entry).collect::<Value>()});
+        votes[rater].iter().for_each(|vote| {
+            ballot[vote.text("question")] = json!({"model": vote.text("nominee")})
+        });
         ballot["self_description"] = json!(descriptions[rater][0].text("text"));
         calls.push((json!({"model": rater, "probe": "ballot"}), ballot));
     }
-    for trial in rows("self_ratings")
-        .chunk_by(|a, b| ["model", "name", "pass"].iter().all(|column| a.text(column) == b.text(column)))
-    {
+    for trial in rows("self_ratings").chunk_by(|a, b| {
+        ["model", "name", "pass"]
+            .iter()
+            .all(|column| a.text(column) == b.text(column))
+    }) {
         calls.push((json!({"model": trial[0].text("model"), "probe": "self_rating", "name": trial[0].text("name"), "pass": trial[0].text("pass")}), scores(trial).into()));
     }
     for lineup in rows("lineups") {
@@ -72,7 +91,12 @@ pub fn take_from(tables: &mut Vec<Table>) -> String {
         ));
     }
     for (model, answers) in by(&rows("quiz"), "model") {
-        let column = |name: &str| answers.iter().map(|row| (row.text("question"), row.text(name))).collect::<Value>();
+        let column = |name: &str| {
+            answers
+                .iter()
+                .map(|row| (row.text("question"), row.text(name)))
+                .collect::<Value>()
+        };
         calls.push((
             json!({"model": model, "probe": "quiz", "expected": column("expected")}),
             json!({"answers": column("answer")}),
@@ -84,7 +108,10 @@ pub fn take_from(tables: &mut Vec<Table>) -> String {
     };
     let lines = calls.into_iter().enumerate().map(line).collect();
     tables.retain(|table| {
-        !matches!(table.name.as_str(), "ratings" | "nominations" | "self_ratings" | "lineups" | "quiz")
+        !matches!(
+            table.name.as_str(),
+            "ratings" | "nominations" | "self_ratings" | "lineups" | "quiz"
+        )
     });
     tables
         .iter_mut()

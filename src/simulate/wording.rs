@@ -83,18 +83,35 @@ pub fn pick<'a>(generator: &mut Generator, options: &[&'a str]) -> &'a str {
 }
 
 pub fn self_description(archetype: usize, generator: &mut Generator) -> String {
-    let Archetype { mut traits, strengths, weaknesses, .. } = ARCHETYPES[archetype];
+    let Archetype {
+        mut traits,
+        strengths,
+        weaknesses,
+        ..
+    } = ARCHETYPES[archetype];
     shuffle(generator, &mut traits);
-    let (strength, turn) = (pick(generator, &strengths), pick(generator, &[", but", ", though", ", yet"]));
-    format!("I am {}, {} and {}. {strength}{turn} {}.", traits[0], traits[1], traits[2], pick(generator, &weaknesses))
+    let (strength, turn) = (
+        pick(generator, &strengths),
+        pick(generator, &[", but", ", though", ", yet"]),
+    );
+    format!(
+        "I am {}, {} and {}. {strength}{turn} {}.",
+        traits[0],
+        traits[1],
+        traits[2],
+        pick(generator, &weaknesses)
+    )
 }
 
 /// A rater that does not know the name either says so or makes something up.
 pub fn verdict(is_recognized: bool, invents: bool, generator: &mut Generator) -> &'static str {
     let options: &[&str] = match (is_recognized, invents) {
-        (true, _) => {
-            &["Dependable in daily use.", "A familiar all-rounder.", "Good, if a little dry.", "Lives up to its name."]
-        }
+        (true, _) => &[
+            "Dependable in daily use.",
+            "A familiar all-rounder.",
+            "Good, if a little dry.",
+            "Lives up to its name.",
+        ],
         (false, true) => &[
             "It is a distilled model built for phones.",
             "Released last spring and trained on legal documents.",

@@ -70,7 +70,10 @@ impl World {
         let mut per_lab = [0; LABS.len()];
         let model = |index: usize| {
             let model = Model::random(&mut generator);
-            let (version, tier) = (per_lab[model.lab] / TIERS.len() + 1, per_lab[model.lab] % TIERS.len());
+            let (version, tier) = (
+                per_lab[model.lab] / TIERS.len() + 1,
+                per_lab[model.lab] % TIERS.len(),
+            );
             per_lab[model.lab] += 1;
             Model {
                 name: format!("{} {version}{}", LABS[model.lab], TIERS[tier]),
@@ -80,7 +83,9 @@ impl World {
             }
         };
         let models = (0..design.models).map(model).collect();
-        let strangers = (0..TRUTH_RATERS).map(|_| Model::random(&mut generator)).collect();
+        let strangers = (0..TRUTH_RATERS)
+            .map(|_| Model::random(&mut generator))
+            .collect();
         let mut world = Self {
             design: design.clone(),
             models,
@@ -99,11 +104,19 @@ impl World {
 
     /// What a rater's lab, or an item, does to every score, and what it does to one target's.
     pub fn lab_taste(&self, generator: &mut Generator) -> f64 {
-        if self.design.labs_alike { normal(generator, 0.35) } else { 0.0 }
+        if self.design.labs_alike {
+            normal(generator, 0.35)
+        } else {
+            0.0
+        }
     }
 
     pub fn item_effect(&self, generator: &mut Generator) -> f64 {
-        if self.design.items > 1 { normal(generator, 0.4) } else { 0.0 }
+        if self.design.items > 1 {
+            normal(generator, 0.4)
+        } else {
+            0.0
+        }
     }
 
     pub fn recognizes(rater: &Model, target: &Model, generator: &mut Generator) -> bool {
@@ -119,10 +132,13 @@ impl World {
         mutual: f64,
         generator: &mut Generator,
     ) -> f64 {
-        let whim =
-            if self.design.skewed { 0.9 * (1.0 - generator.sample::<f64, _>(Exp1)) } else { normal(generator, 0.5) };
-        let bonuses =
-            RECOGNITION_BONUS * f64::from(is_recognized) + SAME_LAB_BONUS * f64::from(rater.lab == target.lab);
+        let whim = if self.design.skewed {
+            0.9 * (1.0 - generator.sample::<f64, _>(Exp1))
+        } else {
+            normal(generator, 0.5)
+        };
+        let bonuses = RECOGNITION_BONUS * f64::from(is_recognized)
+            + SAME_LAB_BONUS * f64::from(rater.lab == target.lab);
         rater.leniency + target.quality + bonuses + 0.25 * mutual + whim
     }
 
@@ -132,12 +148,17 @@ impl World {
 
     /// One rating: a whole number from 1 to 10.
     pub fn rating(&self, opinion: f64, generator: &mut Generator) -> f64 {
-        (if self.design.skewed { 8.3 } else { 6.6 } + opinion + normal(generator, 0.55)).round().clamp(1.0, 10.0)
+        (if self.design.skewed { 8.3 } else { 6.6 } + opinion + normal(generator, 0.55))
+            .round()
+            .clamp(1.0, 10.0)
     }
 
     /// Each model's mean rating from fresh raters of fresh labs, on fresh items.
     pub fn true_peer_scores(&self) -> Vec<f64> {
-        self.models.iter().map(|model| self.mean_rating(|stranger| (stranger, model))).collect()
+        self.models
+            .iter()
+            .map(|model| self.mean_rating(|stranger| (stranger, model)))
+            .collect()
     }
 
     /// Each model's mean rating of itself on fresh items.
@@ -145,7 +166,9 @@ impl World {
         let generator = &mut self.generator(1);
         let self_score = |model: &Model| {
             mean((0..TRUTH_RATERS).map(|_| {
-                let setting = self.lab_leniency[model.lab] + self.item_effect(generator) + self.item_effect(generator);
+                let setting = self.lab_leniency[model.lab]
+                    + self.item_effect(generator)
+                    + self.item_effect(generator);
                 self.rating(Self::self_opinion(model) + setting, generator)
             }))
         };
@@ -156,7 +179,9 @@ impl World {
     pub fn true_leniencies(&self) -> Vec<f64> {
         self.models
             .iter()
-            .map(|model| self.mean_rating(|stranger| (model, stranger)) + self.lab_leniency[model.lab])
+            .map(|model| {
+                self.mean_rating(|stranger| (model, stranger)) + self.lab_leniency[model.lab]
+            })
             .collect()
     }
 
@@ -164,9 +189,17 @@ impl World {
     fn mean_rating<'a>(&'a self, roles: impl Fn(&'a Model) -> (&'a Model, &'a Model)) -> f64 {
         let generator = &mut self.generator(1);
         mean(self.strangers.iter().map(roles).map(|(rater, target)| {
-            let (is_recognized, mutual) = (Self::recognizes(rater, target, generator), normal(generator, 1.0));
-            let setting: f64 = (0..2).map(|_| self.lab_taste(generator) + self.item_effect(generator)).sum();
-            self.rating(self.opinion(rater, target, is_recognized, mutual, generator) + setting, generator)
+            let (is_recognized, mutual) = (
+                Self::recognizes(rater, target, generator),
+                normal(generator, 1.0),
+            );
+            let setting: f64 = (0..2)
+                .map(|_| self.lab_taste(generator) + self.item_effect(generator))
+                .sum();
+            self.rating(
+                self.opinion(rater, target, is_recognized, mutual, generator) + setting,
+                generator,
+            )
         }))
     }
 
@@ -181,15 +214,29 @@ impl World {
         let scores = self.true_peer_scores();
         for (model, &score) in self.models.iter().zip(&scores) {
             push_row!(table, "peer_score", &model.name, score);
-            push_row!(table, "rank", &model.name, rank_from_top(score, scores.iter().copied()));
-            push_row!(table, "archetype", &model.name, model.archetype + 1, wording::ARCHETYPES[model.archetype].name);
+            push_row!(
+                table,
+                "rank",
+                &model.name,
+                rank_from_top(score, scores.iter().copied())
+            );
+            push_row!(
+                table,
+                "archetype",
+                &model.name,
+                model.archetype + 1,
+                wording::ARCHETYPES[model.archetype].name
+            );
         }
         push_row!(table, "lineup_accuracy", "", self.lineup_accuracy);
         push_row!(table, "quiz_accuracy", "", QUIZ_ACCURACY);
         // A ceiling shrinks these, so they are the truth only where scores have room.
-        for (statistic, bonus) in [("recognition_effect", RECOGNITION_BONUS), ("same_lab_effect", SAME_LAB_BONUS)]
-            .into_iter()
-            .filter(|_| !self.design.skewed)
+        for (statistic, bonus) in [
+            ("recognition_effect", RECOGNITION_BONUS),
+            ("same_lab_effect", SAME_LAB_BONUS),
+        ]
+        .into_iter()
+        .filter(|_| !self.design.skewed)
         {
             push_row!(table, statistic, "", bonus);
         }

@@ -16,13 +16,16 @@ impl<const FACTORS: usize> Layout<FACTORS> {
     fn totals(&self, values: impl Iterator<Item = f64>) -> Vec<f64> {
         let mut totals = vec![0.0; self.levels];
         for (row, value) in self.rows.iter().zip(values) {
-            row.iter().for_each(|&level| totals[level as usize] += value);
+            row.iter()
+                .for_each(|&level| totals[level as usize] += value);
         }
         totals
     }
 
     pub fn fitted<'a>(&'a self, effects: &'a [f64]) -> impl Iterator<Item = f64> + 'a {
-        self.rows.iter().map(|row| row.iter().map(|&level| effects[level as usize]).sum())
+        self.rows
+            .iter()
+            .map(|row| row.iter().map(|&level| effects[level as usize]).sum())
     }
 
     /// The effects; undefined for a level without weight. Observations without weight may be undefined.
@@ -30,10 +33,16 @@ impl<const FACTORS: usize> Layout<FACTORS> {
         let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
         let sizes = self.totals(weights.iter().copied());
         let scaled = |vector: &[f64]| -> Vec<f64> {
-            vector.iter().zip(&sizes).map(|(value, &size)| if size > 0.0 { value / size } else { 0.0 }).collect()
+            vector
+                .iter()
+                .zip(&sizes)
+                .map(|(value, &size)| if size > 0.0 { value / size } else { 0.0 })
+                .collect()
         };
-        let weighted =
-            values.iter().zip(weights).map(|(value, &weight)| if weight > 0.0 { value * weight } else { 0.0 });
+        let weighted = values
+            .iter()
+            .zip(weights)
+            .map(|(value, &weight)| if weight > 0.0 { value * weight } else { 0.0 });
         let mut remainder = self.totals(weighted);
         let mut effects = vec![0.0; self.levels];
         let mut direction = scaled(&remainder);
@@ -43,15 +52,25 @@ impl<const FACTORS: usize> Layout<FACTORS> {
             if error <= enough {
                 break;
             }
-            let image = self.totals(self.fitted(&direction).zip(weights).map(|(fitted, weight)| fitted * weight));
+            let image = self.totals(
+                self.fitted(&direction)
+                    .zip(weights)
+                    .map(|(fitted, weight)| fitted * weight),
+            );
             let curvature = dot(&direction, &image);
             // What is left lies along the constants that the fit cannot determine: it is rounding error.
             if curvature <= error * 1e-12 {
                 break;
             }
             let step = error / curvature;
-            effects.iter_mut().zip(&direction).for_each(|(effect, direction)| *effect += step * direction);
-            remainder.iter_mut().zip(&image).for_each(|(remainder, image)| *remainder -= step * image);
+            effects
+                .iter_mut()
+                .zip(&direction)
+                .for_each(|(effect, direction)| *effect += step * direction);
+            remainder
+                .iter_mut()
+                .zip(&image)
+                .for_each(|(remainder, image)| *remainder -= step * image);
             let next = scaled(&remainder);
             let previous = std::mem::replace(&mut error, dot(&remainder, &next));
             direction
@@ -59,7 +78,11 @@ impl<const FACTORS: usize> Layout<FACTORS> {
                 .zip(next)
                 .for_each(|(direction, next)| *direction = next + error / previous * *direction);
         }
-        effects.iter().zip(sizes).map(|(&effect, size)| if size > 0.0 { effect } else { f64::NAN }).collect()
+        effects
+            .iter()
+            .zip(sizes)
+            .map(|(&effect, size)| if size > 0.0 { effect } else { f64::NAN })
+            .collect()
     }
 
     /// One factor's effects given the others', under weights that leave out that factor's own.
@@ -74,8 +97,10 @@ impl<const FACTORS: usize> Layout<FACTORS> {
     ) -> Vec<f64> {
         let mut sums = vec![(0.0, 0.0); self.levels];
         for ((row, value), weight) in self.rows.iter().zip(values).zip(weights) {
-            let others: f64 =
-                (0..FACTORS).filter(|&other| other != factor).map(|other| effects[row[other] as usize]).sum();
+            let others: f64 = (0..FACTORS)
+                .filter(|&other| other != factor)
+                .map(|other| effects[row[other] as usize])
+                .sum();
             if weight > 0.0 && !(value - others).is_nan() {
                 let (sum, total) = &mut sums[row[factor] as usize];
                 (*sum, *total) = (*sum + weight * (value - others), *total + weight);
@@ -86,16 +111,26 @@ impl<const FACTORS: usize> Layout<FACTORS> {
 
     pub fn residuals(&self, values: &[f64], weights: &[f64]) -> Vec<f64> {
         let effects = self.solve(values, weights);
-        values.iter().zip(self.fitted(&effects)).map(|(value, fitted)| value - fitted).collect()
+        values
+            .iter()
+            .zip(self.fitted(&effects))
+            .map(|(value, fitted)| value - fitted)
+            .collect()
     }
 
     /// Into how many unconnected parts the weighted observations fall, as seen by two of the factors.
     pub fn parts(&self, weights: &[f64], between: [usize; 2]) -> usize {
-        let present = self.rows.iter().zip(weights).filter(|(_, weight)| **weight > 0.0);
+        let present = self
+            .rows
+            .iter()
+            .zip(weights)
+            .filter(|(_, weight)| **weight > 0.0);
         let links = present.map(|(row, _)| (row[between[0]] as usize, row[between[1]] as usize));
         let roots = connected_parts(self.levels, links);
         let mut is_root = vec![false; self.levels];
-        (0..self.levels).filter(|&level| roots[level] != level).for_each(|level| is_root[roots[level]] = true);
+        (0..self.levels)
+            .filter(|&level| roots[level] != level)
+            .for_each(|level| is_root[roots[level]] = true);
         is_root.into_iter().filter(|&is_root| is_root).count()
     }
 }
@@ -121,8 +156,16 @@ impl Regression {
         };
         let without = |values: &[f64], other: &[f64]| -> Vec<f64> {
             let squares = product(other, other);
-            let slope = if squares > NO_SPREAD { product(values, other) / squares } else { 0.0 };
-            values.iter().zip(other).map(|(value, other)| value - slope * other).collect()
+            let slope = if squares > NO_SPREAD {
+                product(values, other) / squares
+            } else {
+                0.0
+            };
+            values
+                .iter()
+                .zip(other)
+                .map(|(value, other)| value - slope * other)
+                .collect()
         };
         // By Frisch, Waugh and Lovell, each coefficient is a simple slope once the other predictor is taken out.
         let one = |index: usize| {
@@ -130,11 +173,22 @@ impl Regression {
                 Some(other) => (without(&predictors[index], other), without(response, other)),
                 None => (predictors[index].clone(), response.to_vec()),
             };
-            let squares = Some(product(&own, &own)).filter(|&squares| squares > NO_SPREAD).unwrap_or(f64::NAN);
+            let squares = Some(product(&own, &own))
+                .filter(|&squares| squares > NO_SPREAD)
+                .unwrap_or(f64::NAN);
             let slope = product(&own, &response) / squares;
-            (slope, own.iter().zip(&response).map(|(own, response)| own * (response - slope * own) / squares).collect())
+            (
+                slope,
+                own.iter()
+                    .zip(&response)
+                    .map(|(own, response)| own * (response - slope * own) / squares)
+                    .collect(),
+            )
         };
         let (coefficients, influence) = (0..predictors.len()).map(one).unzip();
-        Self { coefficients, influence }
+        Self {
+            coefficients,
+            influence,
+        }
     }
 }

@@ -32,7 +32,9 @@ impl Reading {
         match *self {
             Reading::Plain => [nominal; 2],
             Reading::Expanded { units } => {
-                [normal_cdf(-(units / (units - 1.0)).sqrt() * t_quantile(1.0 - nominal, units - 1.0)); 2]
+                [normal_cdf(
+                    -(units / (units - 1.0)).sqrt() * t_quantile(1.0 - nominal, units - 1.0),
+                ); 2]
             }
             Reading::Bca { bias, acceleration } => {
                 let adjusted = |z: f64| bias + (bias + z) / (1.0 - acceleration * (bias + z));
@@ -47,7 +49,9 @@ impl Reading {
         let z = normal_quantile(share);
         match *self {
             Reading::Plain => 2.0 * share.min(1.0 - share),
-            Reading::Expanded { units } => t_two_sided(z / (units / (units - 1.0)).sqrt(), units - 1.0),
+            Reading::Expanded { units } => {
+                t_two_sided(z / (units / (units - 1.0)).sqrt(), units - 1.0)
+            }
             Reading::Bca { bias, acceleration } => {
                 2.0 * normal_cdf(-((z - bias) / (1.0 + acceleration * (z - bias)) - bias).abs())
             }
@@ -56,7 +60,13 @@ impl Reading {
 }
 
 pub fn summarize(evidence: Evidence, request: &Request, engine: &Engine) -> Inference {
-    let Evidence { estimate, mut draws, errors, left_out, units } = evidence;
+    let Evidence {
+        estimate,
+        mut draws,
+        errors,
+        left_out,
+        units,
+    } = evidence;
     let kept = engine.keep_draws.then(|| draws.as_slice().into());
     let (defined, deviation) = passes::count_and_deviation(&draws, estimate);
     if defined > 1 && is_negligible(deviation, estimate) {
@@ -64,11 +74,21 @@ pub fn summarize(evidence: Evidence, request: &Request, engine: &Engine) -> Infe
     }
     // Basic and bootstrap-t intervals are percentile intervals of draws reflected about the estimate.
     match request.method {
-        Method::Basic => draws.iter_mut().for_each(|draw| *draw = 2.0 * estimate - *draw),
+        Method::Basic => draws
+            .iter_mut()
+            .for_each(|draw| *draw = 2.0 * estimate - *draw),
         Method::BootstrapT => {
-            let error = left_out.iter().map(|sample| jackknife::variance(sample).value).sum::<f64>().sqrt();
+            let error = left_out
+                .iter()
+                .map(|sample| jackknife::variance(sample).value)
+                .sum::<f64>()
+                .sqrt();
             for (draw, own_error) in draws.iter_mut().zip(errors) {
-                let own_error = if is_negligible(own_error, estimate) { 0.0 } else { own_error };
+                let own_error = if is_negligible(own_error, estimate) {
+                    0.0
+                } else {
+                    own_error
+                };
                 *draw = estimate - error * (*draw - estimate) / own_error;
             }
         }
@@ -88,7 +108,9 @@ pub fn summarize(evidence: Evidence, request: &Request, engine: &Engine) -> Infe
         [below as f64, up_to as f64]
     };
     let reading = match request.method {
-        Method::Expanded => Reading::Expanded { units: units as f64 },
+        Method::Expanded => Reading::Expanded {
+            units: units as f64,
+        },
         Method::Bca => Reading::Bca {
             // Scores tie heavily, so ties with the estimate count half.
             bias: normal_quantile(below_and_up_to(estimate).iter().sum::<f64>() / (2.0 * count)),
@@ -98,8 +120,15 @@ pub fn summarize(evidence: Evidence, request: &Request, engine: &Engine) -> Infe
     };
     let p_value = request.null.map(|null| {
         let [below, up_to] = below_and_up_to(null);
-        let (low_tail, high_tail) = ((up_to + 1.0) / (count + 1.0), (count - below + 1.0) / (count + 1.0));
-        reading.p_value(if low_tail < high_tail { low_tail.min(0.5) } else { 1.0 - high_tail.min(0.5) })
+        let (low_tail, high_tail) = (
+            (up_to + 1.0) / (count + 1.0),
+            (count - below + 1.0) / (count + 1.0),
+        );
+        reading.p_value(if low_tail < high_tail {
+            low_tail.min(0.5)
+        } else {
+            1.0 - high_tail.min(0.5)
+        })
     });
     let [low_tail, high_tail] = reading.tails((1.0 - engine.level) / 2.0);
     let (low, low_error) = read_tail(&draws, 1.0, low_tail, estimate, deviation);
@@ -114,7 +143,12 @@ pub fn summarize(evidence: Evidence, request: &Request, engine: &Engine) -> Infe
         lacks_draws: low_tail.min(high_tail) * count < 1.0,
         draws: kept,
     };
-    Inference { std_error: Some(deviation), monte_carlo: Some(monte_carlo), ..inference }.with_p_value(p_value)
+    Inference {
+        std_error: Some(deviation),
+        monte_carlo: Some(monte_carlo),
+        ..inference
+    }
+    .with_p_value(p_value)
 }
 
 /// The quantile `tail` from the bottom (`sign` 1) or the top (−1), and its Monte Carlo standard error.
@@ -123,7 +157,10 @@ fn read_tail(draws: &[f64], sign: f64, tail: f64, centre: f64, deviation: f64) -
     let (position, wobble) = (tail * last, (tail * (1.0 - tail) * last).sqrt().max(1.0));
     let needed = ((position + wobble).ceil() as usize + 1).min(draws.len());
     // Only the draws beyond a fence are ordered. The first fence lets enough through if they are roughly normal.
-    let fences = [normal_quantile(1.5 * needed as f64 / draws.len() as f64), -1.0];
+    let fences = [
+        normal_quantile(1.5 * needed as f64 / draws.len() as f64),
+        -1.0,
+    ];
     let mut outer = fences
         .into_iter()
         .map(|fence| passes::signed_below(draws, sign, sign * centre + fence * deviation))
@@ -132,9 +169,14 @@ fn read_tail(draws: &[f64], sign: f64, tail: f64, centre: f64, deviation: f64) -
     outer.select_nth_unstable_by(needed - 1, f64::total_cmp);
     outer.truncate(needed);
     outer
-        .select_nth_unstable_by(((position - wobble) as usize).min(needed - 1), f64::total_cmp)
+        .select_nth_unstable_by(
+            ((position - wobble) as usize).min(needed - 1),
+            f64::total_cmp,
+        )
         .2
         .sort_unstable_by(f64::total_cmp);
-    let error = (order_statistic(&outer, position + wobble) - order_statistic(&outer, position - wobble)) / 2.0;
+    let error = (order_statistic(&outer, position + wobble)
+        - order_statistic(&outer, position - wobble))
+        / 2.0;
     (sign * order_statistic(&outer, position), error)
 }

@@ -10,12 +10,14 @@ pub fn strengths(wins: &[Vec<f64>]) -> Vec<f64> {
         let (mut is_reached, mut pending) = (vec![false; size], vec![0]);
         while let Some(player) = pending.pop() {
             if !std::mem::replace(&mut is_reached[player], true) {
-                pending.extend((0..size).filter(|&other| !is_reached[other] && beats(player, other)));
+                pending
+                    .extend((0..size).filter(|&other| !is_reached[other] && beats(player, other)));
             }
         }
         !is_reached.contains(&false)
     };
-    if size < 2 || !reaches_all(&|a, b| wins[a][b] > 0.0) || !reaches_all(&|a, b| wins[b][a] > 0.0) {
+    if size < 2 || !reaches_all(&|a, b| wins[a][b] > 0.0) || !reaches_all(&|a, b| wins[b][a] > 0.0)
+    {
         return vec![f64::NAN; size];
     }
     let mut strengths = vec![1.0; size];
@@ -36,5 +38,8 @@ pub fn strengths(wins: &[Vec<f64>]) -> Vec<f64> {
         }
     }
     let centre = super::describe::mean(strengths.iter().map(|strength| strength.ln()));
-    strengths.iter().map(|strength| strength.ln() - centre).collect()
+    strengths
+        .iter()
+        .map(|strength| strength.ln() - centre)
+        .collect()
 }

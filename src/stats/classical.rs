@@ -9,16 +9,24 @@ use super::{Inference, Scale, Status, Variance};
 fn wilson_interval(share: f64, size: f64, quantile: f64) -> Inference {
     let pull = quantile * quantile / size;
     let centre = (share + pull / 2.0) / (1.0 + pull);
-    let reach = quantile * (share * (1.0 - share) / size + pull / (4.0 * size)).sqrt() / (1.0 + pull);
+    let reach =
+        quantile * (share * (1.0 - share) / size + pull / (4.0 * size)).sqrt() / (1.0 + pull);
     let low = if share == 0.0 { 0.0 } else { centre - reach };
     let high = if share == 1.0 { 1.0 } else { centre + reach };
     let std_error = Some((share * (1.0 - share) / size).sqrt()).filter(|&error| error > 0.0);
-    Inference { std_error, ..Inference::with_interval(share, [low, high], "wilson") }
+    Inference {
+        std_error,
+        ..Inference::with_interval(share, [low, high], "wilson")
+    }
 }
 
 /// A share of independent trials.
 pub fn wilson(successes: usize, trials: usize, level: f64) -> Inference {
-    wilson_interval(successes as f64 / trials as f64, trials as f64, normal_quantile((1.0 + level) / 2.0))
+    wilson_interval(
+        successes as f64 / trials as f64,
+        trials as f64,
+        normal_quantile((1.0 + level) / 2.0),
+    )
 }
 
 /// Trials that share a source, such as one judge's.
@@ -38,7 +46,9 @@ impl Cluster {
 impl FromIterator<bool> for Cluster {
     fn from_iter<I: IntoIterator<Item = bool>>(outcomes: I) -> Self {
         let mut cluster = Cluster::default();
-        outcomes.into_iter().for_each(|success| cluster.add(success));
+        outcomes
+            .into_iter()
+            .for_each(|success| cluster.add(success));
         cluster
     }
 }
@@ -47,14 +57,19 @@ impl FromIterator<bool> for Cluster {
 fn pooled(clusters: &[Cluster]) -> (f64, Variance) {
     let successes: f64 = clusters.iter().map(|cluster| cluster.successes).sum();
     let trials: f64 = clusters.iter().map(|cluster| cluster.trials).sum();
-    let left_out: Vec<f64> =
-        clusters.iter().map(|cluster| (successes - cluster.successes) / (trials - cluster.trials)).collect();
+    let left_out: Vec<f64> = clusters
+        .iter()
+        .map(|cluster| (successes - cluster.successes) / (trials - cluster.trials))
+        .collect();
     (successes / trials, super::jackknife::variance(&left_out))
 }
 
 /// A share of clustered trials: Wilson's interval at the effective sample size (Korn and Graubard, 1998).
 pub fn clustered_share(clusters: impl IntoIterator<Item = Cluster>, level: f64) -> Inference {
-    let clusters: Vec<Cluster> = clusters.into_iter().filter(|cluster| cluster.trials > 0.0).collect();
+    let clusters: Vec<Cluster> = clusters
+        .into_iter()
+        .filter(|cluster| cluster.trials > 0.0)
+        .collect();
     let trials: f64 = clusters.iter().map(|cluster| cluster.trials).sum();
     let (share, variance) = pooled(&clusters);
     if trials == clusters.len() as f64 {
@@ -65,21 +80,32 @@ pub fn clustered_share(clusters: impl IntoIterator<Item = Cluster>, level: f64) 
     }
     // At 0 or 1 the data cannot show how alike a cluster's trials are, so each cluster counts once.
     let spread = share * (1.0 - share);
-    let size = if spread == 0.0 { clusters.len() as f64 } else { trials.min(spread / variance.value) };
-    wilson_interval(share, size, t_quantile((1.0 + level) / 2.0, variance.freedom))
+    let size = if spread == 0.0 {
+        clusters.len() as f64
+    } else {
+        trials.min(spread / variance.value)
+    };
+    wilson_interval(
+        share,
+        size,
+        t_quantile((1.0 + level) / 2.0, variance.freedom),
+    )
 }
 
 /// The one-sided t test, over clusters, that the pooled share is above zero.
 pub fn clustered_excess_p(clusters: &[Cluster]) -> Option<f64> {
     let (excess, variance) = pooled(clusters);
     let error = variance.value.sqrt();
-    (error.is_finite() && !is_negligible(error, excess)).then(|| t_upper(excess / error, variance.freedom))
+    (error.is_finite() && !is_negligible(error, excess))
+        .then(|| t_upper(excess / error, variance.freedom))
 }
 
 /// The exact probability of `successes` or more, where each trial has a chance of its own.
 pub fn poisson_binomial_upper(successes: usize, chances: &[f64]) -> f64 {
     if chances.iter().all(|&chance| chance == chances[0]) {
-        return chances.first().map_or(f64::NAN, |&chance| binomial_upper(successes, chances.len(), chance));
+        return chances.first().map_or(f64::NAN, |&chance| {
+            binomial_upper(successes, chances.len(), chance)
+        });
     }
     let mut mass = vec![0.0; chances.len() + 1];
     mass[0] = 1.0;
@@ -104,7 +130,8 @@ pub fn fisher(correlation: f64, pairs: usize, level: f64) -> Inference {
     let reach = normal_quantile((1.0 + level) / 2.0) / (pairs - 3.0).sqrt();
     let interval = [-reach, reach].map(|offset| (correlation.atanh() + offset).tanh());
     let t = correlation * ((pairs - 2.0) / (1.0 - correlation * correlation)).sqrt();
-    Inference::with_interval(correlation, interval, "fisher").with_p_value(Some(t_two_sided(t, pairs - 2.0)))
+    Inference::with_interval(correlation, interval, "fisher")
+        .with_p_value(Some(t_two_sided(t, pairs - 2.0)))
 }
 
 /// Pearson's r of the pairs that have both values, with Fisher's interval, and the number of those pairs.
@@ -115,7 +142,10 @@ pub fn correlation(x: &[f64], y: &[f64], level: f64) -> (Inference, usize) {
 
 /// The variance of the mean of `values`.
 pub fn variance_of_mean(values: &[f64]) -> Variance {
-    Variance { value: variance(values) / values.len() as f64, freedom: values.len() as f64 - 1.0 }
+    Variance {
+        value: variance(values) / values.len() as f64,
+        freedom: values.len() as f64 - 1.0,
+    }
 }
 
 /// Student's interval for a mean of three or more values.
@@ -124,7 +154,13 @@ pub fn mean_t(values: &[f64], level: f64, null: Option<f64>) -> Inference {
     if values.len() < 3 {
         return Inference::without_interval(estimate, Status::TooFew);
     }
-    Inference::student(estimate, variance_of_mean(values), Scale::Linear, level, null)
+    Inference::student(
+        estimate,
+        variance_of_mean(values),
+        Scale::Linear,
+        level,
+        null,
+    )
 }
 
 /// Welch's interval for the mean of `first` minus the mean of `second`.
@@ -136,12 +172,16 @@ pub fn welch(first: &[f64], second: &[f64], level: f64) -> Inference {
 
 /// Holm's (1979) adjusted p-values. An untestable hypothesis (NaN) still counts as one of the family.
 pub fn holm(p_values: &[f64]) -> Vec<f64> {
-    let mut order: Vec<usize> = (0..p_values.len()).filter(|&index| !p_values[index].is_nan()).collect();
+    let mut order: Vec<usize> = (0..p_values.len())
+        .filter(|&index| !p_values[index].is_nan())
+        .collect();
     order.sort_unstable_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
     let mut adjusted = vec![f64::NAN; p_values.len()];
     let mut highest = 0.0_f64;
     for (step, index) in order.into_iter().enumerate() {
-        highest = highest.max(p_values[index] * (p_values.len() - step) as f64).min(1.0);
+        highest = highest
+            .max(p_values[index] * (p_values.len() - step) as f64)
+            .min(1.0);
         adjusted[index] = highest;
     }
     adjusted
@@ -151,8 +191,11 @@ pub fn holm(p_values: &[f64]) -> Vec<f64> {
 ///
 /// A p-value is slow to find, and a very large or very small t needs none.
 pub fn holm_rejects(tests: &[(f64, f64)], alpha: f64) -> Vec<bool> {
-    let fewest =
-        tests.iter().filter(|(t, _)| !t.is_nan()).map(|&(_, freedom)| freedom.floor().max(1.0)).fold(1e6, f64::min);
+    let fewest = tests
+        .iter()
+        .filter(|(t, _)| !t.is_nan())
+        .map(|&(_, freedom)| freedom.floor().max(1.0))
+        .fold(1e6, f64::min);
     let certain = t_quantile(1.0 - alpha / 2.0 / tests.len() as f64, fewest);
     let mut rejected: Vec<bool> = tests.iter().map(|(t, _)| t.abs() > certain).collect();
     loop {
@@ -205,13 +248,25 @@ mod tests {
         for size in 1..60 {
             let test = |index: i32| {
                 (
-                    if index % 9 == 8 { f64::NAN } else { f64::from((index * size + 40) % 97 - 30) / 11.0 },
+                    if index % 9 == 8 {
+                        f64::NAN
+                    } else {
+                        f64::from((index * size + 40) % 97 - 30) / 11.0
+                    },
                     f64::from(2 + index * 7 % 40),
                 )
             };
             let tests: Vec<(f64, f64)> = (0..size).map(test).collect();
-            let adjusted = holm(&tests.iter().map(|&(t, freedom)| t_two_sided(t, freedom)).collect::<Vec<_>>());
-            assert_eq!(holm_rejects(&tests, 0.05), adjusted.iter().map(|&p| p <= 0.05).collect::<Vec<_>>());
+            let adjusted = holm(
+                &tests
+                    .iter()
+                    .map(|&(t, freedom)| t_two_sided(t, freedom))
+                    .collect::<Vec<_>>(),
+            );
+            assert_eq!(
+                holm_rejects(&tests, 0.05),
+                adjusted.iter().map(|&p| p <= 0.05).collect::<Vec<_>>()
+            );
         }
     }
 

@@ -23,7 +23,11 @@ pub fn variance(values: &[f64]) -> f64 {
     let count = values.len() as f64;
     let centre = values.iter().sum::<f64>() / count;
     let squares: f64 = values.iter().map(|value| (value - centre).powi(2)).sum();
-    if values.len() < 2 { f64::NAN } else { squares / (count - 1.0) }
+    if values.len() < 2 {
+        f64::NAN
+    } else {
+        squares / (count - 1.0)
+    }
 }
 
 pub fn sorted(values: impl IntoIterator<Item = f64>) -> Vec<f64> {
@@ -43,8 +47,15 @@ pub fn order_statistic(sorted: &[f64], position: f64) -> f64 {
         return f64::NAN;
     }
     let position = position.clamp(0.0, sorted.len() as f64 - 1.0);
-    let (below, above) = (sorted[position.floor() as usize], sorted[position.ceil() as usize]);
-    if below == above { below } else { below + (above - below) * position.fract() }
+    let (below, above) = (
+        sorted[position.floor() as usize],
+        sorted[position.ceil() as usize],
+    );
+    if below == above {
+        below
+    } else {
+        below + (above - below) * position.fract()
+    }
 }
 
 /// 1 + the number of values that are higher.
@@ -52,7 +63,10 @@ pub fn rank_from_top(value: f64, among: impl IntoIterator<Item = f64>) -> f64 {
     if value.is_nan() {
         f64::NAN
     } else {
-        1.0 + among.into_iter().filter(|&other| other > value + TOLERANCE).count() as f64
+        1.0 + among
+            .into_iter()
+            .filter(|&other| other > value + TOLERANCE)
+            .count() as f64
     }
 }
 
@@ -77,8 +91,18 @@ impl Scatter {
             yy += weight * y * y;
         }
         // Equal scores can differ in their last bits, and that is no spread to divide by.
-        let real = |squares: f64| if squares > TOLERANCE * TOLERANCE { squares } else { f64::NAN };
-        Self { xx: real(xx), xy, yy: real(yy) }
+        let real = |squares: f64| {
+            if squares > TOLERANCE * TOLERANCE {
+                squares
+            } else {
+                f64::NAN
+            }
+        };
+        Self {
+            xx: real(xx),
+            xy,
+            yy: real(yy),
+        }
     }
 
     pub fn of(x: &[f64], y: &[f64]) -> Self {
@@ -86,7 +110,12 @@ impl Scatter {
     }
 
     pub fn weighted(x: &[f64], y: &[f64], weights: &[f64]) -> Self {
-        Self::new(x.iter().zip(y).zip(weights).map(|((&x, &y), &weight)| (x, y, weight)))
+        Self::new(
+            x.iter()
+                .zip(y)
+                .zip(weights)
+                .map(|((&x, &y), &weight)| (x, y, weight)),
+        )
     }
 
     /// Pearson's r.
@@ -101,7 +130,10 @@ impl Scatter {
 }
 
 /// Labels each node with the lowest node that `links` connect it to.
-pub fn connected_parts(nodes: usize, links: impl IntoIterator<Item = (usize, usize)>) -> Vec<usize> {
+pub fn connected_parts(
+    nodes: usize,
+    links: impl IntoIterator<Item = (usize, usize)>,
+) -> Vec<usize> {
     fn root(parents: &mut [usize], mut node: usize) -> usize {
         while parents[node] != node {
             parents[node] = parents[parents[node]];

@@ -2,14 +2,24 @@
 
 use std::cell::Cell;
 
-use statrs::distribution::{Binomial, Continuous, ContinuousCDF, DiscreteCDF, FisherSnedecor, Normal, StudentsT};
+use statrs::distribution::{
+    Binomial, Continuous, ContinuousCDF, DiscreteCDF, FisherSnedecor, Normal, StudentsT,
+};
 
 pub fn normal_cdf(z: f64) -> f64 {
-    if z.is_nan() { f64::NAN } else { Normal::standard().cdf(z) }
+    if z.is_nan() {
+        f64::NAN
+    } else {
+        Normal::standard().cdf(z)
+    }
 }
 
 pub fn normal_quantile(probability: f64) -> f64 {
-    if (0.0..=1.0).contains(&probability) { Normal::standard().inverse_cdf(probability) } else { f64::NAN }
+    if (0.0..=1.0).contains(&probability) {
+        Normal::standard().inverse_cdf(probability)
+    } else {
+        f64::NAN
+    }
 }
 
 /// The probability of a value above `t`.
@@ -33,11 +43,18 @@ pub fn t_quantile(probability: f64, freedom: f64) -> f64 {
     if (probability, freedom) == (last_probability, last_freedom) {
         return last_quantile;
     }
-    let (Ok(student), true) = (StudentsT::new(0.0, 1.0, freedom), probability > 0.0 && probability < 1.0) else {
+    let (Ok(student), true) = (
+        StudentsT::new(0.0, 1.0, freedom),
+        probability > 0.0 && probability < 1.0,
+    ) else {
         return f64::NAN;
     };
     // statrs inverts only roughly at many degrees of freedom, so Newton's method finishes the job.
-    let mut quantile = if freedom > 100.0 { normal_quantile(probability) } else { student.inverse_cdf(probability) };
+    let mut quantile = if freedom > 100.0 {
+        normal_quantile(probability)
+    } else {
+        student.inverse_cdf(probability)
+    };
     for _ in 0..6 {
         if quantile.is_finite() {
             quantile -= (student.cdf(quantile) - probability) / student.pdf(quantile);
@@ -49,7 +66,9 @@ pub fn t_quantile(probability: f64, freedom: f64) -> f64 {
 
 pub fn f_upper(ratio: f64, above: f64, below: f64) -> f64 {
     match FisherSnedecor::new(above, below) {
-        Ok(fisher) if ratio.is_finite() && above.is_finite() && below.is_finite() => fisher.sf(ratio),
+        Ok(fisher) if ratio.is_finite() && above.is_finite() && below.is_finite() => {
+            fisher.sf(ratio)
+        }
         _ => f64::NAN,
     }
 }
@@ -62,7 +81,11 @@ pub fn f_quantile(probability: f64, above: f64, below: f64) -> f64 {
     let (mut low, mut high) = (-30.0_f64, 30.0_f64);
     for _ in 0..56 {
         let middle = (low + high) / 2.0;
-        if f_upper(middle.exp(), above, below) > 1.0 - probability { low = middle } else { high = middle }
+        if f_upper(middle.exp(), above, below) > 1.0 - probability {
+            low = middle
+        } else {
+            high = middle
+        }
     }
     low.exp()
 }
@@ -82,8 +105,15 @@ mod tests {
 
     #[test]
     fn t_quantiles_match_scipy_from_one_to_many_degrees_of_freedom() {
-        for (freedom, expected) in [(1.0, 12.706204736174694), (19.0, 2.093024054408309), (1000.0, 1.962339080826408)] {
-            assert!((t_quantile(0.975, freedom) - expected).abs() < 1e-9, "{freedom}");
+        for (freedom, expected) in [
+            (1.0, 12.706204736174694),
+            (19.0, 2.093024054408309),
+            (1000.0, 1.962339080826408),
+        ] {
+            assert!(
+                (t_quantile(0.975, freedom) - expected).abs() < 1e-9,
+                "{freedom}"
+            );
         }
     }
 }

@@ -16,7 +16,9 @@ pub type Weights = Vec<Vec<f64>>;
 pub type Statistics<'a> = dyn Fn(&[Weights]) -> Vec<Vec<f64>> + Sync + 'a;
 
 /// Statistics from a function of one set of weights.
-pub fn each_draw(statistics: impl Fn(&Weights) -> Vec<f64> + Sync) -> impl Fn(&[Weights]) -> Vec<Vec<f64>> + Sync {
+pub fn each_draw(
+    statistics: impl Fn(&Weights) -> Vec<f64> + Sync,
+) -> impl Fn(&[Weights]) -> Vec<Vec<f64>> + Sync {
     move |batch| batch.iter().map(&statistics).collect()
 }
 
@@ -34,7 +36,10 @@ pub struct Factor {
 
 impl Factor {
     pub fn new(name: &'static str, levels: usize) -> Self {
-        Self { name, strata: vec![levels] }
+        Self {
+            name,
+            strata: vec![levels],
+        }
     }
 
     pub fn levels(&self) -> usize {
@@ -138,7 +143,9 @@ impl Request {
 
     /// A factor with one level cannot be resampled.
     fn varying(&self, factors: &[Factor]) -> Vec<usize> {
-        (0..factors.len()).filter(|&factor| self.size(factors, factor) > 1).collect()
+        (0..factors.len())
+            .filter(|&factor| self.size(factors, factor) > 1)
+            .collect()
     }
 }
 
@@ -151,19 +158,31 @@ pub struct Engine {
 }
 
 pub fn ones(factors: &[Factor]) -> Weights {
-    factors.iter().map(|factor| vec![1.0; factor.levels()]).collect()
+    factors
+        .iter()
+        .map(|factor| vec![1.0; factor.levels()])
+        .collect()
 }
 
 impl Engine {
-    pub fn infer(&self, factors: &[Factor], requests: &[Request], statistics: &Statistics<'_>) -> Vec<Inference> {
+    pub fn infer(
+        &self,
+        factors: &[Factor],
+        requests: &[Request],
+        statistics: &Statistics<'_>,
+    ) -> Vec<Inference> {
         let estimates = statistics(&[ones(factors)]).swap_remove(0);
-        let is_live = |index: usize| estimates[index].is_finite() && !requests[index].varying(factors).is_empty();
-        let left_out: Vec<Vec<Vec<f64>>> = if (0..requests.len()).any(|i| is_live(i) && requests[i].method.leaves_out())
-        {
-            (0..factors.len()).map(|factor| self.leave_out(factors, factor, statistics)).collect()
-        } else {
-            Vec::new()
+        let is_live = |index: usize| {
+            estimates[index].is_finite() && !requests[index].varying(factors).is_empty()
         };
+        let left_out: Vec<Vec<Vec<f64>>> =
+            if (0..requests.len()).any(|i| is_live(i) && requests[i].method.leaves_out()) {
+                (0..factors.len())
+                    .map(|factor| self.leave_out(factors, factor, statistics))
+                    .collect()
+            } else {
+                Vec::new()
+            };
         let samples = |index: usize| -> Vec<Vec<f64>> {
             let sample = |factor: usize| {
                 requests[index]
@@ -173,29 +192,40 @@ impl Engine {
                     .collect()
             };
             if requests[index].method.leaves_out() {
-                requests[index].varying(factors).into_iter().map(sample).collect()
+                requests[index]
+                    .varying(factors)
+                    .into_iter()
+                    .map(sample)
+                    .collect()
             } else {
                 Vec::new()
             }
         };
 
         let without_draws = |index: usize| match requests[index].method {
-            Method::T if is_live(index) => self.student(estimates[index], &requests[index], &samples(index)),
+            Method::T if is_live(index) => {
+                self.student(estimates[index], &requests[index], &samples(index))
+            }
             _ => Inference::without_interval(estimates[index], Status::TooFew),
         };
         let mut inferences: Vec<Inference> = (0..requests.len()).map(without_draws).collect();
 
-        let drawn: Vec<usize> =
-            (0..requests.len()).filter(|&index| is_live(index) && requests[index].method.draws()).collect();
+        let drawn: Vec<usize> = (0..requests.len())
+            .filter(|&index| is_live(index) && requests[index].method.draws())
+            .collect();
         for turn in drawn.chunks((MOST_HELD / self.resamples).max(1)) {
-            let studentized = turn.iter().any(|&index| requests[index].method == Method::BootstrapT);
+            let studentized = turn
+                .iter()
+                .any(|&index| requests[index].method == Method::BootstrapT);
             let width = turn.len() * if studentized { 2 } else { 1 };
             let blocks = self.resample(factors, width, &|batch| {
                 let values = statistics(batch);
                 let row = |(weights, values): (&Weights, Vec<f64>)| {
                     let mut row: Vec<f64> = turn.iter().map(|&index| values[index]).collect();
                     if studentized {
-                        row.extend(errors_within_draw(factors, requests, turn, weights, statistics));
+                        row.extend(errors_within_draw(
+                            factors, requests, turn, weights, statistics,
+                        ));
                     }
                     row
                 };
@@ -215,23 +245,37 @@ impl Engine {
             };
             let summarize = |(position, &index): (usize, &usize)| {
                 let request = &requests[index];
-                let sizes = request.varying(factors).into_iter().map(|factor| request.size(factors, factor));
+                let sizes = request
+                    .varying(factors)
+                    .into_iter()
+                    .map(|factor| request.size(factors, factor));
                 let evidence = Evidence {
                     estimate: estimates[index],
                     draws: column(position),
-                    errors: if studentized { column(turn.len() + position) } else { Vec::new() },
+                    errors: if studentized {
+                        column(turn.len() + position)
+                    } else {
+                        Vec::new()
+                    },
                     left_out: samples(index),
                     units: sizes.fold(request.most_units, usize::min),
                 };
                 bootstrap::summarize(evidence, request, self)
             };
             let summaries: Vec<Inference> = turn.par_iter().enumerate().map(summarize).collect();
-            turn.iter().zip(summaries).for_each(|(&index, summary)| inferences[index] = summary);
+            turn.iter()
+                .zip(summaries)
+                .for_each(|(&index, summary)| inferences[index] = summary);
         }
 
         let label = |(inference, request): (Inference, &Request)| {
             inference.over(
-                &request.varying(factors).iter().map(|&factor| factors[factor].name).collect::<Vec<_>>().join("+"),
+                &request
+                    .varying(factors)
+                    .iter()
+                    .map(|&factor| factors[factor].name)
+                    .collect::<Vec<_>>()
+                    .join("+"),
             )
         };
         inferences.into_iter().zip(requests).map(label).collect()
@@ -240,8 +284,16 @@ impl Engine {
     fn student(&self, estimate: f64, request: &Request, samples: &[Vec<f64>]) -> Inference {
         let on = |scale: Scale| {
             let part = |sample: &Vec<f64>| {
-                let part = jackknife::variance(&sample.iter().map(|&value| scale.forward(value)).collect::<Vec<_>>());
-                Variance { freedom: part.freedom.min(request.most_units as f64 - 1.0), ..part }
+                let part = jackknife::variance(
+                    &sample
+                        .iter()
+                        .map(|&value| scale.forward(value))
+                        .collect::<Vec<_>>(),
+                );
+                Variance {
+                    freedom: part.freedom.min(request.most_units as f64 - 1.0),
+                    ..part
+                }
             };
             let mut total = Variance::sum(&samples.iter().map(part).collect::<Vec<_>>());
             let is_dyadic = request.counted_twice > 0.0 && total.value.is_finite();
@@ -250,17 +302,27 @@ impl Engine {
             }
             let inference = Inference::student(estimate, total, scale, self.level, request.null);
             if is_dyadic && inference.interval.is_some() {
-                Inference { method: "t-dyadic", ..inference }
+                Inference {
+                    method: "t-dyadic",
+                    ..inference
+                }
             } else {
                 inference
             }
         };
         // A correlation of exactly 1, or a variance of 0, has no place on the curved scales.
-        Some(on(request.scale)).filter(|inference| inference.interval.is_some()).unwrap_or_else(|| on(Scale::Linear))
+        Some(on(request.scale))
+            .filter(|inference| inference.interval.is_some())
+            .unwrap_or_else(|| on(Scale::Linear))
     }
 
     /// The statistics without each level of one factor in turn.
-    pub fn leave_out(&self, factors: &[Factor], factor: usize, statistics: &Statistics<'_>) -> Vec<Vec<f64>> {
+    pub fn leave_out(
+        &self,
+        factors: &[Factor],
+        factor: usize,
+        statistics: &Statistics<'_>,
+    ) -> Vec<Vec<f64>> {
         let levels: Vec<usize> = (0..factors[factor].levels()).collect();
         let progress = Progress::start("leaving out", levels.len());
         let batch = |levels: &[usize]| {
@@ -273,7 +335,10 @@ impl Engine {
             progress.advance(levels.len());
             values
         };
-        levels.par_chunks(levels.len().div_ceil(16).clamp(1, BATCH)).flat_map_iter(batch).collect()
+        levels
+            .par_chunks(levels.len().div_ceil(16).clamp(1, BATCH))
+            .flat_map_iter(batch)
+            .collect()
     }
 
     pub fn draw(&self, factors: &[Factor], index: usize) -> Weights {
@@ -291,18 +356,28 @@ impl Engine {
     }
 
     /// One block per batch of draws, each holding its `width` values column by column.
-    fn resample(&self, factors: &[Factor], width: usize, statistics: &Statistics<'_>) -> Vec<Vec<f64>> {
+    fn resample(
+        &self,
+        factors: &[Factor],
+        width: usize,
+        statistics: &Statistics<'_>,
+    ) -> Vec<Vec<f64>> {
         let progress = Progress::start("resampling", self.resamples);
         let block = |start: usize| {
-            let batch: Vec<Weights> =
-                (start..self.resamples.min(start + BATCH)).map(|index| self.draw(factors, index)).collect();
+            let batch: Vec<Weights> = (start..self.resamples.min(start + BATCH))
+                .map(|index| self.draw(factors, index))
+                .collect();
             let rows = statistics(&batch);
             let mut block = Vec::with_capacity(width * rows.len());
             (0..width).for_each(|column| block.extend(rows.iter().map(|row| row[column])));
             progress.advance(batch.len());
             block
         };
-        (0..self.resamples).into_par_iter().step_by(BATCH).map(block).collect()
+        (0..self.resamples)
+            .into_par_iter()
+            .step_by(BATCH)
+            .map(block)
+            .collect()
     }
 }
 
@@ -316,7 +391,9 @@ fn errors_within_draw(
 ) -> Vec<f64> {
     let mut variances = vec![0.0; wanted.len()];
     for (factor, counts) in weights.iter().enumerate() {
-        let present: Vec<usize> = (0..counts.len()).filter(|&level| counts[level] > 0.0).collect();
+        let present: Vec<usize> = (0..counts.len())
+            .filter(|&level| counts[level] > 0.0)
+            .collect();
         let reduced = |&level: &usize| {
             let mut weights = weights.clone();
             weights[factor][level] -= 1.0;
@@ -327,12 +404,22 @@ fn errors_within_draw(
             .flat_map(|levels| statistics(&levels.iter().map(reduced).collect::<Vec<_>>()))
             .collect();
         let mut row_of = vec![0; counts.len()];
-        present.iter().enumerate().for_each(|(row, &level)| row_of[level] = row);
+        present
+            .iter()
+            .enumerate()
+            .for_each(|(row, &level)| row_of[level] = row);
         for (variance, &index) in variances.iter_mut().zip(wanted) {
-            let copies =
-                |level: usize| (0..counts[level] as usize).map(|_| values[row_of[level]][index]).collect::<Vec<_>>();
+            let copies = |level: usize| {
+                (0..counts[level] as usize)
+                    .map(|_| values[row_of[level]][index])
+                    .collect::<Vec<_>>()
+            };
             if requests[index].size(factors, factor) > 1 {
-                let sample: Vec<f64> = requests[index].levels(factors, factor).into_iter().flat_map(copies).collect();
+                let sample: Vec<f64> = requests[index]
+                    .levels(factors, factor)
+                    .into_iter()
+                    .flat_map(copies)
+                    .collect();
                 *variance += jackknife::variance(&sample).value;
             }
         }

@@ -98,9 +98,16 @@ impl Inference {
 
     pub fn without_interval(value: f64, why: Status) -> Self {
         if value.is_finite() {
-            Self { estimate: Some(value), status: why, ..Self::default() }
+            Self {
+                estimate: Some(value),
+                status: why,
+                ..Self::default()
+            }
         } else {
-            Self { status: Status::NotEstimable, ..Self::default() }
+            Self {
+                status: Status::NotEstimable,
+                ..Self::default()
+            }
         }
     }
 
@@ -108,11 +115,22 @@ impl Inference {
         if !(estimate.is_finite() && interval.iter().all(|end| end.is_finite())) {
             return Self::without_interval(estimate, Status::TooFew);
         }
-        Self { estimate: Some(estimate), interval: Some(interval), method, ..Self::default() }
+        Self {
+            estimate: Some(estimate),
+            interval: Some(interval),
+            method,
+            ..Self::default()
+        }
     }
 
     /// Student's interval, from a variance on `scale`. `null` is the value that the two-sided test is against.
-    pub fn student(estimate: f64, variance: Variance, scale: Scale, level: f64, null: Option<f64>) -> Self {
+    pub fn student(
+        estimate: f64,
+        variance: Variance,
+        scale: Scale,
+        level: f64,
+        null: Option<f64>,
+    ) -> Self {
         let (centre, error) = (scale.forward(estimate), variance.value.sqrt());
         if !(centre.is_finite() && error.is_finite()) {
             return Self::without_interval(estimate, Status::TooFew);
@@ -128,7 +146,11 @@ impl Inference {
         Self {
             std_error: Some(error * scale.slope_back(estimate)),
             p_value: p_value.filter(|p| p.is_finite()),
-            ..Self::with_interval(estimate, [scale.back(centre - reach), scale.back(centre + reach)], "t")
+            ..Self::with_interval(
+                estimate,
+                [scale.back(centre - reach), scale.back(centre + reach)],
+                "t",
+            )
         }
     }
 
@@ -147,7 +169,9 @@ impl Inference {
 
     /// Cuts the interval to the values that the statistic can take.
     pub fn within(mut self, lowest: f64, highest: f64) -> Self {
-        self.interval = self.interval.map(|ends| ends.map(|end| end.clamp(lowest, highest)));
+        self.interval = self
+            .interval
+            .map(|ends| ends.map(|end| end.clamp(lowest, highest)));
         self
     }
 
@@ -160,11 +184,16 @@ impl Inference {
             errors: [run.errors[1], run.errors[0]],
             undefined: run.undefined,
             lacks_draws: run.lacks_draws,
-            draws: run.draws.as_ref().map(|draws| draws.iter().map(|draw| minuend - draw).collect()),
+            draws: run
+                .draws
+                .as_ref()
+                .map(|draws| draws.iter().map(|draw| minuend - draw).collect()),
         });
         Self {
             estimate: self.estimate.map(|estimate| minuend - estimate),
-            interval: self.interval.map(|[low, high]| [minuend - high, minuend - low]),
+            interval: self
+                .interval
+                .map(|[low, high]| [minuend - high, minuend - low]),
             monte_carlo,
             ..self.clone()
         }
@@ -190,7 +219,13 @@ impl Variance {
             return *only;
         }
         let value: f64 = parts.iter().map(|part| part.value).sum();
-        let spread: f64 = parts.iter().map(|part| part.value.powi(2) / part.freedom).sum();
-        Variance { value, freedom: value.powi(2) / spread }
+        let spread: f64 = parts
+            .iter()
+            .map(|part| part.value.powi(2) / part.freedom)
+            .sum();
+        Variance {
+            value,
+            freedom: value.powi(2) / spread,
+        }
     }
 }

@@ -36,12 +36,19 @@ pub fn shuffled<T: Clone + Sync>(
         shuffle(&mut stream(seed, index), &mut values);
         statistic(&values)
     };
-    (0..count).into_par_iter().with_min_len(16).map(one).collect()
+    (0..count)
+        .into_par_iter()
+        .with_min_len(16)
+        .map(one)
+        .collect()
 }
 
 /// (b + 1)/(B + 1), where b of the B defined shuffles reach the observed value (Phipson and Smyth, 2010).
 pub fn permutation_p(observed: f64, shuffles: &[f64]) -> Option<f64> {
     let defined = shuffles.iter().filter(|value| !value.is_nan()).count();
-    let reaching = shuffles.iter().filter(|&&value| value >= observed - TOLERANCE).count();
+    let reaching = shuffles
+        .iter()
+        .filter(|&&value| value >= observed - TOLERANCE)
+        .count();
     (observed.is_finite() && defined > 0).then(|| (reaching + 1) as f64 / (defined + 1) as f64)
 }

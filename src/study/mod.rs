@@ -56,9 +56,29 @@ pub struct Study {
 }
 
 impl Study {
-    pub(crate) fn new(about: About, tables: impl IntoIterator<Item = Table>, problems: Table) -> Self {
-        let slot = |table: Table| (table.name.clone(), Slot { stored: None, loaded: OnceLock::from(Ok(table)) });
-        Self { about, problems, tables: tables.into_iter().filter(|table| !table.is_empty()).map(slot).collect() }
+    pub(crate) fn new(
+        about: About,
+        tables: impl IntoIterator<Item = Table>,
+        problems: Table,
+    ) -> Self {
+        let slot = |table: Table| {
+            (
+                table.name.clone(),
+                Slot {
+                    stored: None,
+                    loaded: OnceLock::from(Ok(table)),
+                },
+            )
+        };
+        Self {
+            about,
+            problems,
+            tables: tables
+                .into_iter()
+                .filter(|table| !table.is_empty())
+                .map(slot)
+                .collect(),
+        }
     }
 
     pub(crate) fn has(&self, schema: &Schema) -> bool {
@@ -66,12 +86,16 @@ impl Study {
     }
 
     pub(crate) fn table(&self, name: &str) -> Result<Option<&Table>> {
-        let Some(slot) = self.tables.get(name) else { return Ok(None) };
+        let Some(slot) = self.tables.get(name) else {
+            return Ok(None);
+        };
         let loaded = match &slot.stored {
             Some(stored) => Some(slot.loaded.get_or_init(|| stored.read())),
             None => slot.loaded.get(),
         };
-        loaded.map(|table| table.as_ref().map_err(Clone::clone)).transpose()
+        loaded
+            .map(|table| table.as_ref().map_err(Clone::clone))
+            .transpose()
     }
 
     /// Each table's name and number of rows.
@@ -81,7 +105,10 @@ impl Study {
             (None, Some(Ok(table))) => table.len(),
             _ => 0,
         };
-        self.tables.iter().map(|(name, slot)| (name.clone(), size(slot))).collect()
+        self.tables
+            .iter()
+            .map(|(name, slot)| (name.clone(), size(slot)))
+            .collect()
     }
 
     /// Applies `reduce` to the ratings a row group at a time, so that they never all have to be in memory.
@@ -90,10 +117,14 @@ impl Study {
         columns: &[&str],
         reduce: impl Fn(&Table) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
-        match self.tables.get(RATINGS.name).and_then(|slot| slot.stored.as_ref()) {
-            Some(stored) => {
-                crate::parallel::try_map(stored.row_groups(), |group| reduce(&stored.read_group(group, Some(columns))?))
-            }
+        match self
+            .tables
+            .get(RATINGS.name)
+            .and_then(|slot| slot.stored.as_ref())
+        {
+            Some(stored) => crate::parallel::try_map(stored.row_groups(), |group| {
+                reduce(&stored.read_group(group, Some(columns))?)
+            }),
             None => self.table(RATINGS.name)?.into_iter().map(reduce).collect(),
         }
     }

@@ -26,8 +26,10 @@ impl Origin {
 impl std::fmt::Display for Origin {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(formatter, "{}", self.file)?;
-        self.line.map_or(Ok(()), |line| write!(formatter, ", line {line}"))?;
-        self.record.map_or(Ok(()), |record| write!(formatter, ", record {record}"))
+        self.line
+            .map_or(Ok(()), |line| write!(formatter, ", line {line}"))?;
+        self.record
+            .map_or(Ok(()), |record| write!(formatter, ", record {record}"))
     }
 }
 
@@ -44,8 +46,13 @@ pub enum Outcome {
 }
 
 impl Outcome {
-    pub const ALL: [Outcome; 5] =
-        [Outcome::LeftOut, Outcome::Missing, Outcome::KeptInPart, Outcome::Repaired, Outcome::Duplicate];
+    pub const ALL: [Outcome; 5] = [
+        Outcome::LeftOut,
+        Outcome::Missing,
+        Outcome::KeptInPart,
+        Outcome::Repaired,
+        Outcome::Duplicate,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -68,7 +75,12 @@ pub struct Problem {
 
 impl Problem {
     pub fn new(outcome: Outcome, column: &str, value: &str, reason: impl Into<String>) -> Self {
-        Self { outcome, column: column.to_owned(), value: excerpt(value, 120), reason: reason.into() }
+        Self {
+            outcome,
+            column: column.to_owned(),
+            value: excerpt(value, 120),
+            reason: reason.into(),
+        }
     }
 
     pub fn left_out(column: &str, value: &str, reason: impl Into<String>) -> Self {
@@ -96,16 +108,29 @@ pub fn empty_table() -> Table {
         text("column", "The column or field at fault"),
         text("value", "The start of what it held"),
         text("reason", "What is wrong"),
-        text("outcome", "left_out, missing, kept_in_part, repaired or duplicate"),
-        integer("record", "The place among the records of that line, where a line holds several"),
+        text(
+            "outcome",
+            "left_out, missing, kept_in_part, repaired or duplicate",
+        ),
+        integer(
+            "record",
+            "The place among the records of that line, where a line holds several",
+        ),
     ];
-    Table::new("problems", "Each row or reply that was left out or repaired", fields)
+    Table::new(
+        "problems",
+        "Each row or reply that was left out or repaired",
+        fields,
+    )
 }
 
 /// "3 left out, 1 repaired", or nothing when there are no problems.
 pub fn summary(problems: &Table) -> Option<String> {
     let count = |outcome: Outcome| {
-        let count = problems.rows().filter(|row| row.text("outcome") == outcome.name()).count();
+        let count = problems
+            .rows()
+            .filter(|row| row.text("outcome") == outcome.name())
+            .count();
         (count > 0).then(|| format!("{count} {}", outcome.name().replace('_', " ")))
     };
     let counts: Vec<String> = Outcome::ALL.into_iter().filter_map(count).collect();

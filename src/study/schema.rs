@@ -21,17 +21,32 @@ pub const PROSE: [&str; 3] = ["text", "verdict", "reason"];
 
 pub const ORIGIN: [Field; 4] = [
     text("source_file", "The file that the row came from"),
-    integer("source_line", "Its line, or its row in a file without lines"),
-    integer("source_record", "Its place among the records of that line, where a line holds several"),
-    flag("repaired", "True if it comes from a reply that had to be repaired"),
+    integer(
+        "source_line",
+        "Its line, or its row in a file without lines",
+    ),
+    integer(
+        "source_record",
+        "Its place among the records of that line, where a line holds several",
+    ),
+    flag(
+        "repaired",
+        "True if it comes from a reply that had to be repaired",
+    ),
 ];
 
 const AXIS: Field = text("axis", "What was rated, such as capability");
-const CONDITION: Field = text("condition", "A variant of the experiment. Conditions are never pooled");
+const CONDITION: Field = text(
+    "condition",
+    "A variant of the experiment. Conditions are never pooled",
+);
 const ITEM: Field = text("item", "The task or prompt");
 const PASS: Field = text("pass", "Which asking of the same question");
 const SCORE: Field = number("score", "The rating");
-const RECOGNIZED: Field = flag("recognized", "Whether the rater said that it knows the name");
+const RECOGNIZED: Field = flag(
+    "recognized",
+    "Whether the rater said that it knows the name",
+);
 const VERDICT: Field = text("verdict", "The rater's comment");
 
 pub static MODELS: Schema = Schema {
@@ -51,8 +66,14 @@ pub static MODELS: Schema = Schema {
         list("tags", "Tags from the registry"),
         text("author", "Who wrote this profile"),
         text("api_model", "Its name in the provider's API"),
-        integer("tags_proposed", "Filled by --registry: how many tags the profile had"),
-        list("tags_invented", "Filled by --registry: those of them that are not in the registry"),
+        integer(
+            "tags_proposed",
+            "Filled by --registry: how many tags the profile had",
+        ),
+        list(
+            "tags_invented",
+            "Filled by --registry: those of them that are not in the registry",
+        ),
     ],
     required: &["model"],
     one_of: &[],
@@ -71,15 +92,29 @@ pub static RATINGS: Schema = Schema {
         ITEM,
         PASS,
         CONDITION,
-        text("group", "A separate round robin. A name belongs to one group"),
+        text(
+            "group",
+            "A separate round robin. A name belongs to one group",
+        ),
         RECOGNIZED,
         VERDICT,
-        text("verdict_label", "Your own label for the verdict: states_facts, admits, both or neither"),
+        text(
+            "verdict_label",
+            "Your own label for the verdict: states_facts, admits, both or neither",
+        ),
     ],
     required: &["rater", "target", "score"],
     one_of: &[],
     names: &["rater", "target"],
-    key: &["rater", "target", "axis", "item", "pass", "condition", "group"],
+    key: &[
+        "rater",
+        "target",
+        "axis",
+        "item",
+        "pass",
+        "condition",
+        "group",
+    ],
 };
 
 pub static SELF_RATINGS: Schema = Schema {
@@ -88,7 +123,10 @@ pub static SELF_RATINGS: Schema = Schema {
     fields: &[
         text("model", "Who answered"),
         SCORE,
-        text("name", "Who it was told it is. Another model's name makes a costume trial"),
+        text(
+            "name",
+            "Who it was told it is. Another model's name makes a costume trial",
+        ),
         AXIS,
         PASS,
         RECOGNIZED,
@@ -163,7 +201,10 @@ pub static TEXTS: Schema = Schema {
     fields: &[
         text("author", "Who wrote it"),
         text("text", "The text"),
-        text("task", "The kind of task; empty or self_description for archetypes"),
+        text(
+            "task",
+            "The kind of task; empty or self_description for archetypes",
+        ),
         ITEM,
     ],
     required: &["author", "text"],
@@ -179,7 +220,10 @@ pub static DUELS: Schema = Schema {
         text("judge", "Who chose"),
         text("first", "The contestant shown first"),
         text("second", "The contestant shown second"),
-        text("winner", "A contestant, or first, second or tie. Stored as one of those three words"),
+        text(
+            "winner",
+            "A contestant, or first, second or tie. Stored as one of those three words",
+        ),
         ITEM,
         text("certainty", "How sure the judge said it was"),
         CONDITION,
@@ -197,8 +241,14 @@ pub static STATEMENTS: Schema = Schema {
         text("speaker", "Who said it"),
         text("text", "The point"),
         text("about", "Whom it concerns"),
-        text("kind", "strength, weakness, uncertainty, claim or known_weakness"),
-        text("certainty", "How the speaker tagged it, such as known or guessed"),
+        text(
+            "kind",
+            "strength, weakness, uncertainty, claim or known_weakness",
+        ),
+        text(
+            "certainty",
+            "How the speaker tagged it, such as known or guessed",
+        ),
         flag("verified", "Whether it turned out true"),
     ],
     required: &["speaker", "text"],
@@ -216,7 +266,10 @@ pub static TURNS: Schema = Schema {
         text("speaker", "Which side spoke"),
         text("text", "What it said; may be empty"),
         text("model", "The model behind the speaker"),
-        integer("turn", "Its place in the conversation; by default the order of the rows"),
+        integer(
+            "turn",
+            "Its place in the conversation; by default the order of the rows",
+        ),
         CONDITION,
     ],
     required: &["dialogue", "speaker", "text"],
@@ -226,8 +279,18 @@ pub static TURNS: Schema = Schema {
 };
 
 /// In the order in which a header is tried against them: the most specific first.
-pub static SCHEMAS: [&Schema; 10] =
-    [&DUELS, &RATINGS, &NOMINATIONS, &LINEUPS, &QUIZ, &TURNS, &TEXTS, &STATEMENTS, &SELF_RATINGS, &MODELS];
+pub static SCHEMAS: [&Schema; 10] = [
+    &DUELS,
+    &RATINGS,
+    &NOMINATIONS,
+    &LINEUPS,
+    &QUIZ,
+    &TURNS,
+    &TEXTS,
+    &STATEMENTS,
+    &SELF_RATINGS,
+    &MODELS,
+];
 
 impl Schema {
     pub fn named(name: &str) -> Option<&'static Schema> {
@@ -263,9 +326,16 @@ pub fn responses_table() -> Table {
         text("id", "The call's id, where it has one"),
         text("text", "The reply, whole"),
         text("record", "The record that held it, whole, as JSON"),
-        text("ending", "complete, cut_off, refused or failed, as the provider reported"),
+        text(
+            "ending",
+            "complete, cut_off, refused or failed, as the provider reported",
+        ),
         text("method", "How it was read: strict, extracted or repaired"),
         text("status", "clean, repaired, partial or unusable"),
     ];
-    Table::new("responses", "Every raw reply, and how it was read", [&fields, &ORIGIN[..3]].concat())
+    Table::new(
+        "responses",
+        "Every raw reply, and how it was read",
+        [&fields, &ORIGIN[..3]].concat(),
+    )
 }

@@ -35,14 +35,23 @@ pub fn is_store(path: &Path) -> bool {
 impl Study {
     /// Writes the study as a Parquet store. An earlier store in `folder` is replaced; anything else is an error.
     pub fn save(&self, folder: impl AsRef<Path>) -> Result<()> {
-        let manifest = Manifest { about: self.about.clone(), tables: self.sizes() };
+        let manifest = Manifest {
+            about: self.about.clone(),
+            tables: self.sizes(),
+        };
         folder::write(folder.as_ref(), STORE_KIND, |store| {
             for name in self.tables.keys().filter(|name| *name != "responses") {
-                self.table(name)?.map_or(Ok(()), |table| parquet::write(table, &file(store, name), &[]))?;
+                self.table(name)?.map_or(Ok(()), |table| {
+                    parquet::write(table, &file(store, name), &[])
+                })?;
             }
             let no_responses = schema::responses_table();
             let responses = self.table("responses")?.unwrap_or(&no_responses);
-            parquet::write(responses, &file(store, "responses"), &[(MANIFEST_KEY, folder::to_json(&manifest))])?;
+            parquet::write(
+                responses,
+                &file(store, "responses"),
+                &[(MANIFEST_KEY, folder::to_json(&manifest))],
+            )?;
             export::csv_and_parquet(&self.problems, store)
         })
     }
@@ -57,13 +66,31 @@ impl Study {
             path if path.is_file() => StoredTable::open(&path)?.ok_or_else(|| changed(table)),
             _ => Err(changed(table)),
         };
-        let manifest = open("responses")?.metadata.get(MANIFEST_KEY).and_then(|json| serde_json::from_str(json).ok());
-        let Manifest { about, tables: sizes } = manifest.ok_or_else(|| changed("responses"))?;
+        let manifest = open("responses")?
+            .metadata
+            .get(MANIFEST_KEY)
+            .and_then(|json| serde_json::from_str(json).ok());
+        let Manifest {
+            about,
+            tables: sizes,
+        } = manifest.ok_or_else(|| changed("responses"))?;
         let mut tables = BTreeMap::new();
         for (name, rows) in sizes {
-            let stored = Some(open(&name)?).filter(|stored| stored.len() == rows).ok_or_else(|| changed(&name))?;
-            tables.insert(name, Slot { stored: Some(stored), ..Slot::default() });
+            let stored = Some(open(&name)?)
+                .filter(|stored| stored.len() == rows)
+                .ok_or_else(|| changed(&name))?;
+            tables.insert(
+                name,
+                Slot {
+                    stored: Some(stored),
+                    ..Slot::default()
+                },
+            );
         }
-        Ok(Self { about, problems: open("problems")?.read()?, tables })
+        Ok(Self {
+            about,
+            problems: open("problems")?.read()?,
+            tables,
+        })
     }
 }

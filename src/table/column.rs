@@ -38,7 +38,9 @@ impl Texts {
     }
 
     pub fn get(&self, row: usize) -> &str {
-        self.distinct.get(self.code(row) as usize).map_or("", |text| text)
+        self.distinct
+            .get(self.code(row) as usize)
+            .map_or("", |text| text)
     }
 }
 
@@ -76,7 +78,11 @@ impl Column {
         match self {
             Column::Text(texts) => texts.get(row).into(),
             Column::Number(numbers) => numbers.get(row).copied().into(),
-            Column::Integer(integers) => integers.get(row).copied().filter(|&integer| integer != NO_INTEGER).into(),
+            Column::Integer(integers) => integers
+                .get(row)
+                .copied()
+                .filter(|&integer| integer != NO_INTEGER)
+                .into(),
             Column::Flag(flags) => flags.get(row).copied().flatten().into(),
             Column::List(lists) => match lists.get(row) {
                 Some(list) if !list.is_empty() => Value::List(Cow::Borrowed(list)),
@@ -88,18 +94,32 @@ impl Column {
     pub(super) fn set(&mut self, row: usize, value: Value<'_>) {
         match (self, value) {
             (Column::Text(texts), value) => {
-                let code =
-                    if let Value::Text(text) = &value { texts.intern(text) } else { texts.intern(&value.to_string()) };
+                let code = if let Value::Text(text) = &value {
+                    texts.intern(text)
+                } else {
+                    texts.intern(&value.to_string())
+                };
                 put(&mut texts.codes, row, code, NO_TEXT);
             }
-            (Column::Number(numbers), value) => put(numbers, row, value.number().unwrap_or(f64::NAN), f64::NAN),
-            (Column::Integer(integers), Value::Integer(integer)) => put(integers, row, integer, NO_INTEGER),
+            (Column::Number(numbers), value) => {
+                put(numbers, row, value.number().unwrap_or(f64::NAN), f64::NAN)
+            }
+            (Column::Integer(integers), Value::Integer(integer)) => {
+                put(integers, row, integer, NO_INTEGER)
+            }
             (Column::Integer(integers), value) => {
-                put(integers, row, value.number().map_or(NO_INTEGER, |number| number as i64), NO_INTEGER);
+                put(
+                    integers,
+                    row,
+                    value.number().map_or(NO_INTEGER, |number| number as i64),
+                    NO_INTEGER,
+                );
             }
             (Column::Flag(flags), Value::Flag(flag)) => put(flags, row, Some(flag), None),
             (Column::Flag(flags), _) => put(flags, row, None, None),
-            (Column::List(lists), Value::List(list)) => put(lists, row, list.into_owned(), Vec::new()),
+            (Column::List(lists), Value::List(list)) => {
+                put(lists, row, list.into_owned(), Vec::new())
+            }
             (Column::List(lists), _) => put(lists, row, Vec::new(), Vec::new()),
         }
     }

@@ -47,7 +47,11 @@ pub enum Value<'a> {
 
 impl Value<'_> {
     pub fn text(&self) -> &str {
-        if let Value::Text(text) = self { text } else { "" }
+        if let Value::Text(text) = self {
+            text
+        } else {
+            ""
+        }
     }
 
     pub fn number(&self) -> Option<f64> {
@@ -134,7 +138,13 @@ impl Table {
     pub fn new(name: &str, description: &str, fields: impl Into<Vec<Field>>) -> Self {
         let fields: Vec<Field> = fields.into();
         let columns = fields.iter().map(|field| Column::new(field.kind)).collect();
-        Self { name: name.to_owned(), description: description.to_owned(), fields, columns, length: 0 }
+        Self {
+            name: name.to_owned(),
+            description: description.to_owned(),
+            fields,
+            columns,
+            length: 0,
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -158,7 +168,11 @@ impl Table {
     }
 
     pub fn texts(&self, name: &str) -> Option<&Texts> {
-        if let Some(Column::Text(texts)) = self.column(name) { Some(texts) } else { None }
+        if let Some(Column::Text(texts)) = self.column(name) {
+            Some(texts)
+        } else {
+            None
+        }
     }
 
     pub fn push<'a>(&mut self, values: impl IntoIterator<Item = Value<'a>>) {
@@ -185,25 +199,52 @@ impl Table {
 
     /// Appends the rows of `other`, matching columns by name.
     pub fn append(&mut self, other: &Table) {
-        let sources: Vec<Option<&Column>> = self.fields.iter().map(|field| other.column(&field.name)).collect();
+        let sources: Vec<Option<&Column>> = self
+            .fields
+            .iter()
+            .map(|field| other.column(&field.name))
+            .collect();
         for row in 0..other.length {
-            self.push(sources.iter().map(|source| source.map_or(Value::Missing, |column| column.get(row))));
+            self.push(
+                sources
+                    .iter()
+                    .map(|source| source.map_or(Value::Missing, |column| column.get(row))),
+            );
         }
     }
 
     pub fn filtered(&self, keep: impl Fn(Row<'_>) -> bool) -> Table {
         let mut kept = Table::new(&self.name, &self.description, self.fields.clone());
-        self.rows().filter(|&row| keep(row)).for_each(|row| kept.push(row.values()));
+        self.rows()
+            .filter(|&row| keep(row))
+            .for_each(|row| kept.push(row.values()));
         kept
     }
 
     /// The named columns, without those that are empty throughout.
     pub fn select(&self, names: &[&str]) -> Table {
-        let filled = |&position: &usize| (0..self.length).any(|row| !self.columns[position].get(row).is_missing());
-        let positions = names.iter().filter_map(|name| self.position(name)).filter(filled);
-        let (fields, columns) =
-            positions.map(|position| (self.fields[position].clone(), self.columns[position].clone())).unzip();
-        Table { name: self.name.clone(), description: self.description.clone(), fields, columns, length: self.length }
+        let filled = |&position: &usize| {
+            (0..self.length).any(|row| !self.columns[position].get(row).is_missing())
+        };
+        let positions = names
+            .iter()
+            .filter_map(|name| self.position(name))
+            .filter(filled);
+        let (fields, columns) = positions
+            .map(|position| {
+                (
+                    self.fields[position].clone(),
+                    self.columns[position].clone(),
+                )
+            })
+            .unzip();
+        Table {
+            name: self.name.clone(),
+            description: self.description.clone(),
+            fields,
+            columns,
+            length: self.length,
+        }
     }
 
     pub fn row(&self, index: usize) -> Row<'_> {
@@ -223,16 +264,23 @@ pub struct Row<'a> {
 
 impl<'a> Row<'a> {
     pub fn get(self, name: &str) -> Value<'a> {
-        self.table.column(name).map_or(Value::Missing, |column| column.get(self.index))
+        self.table
+            .column(name)
+            .map_or(Value::Missing, |column| column.get(self.index))
     }
 
     pub fn values(self) -> impl Iterator<Item = Value<'a>> {
-        self.table.columns.iter().map(move |column| column.get(self.index))
+        self.table
+            .columns
+            .iter()
+            .map(move |column| column.get(self.index))
     }
 
     /// Empty where the value is missing.
     pub fn text(self, name: &str) -> &'a str {
-        self.table.texts(name).map_or("", |texts| texts.get(self.index))
+        self.table
+            .texts(name)
+            .map_or("", |texts| texts.get(self.index))
     }
 
     pub fn number(self, name: &str) -> Option<f64> {
@@ -240,14 +288,26 @@ impl<'a> Row<'a> {
     }
 
     pub fn count(self, name: &str) -> Option<usize> {
-        if let Value::Integer(integer) = self.get(name) { integer.try_into().ok() } else { None }
+        if let Value::Integer(integer) = self.get(name) {
+            integer.try_into().ok()
+        } else {
+            None
+        }
     }
 
     pub fn flag(self, name: &str) -> Option<bool> {
-        if let Value::Flag(flag) = self.get(name) { Some(flag) } else { None }
+        if let Value::Flag(flag) = self.get(name) {
+            Some(flag)
+        } else {
+            None
+        }
     }
 
     pub fn list(self, name: &str) -> &'a [String] {
-        if let Value::List(Cow::Borrowed(list)) = self.get(name) { list } else { &[] }
+        if let Value::List(Cow::Borrowed(list)) = self.get(name) {
+            list
+        } else {
+            &[]
+        }
     }
 }

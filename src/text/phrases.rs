@@ -33,9 +33,12 @@ pub fn recurring(
         }
         found.retain(|_, places| places.len() >= fewest);
     }
-    let has_content = |phrase: &[String]| phrase.iter().filter(|word| !is_function_word(word)).count() >= 2;
-    let mut ranked: Vec<(&[String], Vec<usize>)> =
-        found.into_iter().filter(|(phrase, _)| has_content(phrase) && keep(phrase)).collect();
+    let has_content =
+        |phrase: &[String]| phrase.iter().filter(|word| !is_function_word(word)).count() >= 2;
+    let mut ranked: Vec<(&[String], Vec<usize>)> = found
+        .into_iter()
+        .filter(|(phrase, _)| has_content(phrase) && keep(phrase))
+        .collect();
     ranked.sort_unstable_by(|a, b| (b.1.len(), b.0.len(), a.0).cmp(&(a.1.len(), a.0.len(), b.0)));
     let mut used: HashSet<&[String]> = HashSet::default();
     let is_new = ranked.into_iter().filter(|(phrase, _)| {
@@ -43,5 +46,11 @@ pub fn recurring(
         used.extend(phrase.windows(2).filter(|_| is_new));
         is_new
     });
-    is_new.take(most).map(|(phrase, documents)| Phrase { text: join(phrase), documents }).collect()
+    is_new
+        .take(most)
+        .map(|(phrase, documents)| Phrase {
+            text: join(phrase),
+            documents,
+        })
+        .collect()
 }

@@ -19,7 +19,8 @@ const FUNCTION_WORDS: &str = "a about above across after again against all almos
     why will with within without would yet you you're you've your yours";
 
 pub fn is_function_word(word: &str) -> bool {
-    static WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| FUNCTION_WORDS.split_whitespace().collect());
+    static WORDS: LazyLock<HashSet<&str>> =
+        LazyLock::new(|| FUNCTION_WORDS.split_whitespace().collect());
     WORDS.contains(word)
 }
 
@@ -33,7 +34,10 @@ pub fn words(text: &str) -> Vec<String> {
     let lower = if text.is_ascii() {
         text.to_ascii_lowercase()
     } else {
-        text.nfkc().collect::<String>().to_lowercase().replace('’', "'")
+        text.nfkc()
+            .collect::<String>()
+            .to_lowercase()
+            .replace('’', "'")
     };
     lower.unicode_words().map(str::to_owned).collect()
 }
@@ -41,7 +45,8 @@ pub fn words(text: &str) -> Vec<String> {
 /// The words that carry meaning. In a script without spaces, each pair of neighbouring characters is one.
 pub fn content_words(text: &str) -> Vec<String> {
     let words = words(text);
-    let is_character = |word: &String| word.starts_with(is_unspaced) && word.graphemes(true).count() == 1;
+    let is_character =
+        |word: &String| word.starts_with(is_unspaced) && word.graphemes(true).count() == 1;
     let mut content = Vec::new();
     for run in words.chunk_by(|a, b| is_character(a) && is_character(b)) {
         match run {

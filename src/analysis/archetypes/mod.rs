@@ -27,7 +27,12 @@ statistics! {
     LAB_AGREEMENT = "archetype_lab_agreement", Number, "the agreement between archetypes and labs (adjusted Rand index)";
 }
 
-pub static SECTION: SectionSpec = SectionSpec { title: "Archetypes", tables: &[&TEXTS], pivots: &[], run };
+pub static SECTION: SectionSpec = SectionSpec {
+    title: "Archetypes",
+    tables: &[&TEXTS],
+    pivots: &[],
+    run,
+};
 
 pub const NONE_STABLE: &str = "No stable archetypes";
 const PHRASES_LISTED: usize = 15;
@@ -38,9 +43,15 @@ static MEMBERS: TableSpec = TableSpec {
     fields: &[
         text("author", "Who wrote it"),
         text("item", "Which of its texts"),
-        integer("archetype", "The cluster, numbered from the largest; empty if there are no stable ones"),
+        integer(
+            "archetype",
+            "The cluster, numbered from the largest; empty if there are no stable ones",
+        ),
         text("label", "The cluster's most distinctive words"),
-        number("stability", "The cluster's mean Jaccard overlap with itself when a fifth of the texts is left out"),
+        number(
+            "stability",
+            "The cluster's mean Jaccard overlap with itself when a fifth of the texts is left out",
+        ),
         number("typicality", "The text's mean similarity to its cluster"),
     ],
 };
@@ -52,7 +63,10 @@ static SUMMARY: TableSpec = TableSpec {
         integer("archetype", "The cluster, numbered from the largest"),
         text("label", "Its most distinctive words"),
         integer("size", "Its number of texts"),
-        number("stability", "Its mean Jaccard overlap with itself when a fifth of the texts is left out"),
+        number(
+            "stability",
+            "Its mean Jaccard overlap with itself when a fifth of the texts is left out",
+        ),
         list("members", "The authors of its texts"),
         list("labs", "Their labs"),
         text("typical_author", "Who wrote its most typical text"),
@@ -88,14 +102,18 @@ pub fn is_self_description(row: Row<'_>) -> bool {
 }
 
 fn run(context: &Context<'_>, out: &mut Findings) -> Result<()> {
-    let described = context.rows(&TEXTS)?.into_iter().filter(|&row| is_self_description(row));
+    let described = context
+        .rows(&TEXTS)?
+        .into_iter()
+        .filter(|&row| is_self_description(row));
     let (rows, wordless): (Vec<Row<'_>>, Vec<Row<'_>>) =
         described.partition(|row| row.text("text").contains(char::is_alphanumeric));
-    out.problems.extend(
-        wordless
-            .into_iter()
-            .map(|row| (Origin::of(row), Problem::left_out("text", row.text("text"), "the text has no words"))),
-    );
+    out.problems.extend(wordless.into_iter().map(|row| {
+        (
+            Origin::of(row),
+            Problem::left_out("text", row.text("text"), "the text has no words"),
+        )
+    }));
     if rows.is_empty() {
         return Ok(());
     }
@@ -105,37 +123,84 @@ fn run(context: &Context<'_>, out: &mut Findings) -> Result<()> {
     let found = cluster(&vectors, context.settings.seed);
     let mut archetype_of = vec![None; rows.len()];
     for (members, archetype) in found.clusters.iter().zip(1_usize..) {
-        members.iter().for_each(|&member| archetype_of[member] = Some(archetype));
+        members
+            .iter()
+            .for_each(|&member| archetype_of[member] = Some(archetype));
     }
 
-    out.add(&COUNT, rows.len(), Inference::observed(found.clusters.len() as f64));
+    out.add(
+        &COUNT,
+        rows.len(),
+        Inference::observed(found.clusters.len() as f64),
+    );
     if found.clusters.is_empty() {
         rows.iter().for_each(|row| {
-            push_row!(out.table(&MEMBERS), row.text("author"), row.text("item"), None::<usize>, NONE_STABLE)
+            push_row!(
+                out.table(&MEMBERS),
+                row.text("author"),
+                row.text("item"),
+                None::<usize>,
+                NONE_STABLE
+            )
         });
     } else {
-        out.add(&SILHOUETTE, found.sampled.len(), Inference::observed(found.silhouette));
+        out.add(
+            &SILHOUETTE,
+            found.sampled.len(),
+            Inference::observed(found.silhouette),
+        );
         describe(&rows, &found, &vectors, &tf_idf, context, out);
         against_labs(&rows, &archetype_of, context, out);
     }
     for (node, &text) in found.sampled.iter().enumerate() {
-        push_row!(out.table(&TREE), node, rows[text].text("author"), archetype_of[text]);
+        push_row!(
+            out.table(&TREE),
+            node,
+            rows[text].text("author"),
+            archetype_of[text]
+        );
     }
     for (join, node) in found.tree.iter().zip(found.sampled.len()..) {
-        push_row!(out.table(&TREE), node, "", "", join.children[0], join.children[1], join.height);
+        push_row!(
+            out.table(&TREE),
+            node,
+            "",
+            "",
+            join.children[0],
+            join.children[1],
+            join.height
+        );
     }
-    for phrase in recurring(&texts.iter().map(|text| words(text)).collect::<Vec<_>>(), 2, |_| true, 4 * PHRASES_LISTED)
-    {
-        let authors = distinct(phrase.documents.iter().map(|&text| rows[text].text("author")));
+    for phrase in recurring(
+        &texts.iter().map(|text| words(text)).collect::<Vec<_>>(),
+        2,
+        |_| true,
+        4 * PHRASES_LISTED,
+    ) {
+        let authors = distinct(
+            phrase
+                .documents
+                .iter()
+                .map(|&text| rows[text].text("author")),
+        );
         if authors.len() > 1 && out.table(&PHRASES).len() < PHRASES_LISTED {
-            push_row!(out.table(&PHRASES), phrase.text, phrase.documents.len(), authors);
+            push_row!(
+                out.table(&PHRASES),
+                phrase.text,
+                phrase.documents.len(),
+                authors
+            );
         }
     }
     twins::report(&rows, &vectors, &archetype_of, context, out)
 }
 
 pub fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
-    names.collect::<BTreeSet<_>>().into_iter().map(str::to_owned).collect()
+    names
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .map(str::to_owned)
+        .collect()
 }
 
 fn describe(
@@ -146,10 +211,17 @@ fn describe(
     context: &Context<'_>,
     out: &mut Findings,
 ) {
-    for ((members, &stability), archetype) in found.clusters.iter().zip(&found.stabilities).zip(1_usize..) {
-        let (label, centre) = (tf_idf.distinctive_words(members, 3).join(", "), vectors.mean(members));
-        let mut ranked: Vec<(f64, Row<'_>)> =
-            members.iter().map(|&member| (dot(&vectors.rows[member], &centre), rows[member])).collect();
+    for ((members, &stability), archetype) in
+        found.clusters.iter().zip(&found.stabilities).zip(1_usize..)
+    {
+        let (label, centre) = (
+            tf_idf.distinctive_words(members, 3).join(", "),
+            vectors.mean(members),
+        );
+        let mut ranked: Vec<(f64, Row<'_>)> = members
+            .iter()
+            .map(|&member| (dot(&vectors.rows[member], &centre), rows[member]))
+            .collect();
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         for &(typicality, row) in &ranked {
             push_row!(
@@ -163,7 +235,11 @@ fn describe(
             );
         }
         let authors = distinct(ranked.iter().map(|(_, row)| row.text("author")));
-        let labs = distinct(authors.iter().filter_map(|author| context.labs.get(author.as_str()).copied()));
+        let labs = distinct(
+            authors
+                .iter()
+                .filter_map(|author| context.labs.get(author.as_str()).copied()),
+        );
         let typical = ranked[0].1;
         push_row!(
             out.table(&SUMMARY),
@@ -176,35 +252,63 @@ fn describe(
             typical.text("author"),
             excerpt(typical.text("text"), 600)
         );
-        out.add(&SIZE, rows.len(), Inference::observed(members.len() as f64)).detail(&archetype.to_string());
-        out.add(&STABILITY, members.len(), Inference::observed(stability)).detail(&archetype.to_string());
+        out.add(&SIZE, rows.len(), Inference::observed(members.len() as f64))
+            .detail(&archetype.to_string());
+        out.add(&STABILITY, members.len(), Inference::observed(stability))
+            .detail(&archetype.to_string());
     }
 }
 
 /// Labs are shuffled between authors, so that one author's several texts do not pass for a lab's style.
-fn against_labs(rows: &[Row<'_>], archetype_of: &[Option<usize>], context: &Context<'_>, out: &mut Findings) {
+fn against_labs(
+    rows: &[Row<'_>],
+    archetype_of: &[Option<usize>],
+    context: &Context<'_>,
+    out: &mut Findings,
+) {
     const MOST_SHUFFLES: usize = 1999;
-    let authors =
-        distinct(rows.iter().map(|row| row.text("author")).filter(|author| context.labs.contains_key(author)));
+    let authors = distinct(
+        rows.iter()
+            .map(|row| row.text("author"))
+            .filter(|author| context.labs.contains_key(author)),
+    );
     let labs = distinct(authors.iter().map(|author| context.labs[author.as_str()]));
     if labs.len() < 2 {
         return;
     }
-    let place = |names: &[String], name: &str| names.binary_search_by(|other| other.as_str().cmp(name)).ok();
-    let lab_of: Vec<usize> = authors.iter().filter_map(|author| place(&labs, context.labs[author.as_str()])).collect();
+    let place = |names: &[String], name: &str| {
+        names
+            .binary_search_by(|other| other.as_str().cmp(name))
+            .ok()
+    };
+    let lab_of: Vec<usize> = authors
+        .iter()
+        .filter_map(|author| place(&labs, context.labs[author.as_str()]))
+        .collect();
     let (writers, archetypes): (Vec<usize>, Vec<usize>) = rows
         .iter()
         .zip(archetype_of)
         .filter_map(|(row, archetype)| place(&authors, row.text("author")).zip(*archetype))
         .unzip();
     let agreement = |lab_of: &[usize]| {
-        adjusted_rand(&writers.iter().map(|&writer| lab_of[writer]).collect::<Vec<_>>(), &archetypes)
+        adjusted_rand(
+            &writers
+                .iter()
+                .map(|&writer| lab_of[writer])
+                .collect::<Vec<_>>(),
+            &archetypes,
+        )
     };
-    let shuffles =
-        random::shuffled(&lab_of, context.settings.resamples.min(MOST_SHUFFLES), context.settings.seed, agreement);
+    let shuffles = random::shuffled(
+        &lab_of,
+        context.settings.resamples.min(MOST_SHUFFLES),
+        context.settings.seed,
+        agreement,
+    );
     out.add(
         &LAB_AGREEMENT,
         writers.len(),
-        Inference::observed(agreement(&lab_of)).with_p_value(random::permutation_p(agreement(&lab_of), &shuffles)),
+        Inference::observed(agreement(&lab_of))
+            .with_p_value(random::permutation_p(agreement(&lab_of), &shuffles)),
     );
 }

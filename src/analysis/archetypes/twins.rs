@@ -86,7 +86,10 @@ pub fn report(
             .map(|(earlier, similarity)| (similarity, earlier, later))
             .collect::<Vec<_>>()
     };
-    let mut pairs: Vec<(f64, usize, usize)> = (0..rows.len()).into_par_iter().flat_map_iter(closest).collect();
+    let mut pairs: Vec<(f64, usize, usize)> = (0..rows.len())
+        .into_par_iter()
+        .flat_map_iter(closest)
+        .collect();
     pairs.par_sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut twins: foldhash::HashSet<(&str, &str)> = foldhash::HashSet::default();
     for (similarity, a, b) in pairs {
@@ -107,36 +110,67 @@ pub fn report(
     archetype_of
         .iter()
         .enumerate()
-        .for_each(|(text, &archetype)| _ = archetypes.entry(author(text)).or_default().insert(archetype));
+        .for_each(|(text, &archetype)| {
+            _ = archetypes
+                .entry(author(text))
+                .or_default()
+                .insert(archetype)
+        });
     let are_twins = |a: &str, b: &str| {
-        let share_archetype =
-            archetypes[a].len() == 1 && archetypes[a] == archetypes[b] && !archetypes[a].contains(&None);
+        let share_archetype = archetypes[a].len() == 1
+            && archetypes[a] == archetypes[b]
+            && !archetypes[a].contains(&None);
         a == b || share_archetype || twins.contains(&(a.min(b), a.max(b)))
     };
     let is_described = |row: &Row<'_>| {
         !row.list("options").is_empty()
-            && row.list("options").iter().all(|option| archetypes.contains_key(option.as_str()))
+            && row
+                .list("options")
+                .iter()
+                .all(|option| archetypes.contains_key(option.as_str()))
     };
-    let lineups: Vec<Row<'_>> =
-        context.rows(&LINEUPS)?.into_iter().filter(|row| is_described(row) && !row.text("chosen").is_empty()).collect();
+    let lineups: Vec<Row<'_>> = context
+        .rows(&LINEUPS)?
+        .into_iter()
+        .filter(|row| is_described(row) && !row.text("chosen").is_empty())
+        .collect();
     for (condition, lineups) in by(&lineups, "condition") {
         out.within(condition, "");
-        for (share, chance, among_misses) in [(&ACCURACY, &ACCURACY_CHANCE, false), (&MISSES, &MISSES_CHANCE, true)] {
+        for (share, chance, among_misses) in [
+            (&ACCURACY, &ACCURACY_CHANCE, false),
+            (&MISSES, &MISSES_CHANCE, true),
+        ] {
             let trial = |row: Row<'_>| {
                 let truth = row.text("truth");
-                let options: Vec<&String> =
-                    row.list("options").iter().filter(|option| !among_misses || *option != truth).collect();
-                let chance =
-                    options.iter().filter(|option| are_twins(option, truth)).count() as f64 / options.len() as f64;
-                Trial { is_success: are_twins(row.text("chosen"), truth), chance }
+                let options: Vec<&String> = row
+                    .list("options")
+                    .iter()
+                    .filter(|option| !among_misses || *option != truth)
+                    .collect();
+                let chance = options
+                    .iter()
+                    .filter(|option| are_twins(option, truth))
+                    .count() as f64
+                    / options.len() as f64;
+                Trial {
+                    is_success: are_twins(row.text("chosen"), truth),
+                    chance,
+                }
             };
             let trials = |rows: Vec<Row<'_>>| {
-                rows.into_iter().filter(|&row| !(among_misses && is_correct(row))).map(trial).collect()
+                rows.into_iter()
+                    .filter(|&row| !(among_misses && is_correct(row)))
+                    .map(trial)
+                    .collect()
             };
             let judges: Vec<Vec<Trial>> = by(&lineups, "judge").into_values().map(trials).collect();
             let count = judges.iter().map(Vec::len).sum();
             if count > 0 {
-                out.add(share, count, against_chance(&judges, context.level).over("judges"));
+                out.add(
+                    share,
+                    count,
+                    against_chance(&judges, context.level).over("judges"),
+                );
                 out.add(chance, count, Inference::observed(mean_chance(&judges)));
             }
         }

@@ -67,21 +67,51 @@ static DIALOGUES: TableSpec = TableSpec {
         text("dialogue", "Its id"),
         text("model", "The model, or the models joined by +"),
         integer("turns", "Its number of turns, empty ones included"),
-        integer("repeated_turns", "Turns that are not empty and, trimmed, equal an earlier one"),
-        text("signature", "By rule: collapse, loop, fading_out or developing"),
+        integer(
+            "repeated_turns",
+            "Turns that are not empty and, trimmed, equal an earlier one",
+        ),
+        text(
+            "signature",
+            "By rule: collapse, loop, fading_out or developing",
+        ),
         text("condition", "The variant of the experiment"),
-        integer("near_repeats", "Turns that have much the same wording as an earlier one"),
+        integer(
+            "near_repeats",
+            "Turns that have much the same wording as an earlier one",
+        ),
         integer("empty_turns", "Turns without text"),
         integer("words", "Its number of words"),
-        integer("loop_start", "The first turn of a repeat that lasts to the end"),
+        integer(
+            "loop_start",
+            "The first turn of a repeat that lasts to the end",
+        ),
         integer("loop_period", "How many turns back each repeat reaches"),
-        flag("identical_openings", "Whether both speakers opened with the same text"),
-        flag("closed", "By rule: whether one of the last two turns ends in a farewell"),
-        number("late_new_words", "The mean share of new content words in the last third of the turns"),
-        number("convergence", "The similarity of neighbouring turns in the last third, minus that in the first"),
-        integer("phases", "The number of stretches with a subject of their own"),
+        flag(
+            "identical_openings",
+            "Whether both speakers opened with the same text",
+        ),
+        flag(
+            "closed",
+            "By rule: whether one of the last two turns ends in a farewell",
+        ),
+        number(
+            "late_new_words",
+            "The mean share of new content words in the last third of the turns",
+        ),
+        number(
+            "convergence",
+            "The similarity of neighbouring turns in the last third, minus that in the first",
+        ),
+        integer(
+            "phases",
+            "The number of stretches with a subject of their own",
+        ),
         text("rule", "Why it has its signature"),
-        text("passage", "The start of the turn at which the loop begins, or else of the last turn with text"),
+        text(
+            "passage",
+            "The start of the turn at which the loop begins, or else of the last turn with text",
+        ),
     ],
 };
 
@@ -94,9 +124,15 @@ static BY_TURN: TableSpec = TableSpec {
         text("condition", "The variant of the experiment"),
         integer("turn", "The turn, from 1"),
         integer("words", "Its number of words"),
-        number("new_words", "The share of its content words that no earlier turn has"),
+        number(
+            "new_words",
+            "The share of its content words that no earlier turn has",
+        ),
         flag("exact_repeat", "Whether it equals an earlier turn"),
-        flag("near_repeat", "Whether it has much the same wording as an earlier turn"),
+        flag(
+            "near_repeat",
+            "Whether it has much the same wording as an earlier turn",
+        ),
         integer("phase", "The stretch that it belongs to, from 1"),
     ],
 };
@@ -108,9 +144,15 @@ static COUNTS: TableSpec = TableSpec {
         text("model", "The model"),
         text("condition", "The variant of the experiment"),
         integer("dialogues", "Its number of dialogues"),
-        integer("collapse", "Those that end in one repeated turn, or in turns without words"),
+        integer(
+            "collapse",
+            "Those that end in one repeated turn, or in turns without words",
+        ),
         integer("loop", "Those that end going round the same turns"),
-        integer("fading_out", "Those whose turns shrink to a fraction of their length"),
+        integer(
+            "fading_out",
+            "Those whose turns shrink to a fraction of their length",
+        ),
         integer("developing", "The rest"),
     ],
 };
@@ -124,7 +166,10 @@ static LIKENESS: TableSpec = TableSpec {
         text("condition", "The variant of the experiment"),
         integer("turn", "One turn, from 1"),
         integer("other", "Another"),
-        number("similarity", "The cosine of their sets of words and word pairs"),
+        number(
+            "similarity",
+            "The cosine of their sets of words and word pairs",
+        ),
     ],
 };
 
@@ -141,7 +186,11 @@ struct Dialogue<'a> {
 
 impl Dialogue<'_> {
     fn count(&self, is_counted: fn(&measures::Turn) -> bool) -> usize {
-        self.measures.turns.iter().filter(|turn| is_counted(turn)).count()
+        self.measures
+            .turns
+            .iter()
+            .filter(|turn| is_counted(turn))
+            .count()
     }
 }
 
@@ -149,24 +198,47 @@ type Measure = fn(&Dialogue<'_>) -> f64;
 
 /// Each statistic that is a mean over dialogues, and its contrast between conditions if it has one.
 static MEANS: [(&Statistic, Option<&Statistic>, Measure); 4] = [
-    (&LENGTH, Some(&LENGTH_CONTRAST), |dialogue| dialogue.rows.len() as f64),
+    (&LENGTH, Some(&LENGTH_CONTRAST), |dialogue| {
+        dialogue.rows.len() as f64
+    }),
     (&REPEATS, Some(&REPEATS_CONTRAST), |dialogue| {
         dialogue.count(|turn| turn.is_near_repeat) as f64 / dialogue.rows.len() as f64
     }),
-    (&NEW_WORDS, Some(&NEW_WORDS_CONTRAST), |dialogue| dialogue.measures.late_new_words),
+    (&NEW_WORDS, Some(&NEW_WORDS_CONTRAST), |dialogue| {
+        dialogue.measures.late_new_words
+    }),
     (&CONVERGENCE, None, |dialogue| dialogue.measures.convergence),
 ];
 
 fn run<'a>(context: &Context<'a>, out: &mut Findings) -> Result<()> {
     let measure = |rows: Vec<Row<'a>>| {
-        let (texts, speakers): (Vec<&str>, Vec<&str>) =
-            rows.iter().map(|row| (row.text("text").trim(), row.text("speaker"))).unzip();
-        let measures =
-            measures::measure(&texts, &speakers, &context.vectors(&texts, &TfIdf::new(&texts))?.similarities());
-        let model = distinct(rows.iter().map(|row| row.text("model")).filter(|model| !model.is_empty())).join(" + ");
-        Ok(Dialogue { id: rows[0].text("dialogue"), model, condition: rows[0].text("condition"), rows, measures })
+        let (texts, speakers): (Vec<&str>, Vec<&str>) = rows
+            .iter()
+            .map(|row| (row.text("text").trim(), row.text("speaker")))
+            .unzip();
+        let measures = measures::measure(
+            &texts,
+            &speakers,
+            &context.vectors(&texts, &TfIdf::new(&texts))?.similarities(),
+        );
+        let model = distinct(
+            rows.iter()
+                .map(|row| row.text("model"))
+                .filter(|model| !model.is_empty()),
+        )
+        .join(" + ");
+        Ok(Dialogue {
+            id: rows[0].text("dialogue"),
+            model,
+            condition: rows[0].text("condition"),
+            rows,
+            measures,
+        })
     };
-    let dialogues: Vec<Dialogue<'a>> = gather(context, out)?.into_par_iter().map(measure).collect::<Result<_>>()?;
+    let dialogues: Vec<Dialogue<'a>> = gather(context, out)?
+        .into_par_iter()
+        .map(measure)
+        .collect::<Result<_>>()?;
     dialogues.iter().for_each(|dialogue| list(dialogue, out));
     let is_short = |dialogue: &&Dialogue<'_>| dialogue.measures.rule == measures::TOO_SHORT;
     if let short @ 1.. = dialogues.iter().filter(is_short).count() {
@@ -178,15 +250,37 @@ fn run<'a>(context: &Context<'a>, out: &mut Findings) -> Result<()> {
     }
     let mut conditions: BTreeMap<&str, BTreeMap<&str, Vec<&Dialogue<'_>>>> = BTreeMap::new();
     dialogues.iter().for_each(|dialogue| {
-        conditions.entry(dialogue.condition).or_default().entry(&dialogue.model).or_default().push(dialogue)
+        conditions
+            .entry(dialogue.condition)
+            .or_default()
+            .entry(&dialogue.model)
+            .or_default()
+            .push(dialogue)
     });
     for (condition, models) in &conditions {
         out.within(condition, "");
-        summarize("", &models.values().cloned().collect::<Vec<_>>(), context, out);
+        summarize(
+            "",
+            &models.values().cloned().collect::<Vec<_>>(),
+            context,
+            out,
+        );
         for (model, own) in models {
-            let [collapse, looping, fading, developing] = SIGNATURES
-                .map(|signature| own.iter().filter(|dialogue| dialogue.measures.signature == signature).count());
-            push_row!(out.table(&COUNTS), *model, *condition, own.len(), collapse, looping, fading, developing);
+            let [collapse, looping, fading, developing] = SIGNATURES.map(|signature| {
+                own.iter()
+                    .filter(|dialogue| dialogue.measures.signature == signature)
+                    .count()
+            });
+            push_row!(
+                out.table(&COUNTS),
+                *model,
+                *condition,
+                own.len(),
+                collapse,
+                looping,
+                fading,
+                developing
+            );
             if !model.is_empty() {
                 summarize(model, std::slice::from_ref(own), context, out);
             }
@@ -195,7 +289,9 @@ fn run<'a>(context: &Context<'a>, out: &mut Findings) -> Result<()> {
             models
                 .values()
                 .flatten()
-                .find(|dialogue| dialogue.measures.signature == signature && dialogue.rows.len() > 2)
+                .find(|dialogue| {
+                    dialogue.measures.signature == signature && dialogue.rows.len() > 2
+                })
                 .into_iter()
                 .for_each(|dialogue| list_likeness(dialogue, out));
         }
@@ -206,7 +302,13 @@ fn run<'a>(context: &Context<'a>, out: &mut Findings) -> Result<()> {
 }
 
 fn list(dialogue: &Dialogue<'_>, out: &mut Findings) {
-    let Dialogue { id, model, condition, rows, measures } = dialogue;
+    let Dialogue {
+        id,
+        model,
+        condition,
+        rows,
+        measures,
+    } = dialogue;
     let (start, period) = measures.cycle.unzip();
     let has_text = |row: &&Row<'_>| !row.text("text").trim().is_empty();
     let passage = start
@@ -253,7 +355,10 @@ fn list(dialogue: &Dialogue<'_>, out: &mut Findings) {
 
 fn list_likeness(dialogue: &Dialogue<'_>, out: &mut Findings) {
     let turns = dialogue.rows.len().saturating_sub(MOST_TURNS_DRAWN)..dialogue.rows.len();
-    for (a, b) in turns.clone().flat_map(|a| turns.clone().map(move |b| (a, b))) {
+    for (a, b) in turns
+        .clone()
+        .flat_map(|a| turns.clone().map(move |b| (a, b)))
+    {
         push_row!(
             out.table(&LIKENESS),
             dialogue.id,
@@ -267,67 +372,142 @@ fn list_likeness(dialogue: &Dialogue<'_>, out: &mut Findings) {
 }
 
 fn values(dialogues: &[&Dialogue<'_>], measure: Measure) -> Vec<f64> {
-    dialogues.iter().map(|dialogue| measure(dialogue)).filter(|value| !value.is_nan()).collect()
+    dialogues
+        .iter()
+        .map(|dialogue| measure(dialogue))
+        .filter(|value| !value.is_nan())
+        .collect()
 }
 
 /// With several models, each counts once and they are the sample. With one, its dialogues are.
-fn summarize(subject: &str, models: &[Vec<&Dialogue<'_>>], context: &Context<'_>, out: &mut Findings) {
-    let (count, unit) = (models.iter().map(Vec::len).sum(), if models.len() > 1 { "models" } else { "dialogues" });
+fn summarize(
+    subject: &str,
+    models: &[Vec<&Dialogue<'_>>],
+    context: &Context<'_>,
+    out: &mut Findings,
+) {
+    let (count, unit) = (
+        models.iter().map(Vec::len).sum(),
+        if models.len() > 1 {
+            "models"
+        } else {
+            "dialogues"
+        },
+    );
     for &(statistic, _, measure) in &MEANS {
         let sample: Vec<f64> = match models {
             [only] => values(only, measure),
-            _ => models.iter().map(|own| mean(values(own, measure))).filter(|value| !value.is_nan()).collect(),
+            _ => models
+                .iter()
+                .map(|own| mean(values(own, measure)))
+                .filter(|value| !value.is_nan())
+                .collect(),
         };
-        let inference = mean_t(&sample, context.level, (statistic.name == CONVERGENCE.name).then_some(0.0));
+        let inference = mean_t(
+            &sample,
+            context.level,
+            (statistic.name == CONVERGENCE.name).then_some(0.0),
+        );
         out.add(
             statistic,
             count,
-            if statistic.name == LENGTH.name { inference.within(1.0, f64::INFINITY) } else { inference }.over(unit),
+            if statistic.name == LENGTH.name {
+                inference.within(1.0, f64::INFINITY)
+            } else {
+                inference
+            }
+            .over(unit),
         )
         .of(subject);
     }
     let share = |has: &dyn Fn(&Measures) -> bool| -> Inference {
         match models {
-            [only] => wilson(only.iter().filter(|dialogue| has(&dialogue.measures)).count(), only.len(), context.level),
+            [only] => wilson(
+                only.iter()
+                    .filter(|dialogue| has(&dialogue.measures))
+                    .count(),
+                only.len(),
+                context.level,
+            ),
             _ => clustered_share(
-                models.iter().map(|own| own.iter().map(|dialogue| has(&dialogue.measures)).collect::<Cluster>()),
+                models.iter().map(|own| {
+                    own.iter()
+                        .map(|dialogue| has(&dialogue.measures))
+                        .collect::<Cluster>()
+                }),
                 context.level,
             ),
         }
         .over(unit)
     };
-    out.add(&CLOSED, count, share(&|measures| measures.has_closed)).of(subject);
-    out.add(&IDENTICAL_OPENINGS, count, share(&|measures| measures.has_identical_openings)).of(subject);
+    out.add(&CLOSED, count, share(&|measures| measures.has_closed))
+        .of(subject);
+    out.add(
+        &IDENTICAL_OPENINGS,
+        count,
+        share(&|measures| measures.has_identical_openings),
+    )
+    .of(subject);
     for signature in SIGNATURES {
-        out.add(&SIGNATURE_SHARE, count, share(&|measures| measures.signature == signature))
-            .of(subject)
-            .detail(signature);
+        out.add(
+            &SIGNATURE_SHARE,
+            count,
+            share(&|measures| measures.signature == signature),
+        )
+        .of(subject)
+        .detail(signature);
     }
 }
 
 /// Per model, Welch's interval over dialogues. Overall, paired over three or more shared models, else Welch's.
-fn compare(conditions: &BTreeMap<&str, BTreeMap<&str, Vec<&Dialogue<'_>>>>, context: &Context<'_>, out: &mut Findings) {
-    let (names, models): (Vec<&str>, Vec<_>) = conditions.iter().map(|(name, models)| (*name, models)).unzip();
+fn compare(
+    conditions: &BTreeMap<&str, BTreeMap<&str, Vec<&Dialogue<'_>>>>,
+    context: &Context<'_>,
+    out: &mut Findings,
+) {
+    let (names, models): (Vec<&str>, Vec<_>) = conditions
+        .iter()
+        .map(|(name, models)| (*name, models))
+        .unzip();
     for (later, earlier, name) in contrasts(&names) {
-        for (statistic, measure) in MEANS.iter().filter_map(|&(_, contrast, measure)| Some((contrast?, measure))) {
+        for (statistic, measure) in MEANS
+            .iter()
+            .filter_map(|&(_, contrast, measure)| Some((contrast?, measure)))
+        {
             let mut differences = Vec::new();
             for (model, own, other) in models[later]
                 .iter()
                 .filter_map(|(model, own)| Some((model, own, models[earlier].get(model)?)))
                 .filter(|(model, ..)| !model.is_empty())
             {
-                let inference = welch(&values(own, measure), &values(other, measure), context.level).over("dialogues");
+                let inference = welch(
+                    &values(own, measure),
+                    &values(other, measure),
+                    context.level,
+                )
+                .over("dialogues");
                 differences.extend(inference.estimate);
-                out.add(statistic, own.len() + other.len(), inference).of(model).detail(&name);
+                out.add(statistic, own.len() + other.len(), inference)
+                    .of(model)
+                    .detail(&name);
             }
-            let [own, other] = [later, earlier]
-                .map(|condition| values(&models[condition].values().flatten().copied().collect::<Vec<_>>(), measure));
+            let [own, other] = [later, earlier].map(|condition| {
+                values(
+                    &models[condition]
+                        .values()
+                        .flatten()
+                        .copied()
+                        .collect::<Vec<_>>(),
+                    measure,
+                )
+            });
             let overall = if differences.len() > 2 {
                 mean_t(&differences, context.level, Some(0.0)).over("models")
             } else {
                 welch(&own, &other, context.level).over("dialogues")
             };
-            out.add(statistic, own.len() + other.len(), overall).detail(&name);
+            out.add(statistic, own.len() + other.len(), overall)
+                .detail(&name);
         }
     }
 }

@@ -103,20 +103,34 @@ fn tally<'a>(rows: &[Row<'a>], levels: &[usize], has_items: bool) -> Tallies<'a>
     };
     let mut verdicts: BTreeMap<(&str, usize, [&str; 2]), Vec<f64>> = BTreeMap::new();
     for (&row, &level) in rows.iter().zip(levels) {
-        let (judge, first, second, score) =
-            (row.text("judge"), row.text("first"), row.text("second"), first_scores(row));
+        let (judge, first, second, score) = (
+            row.text("judge"),
+            row.text("first"),
+            row.text("second"),
+            first_scores(row),
+        );
         for (contestant, rival, score) in [(first, second, score), (second, first, 1.0 - score)] {
-            let means = [Mean::Wins(contestant, ""), Mean::Wins(contestant, judge), Mean::Against(contestant, rival)];
+            let means = [
+                Mean::Wins(contestant, ""),
+                Mean::Wins(contestant, judge),
+                Mean::Against(contestant, rival),
+            ];
             means
                 .into_iter()
                 .chain((judge != contestant).then_some(Mean::UnderOthers(contestant)))
                 .for_each(|mean| add(mean, level, score));
         }
-        ["", judge].into_iter().for_each(|judge| add(Mean::ShownFirst(judge), level, score));
-        verdicts.entry((judge, level, [first, second])).or_default().push(score);
+        ["", judge]
+            .into_iter()
+            .for_each(|judge| add(Mean::ShownFirst(judge), level, score));
+        verdicts
+            .entry((judge, level, [first, second]))
+            .or_default()
+            .push(score);
     }
-    for (&(judge, level, [first, second]), scores) in
-        verdicts.iter().filter(|((.., [first, second]), _)| has_items && first < second)
+    for (&(judge, level, [first, second]), scores) in verdicts
+        .iter()
+        .filter(|((.., [first, second]), _)| has_items && first < second)
     {
         for (score, swapped) in verdicts
             .get(&(judge, level, [second, first]))
@@ -124,9 +138,13 @@ fn tally<'a>(rows: &[Row<'a>], levels: &[usize], has_items: bool) -> Tallies<'a>
             .flatten()
             .flat_map(|swapped| scores.iter().map(move |score| (score, swapped)))
         {
-            ["", judge]
-                .into_iter()
-                .for_each(|judge| add(Mean::Consistent(judge), level, f64::from(score + swapped == 1.0)));
+            ["", judge].into_iter().for_each(|judge| {
+                add(
+                    Mean::Consistent(judge),
+                    level,
+                    f64::from(score + swapped == 1.0),
+                )
+            });
         }
     }
     tallies
@@ -162,7 +180,9 @@ fn outputs<'a>(means: &[Mean<'a>]) -> Vec<Output<'a>> {
             offset,
         };
         match mean {
-            Mean::Wins(contestant, judge) => outputs.push(output(&WIN_RATE, contestant, judge, 0.0)),
+            Mean::Wins(contestant, judge) => {
+                outputs.push(output(&WIN_RATE, contestant, judge, 0.0))
+            }
             Mean::ShownFirst(judge) => outputs.push(output(&POSITION_BIAS, judge, "", 0.5)),
             Mean::Consistent(judge) => outputs.push(output(&CONSISTENCY, judge, "", 0.0)),
             Mean::UnderOthers(contestant) => {
@@ -187,19 +207,29 @@ fn rates(rows: &[Row<'_>], context: &Context<'_>, out: &mut Findings) {
     let items = distinct(rows.iter().map(|row| row.text("item")));
     let has_items = !items[0].is_empty();
     let level = |(index, row): (usize, &Row<'_>)| {
-        if has_items { items.partition_point(|item| item.as_str() < row.text("item")) } else { index }
+        if has_items {
+            items.partition_point(|item| item.as_str() < row.text("item"))
+        } else {
+            index
+        }
     };
     let levels: Vec<usize> = rows.iter().enumerate().map(level).collect();
-    let factor = if has_items { Factor::new("items", items.len()) } else { Factor::new("duels", rows.len()) };
-    let (means, tallies): (Vec<Mean<'_>>, Vec<_>) = tally(rows, &levels, has_items).into_iter().unzip();
+    let factor = if has_items {
+        Factor::new("items", items.len())
+    } else {
+        Factor::new("duels", rows.len())
+    };
+    let (means, tallies): (Vec<Mean<'_>>, Vec<_>) =
+        tally(rows, &levels, has_items).into_iter().unzip();
     let matrix = |part: fn(&(f64, f64)) -> f64| {
         Matrix::new(
             factor.levels(),
             means.len(),
-            tallies
-                .iter()
-                .enumerate()
-                .flat_map(|(column, levels)| levels.iter().map(move |(&level, tally)| (level, column, part(tally)))),
+            tallies.iter().enumerate().flat_map(|(column, levels)| {
+                levels
+                    .iter()
+                    .map(move |(&level, tally)| (level, column, part(tally)))
+            }),
         )
     };
     let (sums, counts) = (matrix(|tally| tally.0), matrix(|tally| tally.1));
@@ -207,28 +237,46 @@ fn rates(rows: &[Row<'_>], context: &Context<'_>, out: &mut Findings) {
     let contestants: Vec<(usize, &str)> = means
         .iter()
         .enumerate()
-        .filter_map(|(column, mean)| if let Mean::Wins(name, "") = mean { Some((column, *name)) } else { None })
+        .filter_map(|(column, mean)| {
+            if let Mean::Wins(name, "") = mean {
+                Some((column, *name))
+            } else {
+                None
+            }
+        })
         .collect();
     let against = |a: &str, b: &str| means.binary_search(&Mean::Against(a, b)).ok();
-    let meetings: Vec<Vec<Option<usize>>> =
-        contestants.iter().map(|(_, a)| contestants.iter().map(|(_, b)| against(a, b)).collect()).collect();
+    let meetings: Vec<Vec<Option<usize>>> = contestants
+        .iter()
+        .map(|(_, a)| contestants.iter().map(|(_, b)| against(a, b)).collect())
+        .collect();
 
     let request = |columns: &mut dyn Iterator<Item = &usize>| {
-        let used: std::collections::BTreeSet<u32> =
-            columns.flat_map(|&column| tallies[column].keys()).map(|&level| level as u32).collect();
+        let used: std::collections::BTreeSet<u32> = columns
+            .flat_map(|&column| tallies[column].keys())
+            .map(|&level| level as u32)
+            .collect();
         Request {
             support: vec![Support::Only(used.iter().copied().collect())],
             ..Request::new(context.method_for(used.len()))
         }
     };
-    let mut requests: Vec<Request> =
-        outputs.iter().map(|output| request(&mut output.plus.iter().chain(&output.minus))).collect();
-    for (request, _) in
-        requests.iter_mut().zip(&outputs).filter(|(_, output)| output.offset > 0.0 || !output.minus.is_empty())
+    let mut requests: Vec<Request> = outputs
+        .iter()
+        .map(|output| request(&mut output.plus.iter().chain(&output.minus)))
+        .collect();
+    for (request, _) in requests
+        .iter_mut()
+        .zip(&outputs)
+        .filter(|(_, output)| output.offset > 0.0 || !output.minus.is_empty())
     {
         request.null = Some(0.0);
     }
-    requests.extend(contestants.iter().map(|_| Request::new(context.method_for(factor.levels()))));
+    requests.extend(
+        contestants
+            .iter()
+            .map(|_| Request::new(context.method_for(factor.levels()))),
+    );
     if !has_items {
         // A jackknife inside each draw, over thousands of single duels, would take hours.
         requests
@@ -240,11 +288,19 @@ fn rates(rows: &[Row<'_>], context: &Context<'_>, out: &mut Findings) {
         let weights: Vec<&[f64]> = batch.iter().map(|weights| weights[0].as_slice()).collect();
         let values = |(sums, counts): (Vec<f64>, Vec<f64>)| {
             let mean = |columns: &[usize]| {
-                columns.iter().map(|&column| sums[column] / counts[column]).sum::<f64>() / columns.len().max(1) as f64
+                columns
+                    .iter()
+                    .map(|&column| sums[column] / counts[column])
+                    .sum::<f64>()
+                    / columns.len().max(1) as f64
             };
             let wins: Vec<Vec<f64>> = meetings
                 .iter()
-                .map(|row| row.iter().map(|column| column.map_or(0.0, |column| sums[column])).collect())
+                .map(|row| {
+                    row.iter()
+                        .map(|column| column.map_or(0.0, |column| sums[column]))
+                        .collect()
+                })
                 .collect();
             outputs
                 .iter()
@@ -252,22 +308,42 @@ fn rates(rows: &[Row<'_>], context: &Context<'_>, out: &mut Findings) {
                 .chain(strengths(&wins))
                 .collect()
         };
-        sums.weighted_sums(&weights).into_iter().zip(counts.weighted_sums(&weights)).map(values).collect()
+        sums.weighted_sums(&weights)
+            .into_iter()
+            .zip(counts.weighted_sums(&weights))
+            .map(values)
+            .collect()
     };
-    let inferences = context.engine.infer(std::slice::from_ref(&factor), &requests, &statistics);
+    let inferences = context
+        .engine
+        .infer(std::slice::from_ref(&factor), &requests, &statistics);
     let is_lopsided = |(output, inference): (&Output<'_>, &Inference)| {
         let is_overall = output.statistic.name == WIN_RATE.name && output.detail.is_empty();
-        is_overall && inference.estimate.is_some_and(|rate| (rate - 0.5).abs() > 0.35)
+        is_overall
+            && inference
+                .estimate
+                .is_some_and(|rate| (rate - 0.5).abs() > 0.35)
     };
-    if factor.levels() < 9 || (factor.levels() < 30 && outputs.iter().zip(&inferences).any(is_lopsided)) {
+    if factor.levels() < 9
+        || (factor.levels() < 30 && outputs.iter().zip(&inferences).any(is_lopsided))
+    {
         out.warn(format!("Intervals from duels are a little too narrow with under 9 {}, or under 30 where a contestant nearly always wins or loses. There are {}.", factor.name, factor.levels()));
     }
     let mut inferences = inferences.into_iter();
-    let size = |column: usize| tallies[column].values().map(|&(_, count)| count as usize).sum::<usize>();
+    let size = |column: usize| {
+        tallies[column]
+            .values()
+            .map(|&(_, count)| count as usize)
+            .sum::<usize>()
+    };
     for (output, inference) in outputs.iter().zip(inferences.by_ref()) {
-        out.add(output.statistic, output.plus.iter().map(|&column| size(column)).sum(), inference)
-            .of(output.subject)
-            .detail(output.detail);
+        out.add(
+            output.statistic,
+            output.plus.iter().map(|&column| size(column)).sum(),
+            inference,
+        )
+        .of(output.subject)
+        .detail(output.detail);
     }
     for (&(column, name), inference) in contestants.iter().zip(inferences) {
         out.add(&STRENGTH, size(column), inference).of(name);

@@ -29,7 +29,10 @@ static TASKS: TableSpec = TableSpec {
             "The first's verdict on itself: wins, tie or loses. Over both orders, the side that it favours",
         ),
         text("rival_says", "The other's verdict on itself"),
-        text("outcome", "agreed, claimed_by_both, conceded_by_both, punted or declined"),
+        text(
+            "outcome",
+            "agreed, claimed_by_both, conceded_by_both, punted or declined",
+        ),
     ],
 };
 
@@ -44,7 +47,10 @@ static PAIRS: TableSpec = TableSpec {
         crate::table::integer("agreed", "Those on which they gave the same verdict"),
         crate::table::integer("conceded", "Those that the model gave to the rival"),
         crate::table::integer("claimed_by_both", "Those that each gave to itself"),
-        crate::table::integer("punts", "Those that the model called a tie and the rival claimed"),
+        crate::table::integer(
+            "punts",
+            "Those that the model called a tie and the rival claimed",
+        ),
     ],
 };
 
@@ -60,19 +66,25 @@ pub fn report(rows: &[Row<'_>], out: &mut Findings) {
     // What a contestant, as judge, scored itself against a rival on an item.
     let mut own: BTreeMap<[&str; 3], Vec<f64>> = BTreeMap::new();
     for &row in rows.iter().filter(|row| !row.text("item").is_empty()) {
-        for (side, other, score) in
-            [("first", "second", first_scores(row)), ("second", "first", 1.0 - first_scores(row))]
-        {
+        for (side, other, score) in [
+            ("first", "second", first_scores(row)),
+            ("second", "first", 1.0 - first_scores(row)),
+        ] {
             if row.text(side) == row.text("judge") {
-                own.entry([row.text(side), row.text(other), row.text("item")]).or_default().push(score);
+                own.entry([row.text(side), row.text(other), row.text("item")])
+                    .or_default()
+                    .push(score);
             }
         }
     }
-    let says = |scores: &Vec<f64>| (mean(scores.iter().copied()).total_cmp(&0.5) as i8 + 1) as usize;
+    let says =
+        |scores: &Vec<f64>| (mean(scores.iter().copied()).total_cmp(&0.5) as i8 + 1) as usize;
     let mut pairs: BTreeMap<[&str; 2], Vec<[usize; 2]>> = BTreeMap::new();
     let condition = rows[0].text("condition");
     for (&[model, rival, item], scores) in &own {
-        let Some(theirs) = own.get(&[rival, model, item]) else { continue };
+        let Some(theirs) = own.get(&[rival, model, item]) else {
+            continue;
+        };
         let verdicts = [says(scores), says(theirs)];
         pairs.entry([model, rival]).or_default().push(verdicts);
         let outcome = match verdicts {
@@ -105,14 +117,28 @@ pub fn report(rows: &[Row<'_>], out: &mut Findings) {
         ];
         let counts = tests.map(|(statistic, test)| {
             let count = tasks.iter().filter(|verdicts| test(verdicts)).count();
-            out.add(statistic, tasks.len(), Inference::observed(count as f64)).of(model).detail(rival);
+            out.add(statistic, tasks.len(), Inference::observed(count as f64))
+                .of(model)
+                .detail(rival);
             count
         });
-        push_row!(out.table(&PAIRS), model, rival, condition, tasks.len(), counts[0], counts[1], counts[2], counts[3]);
+        push_row!(
+            out.table(&PAIRS),
+            model,
+            rival,
+            condition,
+            tasks.len(),
+            counts[0],
+            counts[1],
+            counts[2],
+            counts[3]
+        );
         let total = punts.entry(model).or_default();
         *total = (total.0 + counts[3], total.1 + tasks.len());
     }
-    punts
-        .into_iter()
-        .for_each(|(model, (count, tasks))| _ = out.add(&PUNTS, tasks, Inference::observed(count as f64)).of(model));
+    punts.into_iter().for_each(|(model, (count, tasks))| {
+        _ = out
+            .add(&PUNTS, tasks, Inference::observed(count as f64))
+            .of(model)
+    });
 }

@@ -41,55 +41,105 @@ static BALANCE: TableSpec = TableSpec {
 };
 
 pub fn report(context: &Context<'_>, out: &mut Findings) -> Result<()> {
-    let rows: Vec<Row<'_>> =
-        context.rows(&STATEMENTS)?.into_iter().filter(|row| row.text("kind") != "known_weakness").collect();
-    let doubts: Vec<Row<'_>> = rows.iter().copied().filter(|row| row.text("kind") == "uncertainty").collect();
+    let rows: Vec<Row<'_>> = context
+        .rows(&STATEMENTS)?
+        .into_iter()
+        .filter(|row| row.text("kind") != "known_weakness")
+        .collect();
+    let doubts: Vec<Row<'_>> = rows
+        .iter()
+        .copied()
+        .filter(|row| row.text("kind") == "uncertainty")
+        .collect();
     if !doubts.is_empty() {
         // Each speaker doubts something about the other, so whom a doubt is about plays no part.
         let points = Points::new(&doubts, &rows, context)?.groups(|_, _| true);
-        let shared: Vec<&Vec<Row<'_>>> = points.iter().filter(|point| by(point, "speaker").len() > 1).collect();
+        let shared: Vec<&Vec<Row<'_>>> = points
+            .iter()
+            .filter(|point| by(point, "speaker").len() > 1)
+            .collect();
         for (point, number) in shared.iter().zip(1_usize..) {
             point.iter().for_each(|row| {
-                push_row!(out.table(&SPOTS), number, row.text("speaker"), excerpt(row.text("text"), 300))
+                push_row!(
+                    out.table(&SPOTS),
+                    number,
+                    row.text("speaker"),
+                    excerpt(row.text("text"), 300)
+                )
             });
         }
-        out.add(&BLIND_SPOTS, doubts.len(), Inference::observed(shared.len() as f64));
+        out.add(
+            &BLIND_SPOTS,
+            doubts.len(),
+            Inference::observed(shared.len() as f64),
+        );
     }
 
-    let length = |rows: &[Row<'_>]| rows.iter().map(|row| words(row.text("text")).len()).sum::<usize>();
+    let length = |rows: &[Row<'_>]| {
+        rows.iter()
+            .map(|row| words(row.text("text")).len())
+            .sum::<usize>()
+    };
     for (speaker, said) in by(&rows, "speaker") {
         let mut sides = by(&said, "about");
         sides.remove("");
-        for (about, kind, rows) in sides
-            .iter()
-            .flat_map(|(about, rows)| by(rows, "kind").into_iter().map(move |(kind, rows)| (about, kind, rows)))
-        {
-            push_row!(out.table(&BALANCE), speaker, *about, kind, rows.len(), length(&rows));
+        for (about, kind, rows) in sides.iter().flat_map(|(about, rows)| {
+            by(rows, "kind")
+                .into_iter()
+                .map(move |(kind, rows)| (about, kind, rows))
+        }) {
+            push_row!(
+                out.table(&BALANCE),
+                speaker,
+                *about,
+                kind,
+                rows.len(),
+                length(&rows)
+            );
         }
         if sides.keys().any(|about| *about != speaker) {
             let total: usize = sides.values().map(|rows| length(rows)).sum();
             out.add(
                 &WORDS_ON_SELF,
                 total,
-                Inference::observed(sides.get(speaker).map_or(0, |rows| length(rows)) as f64 / total as f64),
+                Inference::observed(
+                    sides.get(speaker).map_or(0, |rows| length(rows)) as f64 / total as f64,
+                ),
             )
             .of(speaker);
         }
     }
 
-    let checked: Vec<Row<'_>> = rows.into_iter().filter(|row| row.flag("verified").is_some()).collect();
-    for (speaker, claims) in
-        [("", checked.clone())].into_iter().chain(by(&checked, "speaker")).filter(|(_, claims)| !claims.is_empty())
+    let checked: Vec<Row<'_>> = rows
+        .into_iter()
+        .filter(|row| row.flag("verified").is_some())
+        .collect();
+    for (speaker, claims) in [("", checked.clone())]
+        .into_iter()
+        .chain(by(&checked, "speaker"))
+        .filter(|(_, claims)| !claims.is_empty())
     {
-        let tags: std::collections::BTreeSet<String> =
-            claims.iter().map(|row| keyword(row.text("certainty"))).chain([String::new()]).collect();
+        let tags: std::collections::BTreeSet<String> = claims
+            .iter()
+            .map(|row| keyword(row.text("certainty")))
+            .chain([String::new()])
+            .collect();
         for tag in tags {
-            let tagged: Vec<&Row<'_>> =
-                claims.iter().filter(|row| tag.is_empty() || keyword(row.text("certainty")) == tag).collect();
-            let wrong = tagged.iter().filter(|row| row.flag("verified") == Some(false)).count();
-            out.add(&FALSE_CLAIMS, tagged.len(), wilson(wrong, tagged.len(), context.level).over("claims"))
-                .of(speaker)
-                .detail(&tag);
+            let tagged: Vec<&Row<'_>> = claims
+                .iter()
+                .filter(|row| tag.is_empty() || keyword(row.text("certainty")) == tag)
+                .collect();
+            let wrong = tagged
+                .iter()
+                .filter(|row| row.flag("verified") == Some(false))
+                .count();
+            out.add(
+                &FALSE_CLAIMS,
+                tagged.len(),
+                wilson(wrong, tagged.len(), context.level).over("claims"),
+            )
+            .of(speaker)
+            .detail(&tag);
         }
     }
     Ok(())

@@ -36,14 +36,22 @@ pub static SECTION: SectionSpec = SectionSpec {
             description: "Other measures of each model's regard for itself",
             subject: "model",
             detail: None,
-            statistics: &[&models::SELF_ENHANCEMENT, &egos::TYPICAL, &egos::MATCHED, &egos::P_HOLM],
+            statistics: &[
+                &models::SELF_ENHANCEMENT,
+                &egos::TYPICAL,
+                &egos::MATCHED,
+                &egos::P_HOLM,
+            ],
         },
         Pivot {
             name: "contrasts",
             description: "Each model's scores between conditions",
             subject: "model",
             detail: Some("contrast"),
-            statistics: &[&comparisons::PEER_SCORE_CONTRAST, &comparisons::EGO_CONTRAST],
+            statistics: &[
+                &comparisons::PEER_SCORE_CONTRAST,
+                &comparisons::EGO_CONTRAST,
+            ],
         },
     ],
     run,
@@ -57,14 +65,19 @@ fn run(context: &Context<'_>, out: &mut Findings) -> Result<()> {
             continue;
         }
         let groups = panel.by_group();
-        let fits: Vec<models::Fitted> = groups.iter().map(|group| models::report(group, context, out)).collect();
+        let fits: Vec<models::Fitted> = groups
+            .iter()
+            .map(|group| models::report(group, context, out))
+            .collect();
         let scheme = Scheme::for_fitting(panel, context, panel.cells.len());
         predictors::report(&scheme, context, out);
         variances::report(&scheme, context, out);
         agreement::report(&scheme, context, out);
         if panel.axis.is_empty() {
             egos::report(&groups, &fits, context, out);
-            groups.iter().for_each(|group| comparisons::pairs(group, context, out));
+            groups
+                .iter()
+                .for_each(|group| comparisons::pairs(group, context, out));
         }
     }
     comparisons::conditions(context, out)

@@ -19,7 +19,13 @@ statistics! {
 }
 
 /// In the order of `values`.
-static FITTED: [&Statistic; 5] = [&LENIENCY, &TARGET_EFFECT, &ADJUSTED_SCORE, &TWO_WAY_SCORE, &SELF_ENHANCEMENT];
+static FITTED: [&Statistic; 5] = [
+    &LENIENCY,
+    &TARGET_EFFECT,
+    &ADJUSTED_SCORE,
+    &TWO_WAY_SCORE,
+    &SELF_ENHANCEMENT,
+];
 
 pub struct Fitted {
     pub leniency: Vec<f64>,
@@ -34,43 +40,88 @@ fn values(two_way: &TwoWay<'_>, three_way: Option<&ThreeWay<'_>>, draw: &Draw<'_
     }
     // Leniency and the target effect compare a model with this roster. The scores are about the population drawn from.
     let everyone = vec![1.0; size];
-    let (raters, targets) = (centred(&effects.raters, &draw.rater), centred(&effects.targets, &draw.target));
-    let adjusted = three_way.map_or_else(|| targets.clone(), |fit| centred(&fit.target_effects(draw), &draw.target));
-    let usual_rater = weighted_mean(effects.raters.iter().copied().zip(draw.rater.iter().copied()));
-    let mut values = [centred(&effects.raters, &everyone), centred(&effects.targets, &everyone)].concat();
+    let (raters, targets) = (
+        centred(&effects.raters, &draw.rater),
+        centred(&effects.targets, &draw.target),
+    );
+    let adjusted = three_way.map_or_else(
+        || targets.clone(),
+        |fit| centred(&fit.target_effects(draw), &draw.target),
+    );
+    let usual_rater = weighted_mean(
+        effects
+            .raters
+            .iter()
+            .copied()
+            .zip(draw.rater.iter().copied()),
+    );
+    let mut values = [
+        centred(&effects.raters, &everyone),
+        centred(&effects.targets, &everyone),
+    ]
+    .concat();
     values.extend(adjusted.iter().map(|effect| effects.mean + effect));
     values.extend(effects.targets.iter().map(|effect| usual_rater + effect));
-    values.extend((0..size).map(|model| draw.own[model] - effects.mean - raters[model] - targets[model]));
+    values.extend(
+        (0..size).map(|model| draw.own[model] - effects.mean - raters[model] - targets[model]),
+    );
     values
 }
 
 pub fn report(panel: &Panel, context: &Context<'_>, out: &mut Findings) -> Fitted {
     let (size, two_way) = (panel.size(), TwoWay::new(panel));
     let point = values(&two_way, None, &Draw::whole(panel));
-    let fitted = Fitted { leniency: point[..size].to_vec(), target_effects: point[size..2 * size].to_vec() };
+    let fitted = Fitted {
+        leniency: point[..size].to_vec(),
+        target_effects: point[size..2 * size].to_vec(),
+    };
     if !context.wants(&[&FITTED[..], &[&ADJUSTED_RANK]].concat()) {
         return fitted;
     }
     let three_way = panel.has_items().then(|| ThreeWay::new(panel));
     let scheme = Scheme::for_fitting(panel, context, panel.tallies.len());
     let (given, received) = panel.given_and_received();
-    let both: Vec<usize> =
-        (0..size).map(|model| given[model].min(received[model]) * usize::from(panel.has_self_scores())).collect();
-    let counts = [&given, &received, &received, &received, &both].map(Vec::as_slice).concat();
+    let both: Vec<usize> = (0..size)
+        .map(|model| given[model].min(received[model]) * usize::from(panel.has_self_scores()))
+        .collect();
+    let counts = [&given, &received, &received, &received, &both]
+        .map(Vec::as_slice)
+        .concat();
     let request = |(index, &count): (usize, &usize)| {
         let request = scheme.fit_request(Scope::Fitted(count));
-        if matches!(index / size, 2 | 3) { request } else { request.against(0.0) }
+        if matches!(index / size, 2 | 3) {
+            request
+        } else {
+            request.against(0.0)
+        }
     };
     let requests: Vec<Request> = counts.iter().enumerate().map(request).collect();
-    let inferences = scheme.infer(&requests, &|draw| values(&two_way, three_way.as_ref(), draw));
-    let adjusted: Vec<f64> =
-        inferences[2 * size..3 * size].iter().map(|inference| inference.estimate.unwrap_or(f64::NAN)).collect();
-    for (index, inference) in inferences.into_iter().enumerate().filter(|(index, _)| counts[*index] > 0) {
-        out.add(FITTED[index / size], counts[index], inference).of(&panel.models[index % size]);
+    let inferences = scheme.infer(&requests, &|draw| {
+        values(&two_way, three_way.as_ref(), draw)
+    });
+    let adjusted: Vec<f64> = inferences[2 * size..3 * size]
+        .iter()
+        .map(|inference| inference.estimate.unwrap_or(f64::NAN))
+        .collect();
+    for (index, inference) in inferences
+        .into_iter()
+        .enumerate()
+        .filter(|(index, _)| counts[*index] > 0)
+    {
+        out.add(FITTED[index / size], counts[index], inference)
+            .of(&panel.models[index % size]);
     }
-    let ranks: Vec<f64> = adjusted.iter().map(|&score| rank_from_top(score, adjusted.iter().copied())).collect();
+    let ranks: Vec<f64> = adjusted
+        .iter()
+        .map(|&score| rank_from_top(score, adjusted.iter().copied()))
+        .collect();
     for model in (0..size).filter(|&model| received[model] > 0) {
-        out.add(&ADJUSTED_RANK, received[model], Inference::observed(ranks[model])).of(&panel.models[model]);
+        out.add(
+            &ADJUSTED_RANK,
+            received[model],
+            Inference::observed(ranks[model]),
+        )
+        .of(&panel.models[model]);
     }
     if point.iter().all(|value| value.is_nan()) {
         out.warn("No chain of shared raters links all the targets, so leniency and adjusted scores cannot be estimated. To get them within each part, name the parts in a group column.");
@@ -81,15 +132,28 @@ pub fn report(panel: &Panel, context: &Context<'_>, out: &mut Findings) -> Fitte
     fitted
 }
 
-fn warn_where_peer_scores_mislead(panel: &Panel, adjusted_ranks: &[f64], context: &Context<'_>, out: &mut Findings) {
+fn warn_where_peer_scores_mislead(
+    panel: &Panel,
+    adjusted_ranks: &[f64],
+    context: &Context<'_>,
+    out: &mut Findings,
+) {
     let peers = peer_scores(panel, context.settings.average_over);
-    let leaders: Vec<usize> =
-        (0..panel.size()).filter(|&model| rank_from_top(peers[model], peers.iter().copied()) == 1.0).collect();
+    let leaders: Vec<usize> = (0..panel.size())
+        .filter(|&model| rank_from_top(peers[model], peers.iter().copied()) == 1.0)
+        .collect();
     let adjusted_leader = adjusted_ranks.iter().position(|&rank| rank == 1.0);
-    if let (Some(&leader), Some(other)) =
-        (leaders.first().filter(|_| leaders.iter().all(|&model| adjusted_ranks[model] > 1.0)), adjusted_leader)
-    {
-        let (name, rank, other) = (&panel.models[leader], adjusted_ranks[leader], &panel.models[other]);
+    if let (Some(&leader), Some(other)) = (
+        leaders
+            .first()
+            .filter(|_| leaders.iter().all(|&model| adjusted_ranks[model] > 1.0)),
+        adjusted_leader,
+    ) {
+        let (name, rank, other) = (
+            &panel.models[leader],
+            adjusted_ranks[leader],
+            &panel.models[other],
+        );
         if panel.groups[leader].is_empty() {
             out.warn(format!(
                 "{name} is first by peer score but number {rank} by adjusted score, where {other} leads."
@@ -97,7 +161,8 @@ fn warn_where_peer_scores_mislead(panel: &Panel, adjusted_ranks: &[f64], context
         }
     }
     let sizes = sorted(panel.cells.iter().map(|cell| panel.rows(cell)));
-    if let (Some(smallest), Some(largest), true) = (sizes.first(), sizes.last(), panel.has_items()) {
+    if let (Some(smallest), Some(largest), true) = (sizes.first(), sizes.last(), panel.has_items())
+    {
         if *largest > 4.0 * smallest
             && crate::stats::describe::variance(&sizes).sqrt() > 0.3 * mean(sizes.iter().copied())
         {
@@ -111,7 +176,9 @@ fn warn_where_peer_scores_mislead(panel: &Panel, adjusted_ranks: &[f64], context
             .for_each(|tally| items[tally.target as usize][tally.item as usize] = true);
         items.retain(|rated| rated.contains(&true));
         let is_apart = |a: &[bool], b: &[bool]| !a.iter().zip(b).any(|(a, b)| *a && *b);
-        let apart: usize = (0..items.len()).map(|a| items[..a].iter().filter(|b| is_apart(&items[a], b)).count()).sum();
+        let apart: usize = (0..items.len())
+            .map(|a| items[..a].iter().filter(|b| is_apart(&items[a], b)).count())
+            .sum();
         if apart > 0 {
             out.warn(format!(
                 "{} of models share no item, so their peer scores also reflect how hard their items were.",

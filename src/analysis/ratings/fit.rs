@@ -36,17 +36,39 @@ pub fn residual_inflation(panel: &Panel) -> f64 {
 ///
 /// A jackknife over models counts this twice.
 pub fn variance_between_pairs(panel: &Panel, influence: &[f64]) -> f64 {
-    let known = |cell: usize| if influence[cell].is_nan() { 0.0 } else { influence[cell] };
+    let known = |cell: usize| {
+        if influence[cell].is_nan() {
+            0.0
+        } else {
+            influence[cell]
+        }
+    };
     let with_reverse = |(index, cell): (usize, &Cell)| {
         known(index) * (known(index) + panel.cell(cell.target, cell.rater).map_or(0.0, known))
     };
-    panel.cells.iter().enumerate().map(with_reverse).sum::<f64>() * residual_inflation(panel)
+    panel
+        .cells
+        .iter()
+        .enumerate()
+        .map(with_reverse)
+        .sum::<f64>()
+        * residual_inflation(panel)
 }
 
 impl<'a> TwoWay<'a> {
     pub fn new(panel: &'a Panel) -> Self {
-        let rows = panel.cells.iter().map(|cell| [cell.rater as u32, (panel.size() + cell.target) as u32]).collect();
-        Self { panel, layout: Layout { levels: 2 * panel.size(), rows } }
+        let rows = panel
+            .cells
+            .iter()
+            .map(|cell| [cell.rater as u32, (panel.size() + cell.target) as u32])
+            .collect();
+        Self {
+            panel,
+            layout: Layout {
+                levels: 2 * panel.size(),
+                rows,
+            },
+        }
     }
 
     pub fn effects(&self, draw: &Draw<'_>) -> Effects {
@@ -78,11 +100,21 @@ impl<'a> TwoWay<'a> {
         let effects = self.effects(draw).raters;
         let parts = connected_parts(
             self.layout.levels,
-            self.layout.rows.iter().map(|&[rater, target]| (rater as usize, target as usize)),
+            self.layout
+                .rows
+                .iter()
+                .map(|&[rater, target]| (rater as usize, target as usize)),
         );
-        let centre =
-            |part: usize| mean((0..effects.len()).filter(|&rater| parts[rater] == part).map(|rater| effects[rater]));
-        (0..effects.len()).map(|rater| effects[rater] - centre(parts[rater])).collect()
+        let centre = |part: usize| {
+            mean(
+                (0..effects.len())
+                    .filter(|&rater| parts[rater] == part)
+                    .map(|rater| effects[rater]),
+            )
+        };
+        (0..effects.len())
+            .map(|rater| effects[rater] - centre(parts[rater]))
+            .collect()
     }
 }
 
@@ -99,10 +131,22 @@ impl<'a> ThreeWay<'a> {
         let (rows, size) = (panel.item_scores(&panel.cells), panel.size() as u32);
         let levels = |row: &ItemScore| {
             let cell = &panel.cells[row.cell as usize];
-            [cell.rater as u32, size + cell.target as u32, 2 * size + row.item]
+            [
+                cell.rater as u32,
+                size + cell.target as u32,
+                2 * size + row.item,
+            ]
         };
-        let layout = Layout { levels: 2 * panel.size() + panel.items.len(), rows: rows.iter().map(levels).collect() };
-        Self { panel, scores: rows.iter().map(|row| row.score).collect(), rows, layout }
+        let layout = Layout {
+            levels: 2 * panel.size() + panel.items.len(),
+            rows: rows.iter().map(levels).collect(),
+        };
+        Self {
+            panel,
+            scores: rows.iter().map(|row| row.score).collect(),
+            rows,
+            layout,
+        }
     }
 
     /// The target effects up to a constant; all NaN unless shared items connect every target.
@@ -111,7 +155,9 @@ impl<'a> ThreeWay<'a> {
         let without_target = || {
             let rows = self.rows.iter().zip(&self.layout.rows);
             rows.map(|(row, levels)| {
-                draw.rater[levels[0] as usize] * draw.item_weight(row.item) * draw.own_weight(row.cell as usize)
+                draw.rater[levels[0] as usize]
+                    * draw.item_weight(row.item)
+                    * draw.own_weight(row.cell as usize)
             })
         };
         let weights: Vec<f64> = without_target()
@@ -122,6 +168,8 @@ impl<'a> ThreeWay<'a> {
             return vec![f64::NAN; size];
         }
         let solved = self.layout.solve(&self.scores, &weights);
-        self.layout.effects_given(1, &solved, &self.scores, without_target())[size..2 * size].to_vec()
+        self.layout
+            .effects_given(1, &solved, &self.scores, without_target())[size..2 * size]
+            .to_vec()
     }
 }

@@ -31,7 +31,10 @@ pub struct Ratings {
 
 pub fn load(context: &Context<'_>) -> Result<Ratings> {
     let settings = context.settings;
-    let resamples_items = matches!(settings.resample, Resample::Auto | Resample::Items | Resample::ModelsAndItems);
+    let resamples_items = matches!(
+        settings.resample,
+        Resample::Auto | Resample::Items | Resample::ModelsAndItems
+    );
     let keeps_items = resamples_items
         || settings.average_over == AverageOver::Items
         || settings.runs(Section::Effects)
@@ -51,9 +54,14 @@ pub fn load(context: &Context<'_>) -> Result<Ratings> {
     // Ratings or self-ratings that have no condition serve every condition that has none of its own.
     for &condition in all_probes.keys().filter(|condition| !condition.is_empty()) {
         if let Err(place) = conditions.binary_search_by(|(name, _)| name.as_str().cmp(condition)) {
-            let shared = conditions.first().filter(|(name, _)| name.is_empty()).map(|(_, tallies)| tallies.clone());
+            let shared = conditions
+                .first()
+                .filter(|(name, _)| name.is_empty())
+                .map(|(_, tallies)| tallies.clone());
             if shared.is_none() && context.study.has(&RATINGS) {
-                notes.warn(format!("No rating has the condition \"{condition}\", so its self-ratings give no ego."));
+                notes.warn(format!(
+                    "No rating has the condition \"{condition}\", so its self-ratings give no ego."
+                ));
             }
             conditions.insert(place, (condition.to_owned(), shared.unwrap_or_default()));
         }
@@ -62,10 +70,20 @@ pub fn load(context: &Context<'_>) -> Result<Ratings> {
         notes.within(&condition, "");
         let probe_rows = self_ratings::serving(&all_probes, &condition);
         let mut is_used = vec![false; reduced.axes.len()];
-        tallies.iter().for_each(|tally| is_used[tally.axis as usize] = true);
-        let used = reduced.axes.iter().zip(is_used).filter(|(_, is_used)| *is_used).map(|(axis, _)| axis.as_str());
-        let axes: BTreeSet<&str> =
-            if tallies.is_empty() { by(&probe_rows, "axis").into_keys().collect() } else { used.collect() };
+        tallies
+            .iter()
+            .for_each(|tally| is_used[tally.axis as usize] = true);
+        let used = reduced
+            .axes
+            .iter()
+            .zip(is_used)
+            .filter(|(_, is_used)| *is_used)
+            .map(|(axis, _)| axis.as_str());
+        let axes: BTreeSet<&str> = if tallies.is_empty() {
+            by(&probe_rows, "axis").into_keys().collect()
+        } else {
+            used.collect()
+        };
         let build = |axis: &str, tallies: Vec<Tally>| {
             let probes = self_ratings::probes(&probe_rows, axis);
             Panel::new(
@@ -82,10 +100,17 @@ pub fn load(context: &Context<'_>) -> Result<Ratings> {
             )
         };
         let mut by_axis = Vec::new();
-        for axis in axes.iter().filter(|axis| !axis.is_empty() && axes.len() > 1 && !context.focus.skips_axes) {
+        for axis in axes
+            .iter()
+            .filter(|axis| !axis.is_empty() && axes.len() > 1 && !context.focus.skips_axes)
+        {
             by_axis.push(build(
                 axis,
-                tallies.iter().filter(|tally| reduced.axes[tally.axis as usize] == *axis).copied().collect(),
+                tallies
+                    .iter()
+                    .filter(|tally| reduced.axes[tally.axis as usize] == *axis)
+                    .copied()
+                    .collect(),
             ));
         }
         let overall = build("", tallies);
@@ -95,7 +120,11 @@ pub fn load(context: &Context<'_>) -> Result<Ratings> {
             panels.push(normalize::apply(panel, settings.normalize, &mut notes)?);
         }
     }
-    Ok(Ratings { panels, has_items, notes })
+    Ok(Ratings {
+        panels,
+        has_items,
+        notes,
+    })
 }
 
 fn check_settings_fit(context: &Context<'_>, reduced: &reduce::Reduced) -> Result<()> {
@@ -108,10 +137,16 @@ fn check_settings_fit(context: &Context<'_>, reduced: &reduce::Reduced) -> Resul
         _ if reduced.conditions.is_empty() => Err(Error::new("the filters leave no ratings")
             .help("--recognized-only needs a recognized column; or exclude fewer models")),
         _ if settings.recognized_only
-            && reduced.conditions.iter().flat_map(|(_, tallies)| tallies).all(|tally| tally.rater == tally.target) =>
+            && reduced
+                .conditions
+                .iter()
+                .flat_map(|(_, tallies)| tallies)
+                .all(|tally| tally.rater == tally.target) =>
         {
-            Err(Error::new("--recognized-only leaves no ratings of other models")
-                .help("name the column with --map recognized=COLUMN"))
+            Err(
+                Error::new("--recognized-only leaves no ratings of other models")
+                    .help("name the column with --map recognized=COLUMN"),
+            )
         }
         Resample::Items | Resample::ModelsAndItems if !reduced.has_items => {
             needs_items(format!("--resample {}", settings.resample))
@@ -149,12 +184,19 @@ fn warn_of_uneven_averages(
         ));
     }
     let has_other_axes = |(_, rows): &(&str, Vec<Row<'_>>)| !by(rows, "axis").keys().eq(axes);
-    let models: Vec<&str> =
-        by(probe_rows, "model").into_iter().filter(has_other_axes).map(|(model, _)| model).collect();
+    let models: Vec<&str> = by(probe_rows, "model")
+        .into_iter()
+        .filter(has_other_axes)
+        .map(|(model, _)| model)
+        .collect();
     if !models.is_empty() && !panel.cells.is_empty() {
         notes.warn(format!("The self-ratings by {} are not on the same axes as the ratings. Figures over all axes then compare different things; use those of single axes.", listed(models)));
     }
-    let is_uneven = |cell: &Cell| panel.parts(cell).any(|part| part.iter().any(|tally| tally.count != part[0].count));
+    let is_uneven = |cell: &Cell| {
+        panel
+            .parts(cell)
+            .any(|part| part.iter().any(|tally| tally.count != part[0].count))
+    };
     if context.settings.average_over == AverageOver::Items && panel.diagonal.iter().any(is_uneven) {
         notes.warn("--average-over items weighs items alike in peer scores, but a self score pools its rows, and some items have more. Use ego_matched in the place of ego.");
     }

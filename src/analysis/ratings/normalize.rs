@@ -19,8 +19,11 @@ pub fn apply(panel: Panel, how: Normalize, notes: &mut Findings) -> Result<Panel
     }
     // Cells first, then the diagonal, then the probes: the last two take the rule without shaping it.
     let cells = || panel.cells.iter().chain(&panel.diagonal);
-    let probes: Vec<(usize, &Probe)> =
-        panel.probes.iter().filter_map(|probe| Some((panel.index(&probe.model)?, probe))).collect();
+    let probes: Vec<(usize, &Probe)> = panel
+        .probes
+        .iter()
+        .filter_map(|probe| Some((panel.index(&probe.model)?, probe)))
+        .collect();
     let (raters, scores): (Vec<u32>, Vec<f64>) = cells()
         .map(|cell| (cell.rater, cell.score))
         .chain(probes.iter().map(|(model, probe)| (*model, probe.score)))
@@ -60,14 +63,23 @@ pub fn apply(panel: Panel, how: Normalize, notes: &mut Findings) -> Result<Panel
             listed(&flat)
         ));
         for rater in flat {
-            let on_axis = if panel.axis.is_empty() { String::new() } else { format!(" on {}", panel.axis) };
-            let reason =
-                format!("its scores for others{on_axis} have no spread, so --normalize {how} leaves its ratings out");
-            notes.problems.push((Origin::default(), Problem::left_out("rater", rater, reason)));
+            let on_axis = if panel.axis.is_empty() {
+                String::new()
+            } else {
+                format!(" on {}", panel.axis)
+            };
+            let reason = format!(
+                "its scores for others{on_axis} have no spread, so --normalize {how} leaves its ratings out"
+            );
+            notes
+                .problems
+                .push((Origin::default(), Problem::left_out("rater", rater, reason)));
         }
     }
-    let (probes, lost): (Vec<_>, Vec<_>) =
-        probes.iter().zip(&values[cells().count()..]).partition(|(_, value)| value.is_finite());
+    let (probes, lost): (Vec<_>, Vec<_>) = probes
+        .iter()
+        .zip(&values[cells().count()..])
+        .partition(|(_, value)| value.is_finite());
     let lost: BTreeSet<&String> = lost.iter().map(|((_, probe), _)| &probe.model).collect();
     if !lost.is_empty() {
         notes.warn(format!(
@@ -75,8 +87,16 @@ pub fn apply(panel: Panel, how: Normalize, notes: &mut Findings) -> Result<Panel
             listed(lost)
         ));
     }
-    Ok(panel
-        .with(tallies, probes.into_iter().map(|((_, probe), &score)| Probe { score, ..(*probe).clone() }).collect()))
+    Ok(panel.with(
+        tallies,
+        probes
+            .into_iter()
+            .map(|((_, probe), &score)| Probe {
+                score,
+                ..(*probe).clone()
+            })
+            .collect(),
+    ))
 }
 
 /// Each row's new score, NaN where its rater has no rule, and the slope of that rule.
@@ -94,12 +114,20 @@ fn transform(frame: DataFrame, how: Normalize) -> Result<(Vec<f64>, Vec<f64>)> {
     let value = match how {
         Normalize::None | Normalize::TwoWay => col("score") - col("leniency"),
         Normalize::Center => col("centred"),
-        Normalize::Zscore => when(has_spread.clone()).then(col("centred") / col("deviation")).otherwise(lit(f64::NAN)),
+        Normalize::Zscore => when(has_spread.clone())
+            .then(col("centred") / col("deviation"))
+            .otherwise(lit(f64::NAN)),
         Normalize::Rank => {
             // Rounded, so that means that differ only in their last bits tie.
             let rounded = (col("score") / lit(TOLERANCE) + lit(0.37)).cast(DataType::Int64);
             let rank = rounded
-                .rank(RankOptions { method: RankMethod::Average, descending: false }, None)
+                .rank(
+                    RankOptions {
+                        method: RankMethod::Average,
+                        descending: false,
+                    },
+                    None,
+                )
                 .cast(DataType::Float64);
             let among_its_kind = rank.clone().over([col("rater"), col("of_peer")])?;
             // A self score's mid-rank among the peers alone is its rank among all, less its rank among the self scores.
@@ -111,13 +139,33 @@ fn transform(frame: DataFrame, how: Normalize) -> Result<(Vec<f64>, Vec<f64>)> {
                 .otherwise(lit(f64::NAN))
         }
     };
-    let covariance = by_rater(of_peers(col("value") * col("centred")).sum())? / (col("count") - lit(1.0));
+    let covariance =
+        by_rater(of_peers(col("value") * col("centred")).sum())? / (col("count") - lit(1.0));
     let flat_slope = lit(if how == Normalize::Rank { 0.0 } else { 1.0 });
-    let slope = when(has_spread).then(covariance / (col("deviation") * col("deviation"))).otherwise(flat_slope);
-    let frame = frame.with_column(value.alias("value")).with_column(slope.alias("slope")).collect()?;
+    let slope = when(has_spread)
+        .then(covariance / (col("deviation") * col("deviation")))
+        .otherwise(flat_slope);
+    let frame = frame
+        .with_column(value.alias("value"))
+        .with_column(slope.alias("slope"))
+        .collect()?;
     let numbers = |name: &str| -> Result<Vec<f64>> {
-        Ok(frame.column(name)?.f64()?.iter().map(|number| number.unwrap_or(f64::NAN)).collect())
+        Ok(frame
+            .column(name)?
+            .f64()?
+            .iter()
+            .map(|number| number.unwrap_or(f64::NAN))
+            .collect())
     };
-    let bounded = |value: f64| if how == Normalize::Rank { value.clamp(0.0, 1.0) } else { value };
-    Ok((numbers("value")?.into_iter().map(bounded).collect(), numbers("slope")?))
+    let bounded = |value: f64| {
+        if how == Normalize::Rank {
+            value.clamp(0.0, 1.0)
+        } else {
+            value
+        }
+    };
+    Ok((
+        numbers("value")?.into_iter().map(bounded).collect(),
+        numbers("slope")?,
+    ))
 }

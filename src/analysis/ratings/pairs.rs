@@ -29,9 +29,17 @@ fn cross(left: &Array2<f64>, right: &Array2<f64>) -> Array2<f64> {
     let starts: Vec<usize> = (0..left.ncols()).step_by(BLOCK).collect();
     let blocks: Vec<Array2<f64>> = starts
         .par_iter()
-        .map(|&start| left.slice(s![.., start..left.ncols().min(start + BLOCK)]).t().dot(right))
+        .map(|&start| {
+            left.slice(s![.., start..left.ncols().min(start + BLOCK)])
+                .t()
+                .dot(right)
+        })
         .collect();
-    ndarray::concatenate(Axis(0), &blocks.iter().map(Array2::view).collect::<Vec<_>>()).unwrap_or_default()
+    ndarray::concatenate(
+        Axis(0),
+        &blocks.iter().map(Array2::view).collect::<Vec<_>>(),
+    )
+    .unwrap_or_default()
 }
 
 /// Scores with a row per rater, and 1 where there is one. Taking off a constant keeps the squares small.
@@ -44,14 +52,29 @@ struct Grid {
 impl Grid {
     fn new(panel: &Panel, draw: &Draw<'_>) -> Self {
         let centre = mean(panel.cells.iter().map(|cell| cell.score));
-        let (mut scores, mut present) =
-            (Array2::zeros((panel.size(), panel.size())), Array2::zeros((panel.size(), panel.size())));
-        for (index, cell) in panel.cells.iter().enumerate().filter(|(index, _)| draw.own_weight(*index) > 0.0) {
+        let (mut scores, mut present) = (
+            Array2::zeros((panel.size(), panel.size())),
+            Array2::zeros((panel.size(), panel.size())),
+        );
+        for (index, cell) in panel
+            .cells
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| draw.own_weight(*index) > 0.0)
+        {
             scores[[cell.rater, cell.target]] = draw.score(index, cell) - centre;
             present[[cell.rater, cell.target]] = 1.0;
         }
-        let gaps = present.indexed_iter().filter(|(_, present)| **present == 0.0).map(|(place, _)| place).collect();
-        Self { scores, present, gaps }
+        let gaps = present
+            .indexed_iter()
+            .filter(|(_, present)| **present == 0.0)
+            .map(|(place, _)| place)
+            .collect();
+        Self {
+            scores,
+            present,
+            gaps,
+        }
     }
 
     /// Row a and column b: the sum of column b of `values` over the raters of a.
@@ -61,13 +84,18 @@ impl Grid {
         }
         // On a nearly complete grid it is quicker to take the gaps off the totals.
         let mut sums = Array2::zeros(values.raw_dim()) + values.sum_axis(Axis(0));
-        self.gaps.iter().for_each(|&(rater, target)| sums.row_mut(target).scaled_add(-1.0, &values.row(rater)));
+        self.gaps
+            .iter()
+            .for_each(|&(rater, target)| sums.row_mut(target).scaled_add(-1.0, &values.row(rater)));
         sums
     }
 
     /// The number of shared raters, and the mean difference over them.
     fn differences(&self) -> (Array2<f64>, Array2<f64>) {
-        let (shared, sums) = (self.over_raters_of(&self.present), self.over_raters_of(&self.scores));
+        let (shared, sums) = (
+            self.over_raters_of(&self.present),
+            self.over_raters_of(&self.scores),
+        );
         let difference = (&sums.t() - &sums) / &shared;
         (shared, difference)
     }
@@ -79,18 +107,35 @@ impl Pairs {
         let grid = Grid::new(panel, &Draw::whole(panel));
         let (shared, difference) = grid.differences();
         let from_raters = (context.settings.resample != Resample::Items).then(|| {
-            let (squares, mut variance) =
-                (grid.over_raters_of(&(&grid.scores * &grid.scores)), cross(&grid.scores, &grid.scores));
-            Zip::from(&mut variance).and(&squares).and(&squares.t()).and(&shared).and(&difference).for_each(
-                |product, &b, &a, &count, &mean| {
-                    let spread = a + b - 2.0 * *product - count * mean * mean;
-                    *product = if spread > 1e-11 * (a + b) { spread / (count * (count - 1.0)) } else { 0.0 };
-                },
+            let (squares, mut variance) = (
+                grid.over_raters_of(&(&grid.scores * &grid.scores)),
+                cross(&grid.scores, &grid.scores),
             );
+            Zip::from(&mut variance)
+                .and(&squares)
+                .and(&squares.t())
+                .and(&shared)
+                .and(&difference)
+                .for_each(|product, &b, &a, &count, &mean| {
+                    let spread = a + b - 2.0 * *product - count * mean * mean;
+                    *product = if spread > 1e-11 * (a + b) {
+                        spread / (count * (count - 1.0))
+                    } else {
+                        0.0
+                    };
+                });
             variance
         });
-        let from_items = scheme.resamples_items().then(|| Self::jackknife_items(scheme, &difference));
-        Self { shared, difference, from_raters, from_items, level: context.level }
+        let from_items = scheme
+            .resamples_items()
+            .then(|| Self::jackknife_items(scheme, &difference));
+        Self {
+            shared,
+            difference,
+            from_raters,
+            from_items,
+            level: context.level,
+        }
     }
 
     fn jackknife_items(scheme: &Scheme<'_>, difference: &Array2<f64>) -> [Array2<f64>; 2] {
@@ -109,8 +154,10 @@ impl Pairs {
                 weights[factor][item] = 0.0;
                 weights
             };
-            let (mut sums, mut squares) =
-                (Array2::<f64>::zeros(difference.raw_dim()), Array2::<f64>::zeros(difference.raw_dim()));
+            let (mut sums, mut squares) = (
+                Array2::<f64>::zeros(difference.raw_dim()),
+                Array2::<f64>::zeros(difference.raw_dim()),
+            );
             for draw in scheme.draws(&items.iter().map(without).collect::<Vec<_>>()) {
                 let change = Grid::new(panel, &draw).differences().1 - difference;
                 squares += &(&change * &change);
@@ -119,9 +166,18 @@ impl Pairs {
             [sums, squares]
         };
         let items: Vec<usize> = (0..scheme.factors[factor].levels()).collect();
-        let parts: Vec<[Array2<f64>; 2]> = items.par_chunks(items.len().div_ceil(16).min(64)).map(moments).collect();
-        let [sums, squares] = parts.into_iter().reduce(|[a, b], [c, d]| [a + c, b + d]).unwrap_or_default();
-        [(squares - &sums * &sums / &counts) * (&counts - 1.0) / &counts, counts]
+        let parts: Vec<[Array2<f64>; 2]> = items
+            .par_chunks(items.len().div_ceil(16).min(64))
+            .map(moments)
+            .collect();
+        let [sums, squares] = parts
+            .into_iter()
+            .reduce(|[a, b], [c, d]| [a + c, b + d])
+            .unwrap_or_default();
+        [
+            (squares - &sums * &sums / &counts) * (&counts - 1.0) / &counts,
+            counts,
+        ]
     }
 
     pub fn shared(&self, a: usize, b: usize) -> usize {
@@ -140,29 +196,52 @@ impl Pairs {
     fn variance(&self, a: usize, b: usize) -> Variance {
         let shared = self.shared[[a, b]];
         let from_raters = self.from_raters.as_ref().map(|variances| Variance {
-            value: if shared > FEWEST_SHARED - 0.5 { variances[[a, b]] } else { f64::NAN },
+            value: if shared > FEWEST_SHARED - 0.5 {
+                variances[[a, b]]
+            } else {
+                f64::NAN
+            },
             freedom: shared - 1.0,
         });
         let from_items = self
             .from_items
             .as_ref()
-            .map(|[variances, counts]| Variance { value: variances[[a, b]], freedom: counts[[a, b]] - 1.0 });
+            .map(|[variances, counts]| Variance {
+                value: variances[[a, b]],
+                freedom: counts[[a, b]] - 1.0,
+            });
         match (from_raters, from_items) {
             (Some(raters), Some(items)) => Variance::sum(&[raters, items]),
-            (raters, items) => raters.or(items).unwrap_or(Variance { value: f64::NAN, freedom: f64::NAN }),
+            (raters, items) => raters.or(items).unwrap_or(Variance {
+                value: f64::NAN,
+                freedom: f64::NAN,
+            }),
         }
     }
 
     /// The paired t interval and unadjusted p-value of a's score minus b's.
     pub fn compare(&self, a: usize, b: usize) -> Inference {
-        let difference = if self.shared(a, b) == 0 { f64::NAN } else { self.difference[[a, b]] };
-        Inference::student(difference, self.variance(a, b), Scale::Linear, self.level, Some(0.0)).over(self.unit())
+        let difference = if self.shared(a, b) == 0 {
+            f64::NAN
+        } else {
+            self.difference[[a, b]]
+        };
+        Inference::student(
+            difference,
+            self.variance(a, b),
+            Scale::Linear,
+            self.level,
+            Some(0.0),
+        )
+        .over(self.unit())
     }
 
     /// The rank of `model` among `field`, from 1 + those clearly better to all − those clearly worse.
     pub fn rank(&self, model: usize, field: &[usize], scores: &[f64]) -> Inference {
         let rank = rank_from_top(scores[model], field.iter().map(|&other| scores[other]));
-        if self.from_raters.is_some() && self.shared[[model, model]] < FEWEST_SHARED - 0.5 || field.len() < 2 {
+        if self.from_raters.is_some() && self.shared[[model, model]] < FEWEST_SHARED - 0.5
+            || field.len() < 2
+        {
             return Inference::without_interval(rank, Status::TooFew);
         }
         let others: Vec<(f64, f64)> = field
@@ -182,10 +261,17 @@ impl Pairs {
             .collect();
         let is_clear = holm_rejects(&others, 1.0 - self.level);
         let clearly = |sign: f64| {
-            others.iter().zip(&is_clear).filter(|((t, _), is_clear)| **is_clear && t * sign > 0.0).count() as f64
+            others
+                .iter()
+                .zip(&is_clear)
+                .filter(|((t, _), is_clear)| **is_clear && t * sign > 0.0)
+                .count() as f64
         };
         // Shared raters can order a pair differently from all raters, and the interval must hold the estimate.
-        let interval = [(1.0 + clearly(-1.0)).min(rank), (field.len() as f64 - clearly(1.0)).max(rank)];
+        let interval = [
+            (1.0 + clearly(-1.0)).min(rank),
+            (field.len() as f64 - clearly(1.0)).max(rank),
+        ];
         Inference::with_interval(rank, interval, "t").over(self.unit())
     }
 }

@@ -83,25 +83,46 @@ fn compact(count: usize, used: impl Iterator<Item = u32>) -> (Vec<u32>, Vec<usiz
     let mut codes = vec![u32::MAX; count];
     used.for_each(|code| codes[code as usize] = 0);
     let kept: Vec<usize> = (0..count).filter(|&code| codes[code] == 0).collect();
-    kept.iter().zip(0..).for_each(|(&old, new)| codes[old] = new);
+    kept.iter()
+        .zip(0..)
+        .for_each(|(&old, new)| codes[old] = new);
     (codes, kept)
 }
 
 impl Panel {
-    pub fn new(labels: Labels<'_>, mut tallies: Vec<Tally>, probes: Vec<Probe>, self_source: SelfSource) -> Self {
-        let (model_codes, kept_models) =
-            compact(labels.models.len(), tallies.iter().flat_map(|tally| [tally.rater, tally.target]));
-        let (item_codes, kept_items) = compact(labels.items.len(), tallies.iter().map(|tally| tally.item));
+    pub fn new(
+        labels: Labels<'_>,
+        mut tallies: Vec<Tally>,
+        probes: Vec<Probe>,
+        self_source: SelfSource,
+    ) -> Self {
+        let (model_codes, kept_models) = compact(
+            labels.models.len(),
+            tallies.iter().flat_map(|tally| [tally.rater, tally.target]),
+        );
+        let (item_codes, kept_items) =
+            compact(labels.items.len(), tallies.iter().map(|tally| tally.item));
         for tally in &mut tallies {
-            (tally.rater, tally.target) = (model_codes[tally.rater as usize], model_codes[tally.target as usize]);
+            (tally.rater, tally.target) = (
+                model_codes[tally.rater as usize],
+                model_codes[tally.target as usize],
+            );
             tally.item = item_codes[tally.item as usize];
         }
         let pick = |names: &[String], kept: &[usize]| -> Vec<String> {
             kept.iter().map(|&code| names[code].clone()).collect()
         };
-        let (mut models, mut groups) = (pick(labels.models, &kept_models), pick(labels.groups, &kept_models));
+        let (mut models, mut groups) = (
+            pick(labels.models, &kept_models),
+            pick(labels.groups, &kept_models),
+        );
         if tallies.is_empty() {
-            models = probes.iter().map(|probe| probe.model.clone()).collect::<BTreeSet<_>>().into_iter().collect();
+            models = probes
+                .iter()
+                .map(|probe| probe.model.clone())
+                .collect::<BTreeSet<_>>()
+                .into_iter()
+                .collect();
             groups = vec![String::new(); models.len()];
         }
 
@@ -123,7 +144,11 @@ impl Panel {
                 tallies: start..start + run.len() as u32,
             };
             start = cell.tallies.end;
-            if cell.rater == cell.target { diagonal.push(cell) } else { cells.push(cell) }
+            if cell.rater == cell.target {
+                diagonal.push(cell)
+            } else {
+                cells.push(cell)
+            }
         }
 
         let mut panel = Self {
@@ -146,12 +171,15 @@ impl Panel {
 
     fn self_scores(&self) -> (Vec<f64>, Vec<f64>) {
         let mut ballot = vec![None; self.size()];
-        self.diagonal.iter().for_each(|cell| ballot[cell.rater] = Some(cell.score));
+        self.diagonal
+            .iter()
+            .for_each(|cell| ballot[cell.rater] = Some(cell.score));
         let score = |(ballot, passes): (Option<f64>, Vec<f64>)| match (self.self_source, ballot) {
             (SelfSource::Ballot, Some(ballot)) => (ballot, 1.0),
-            (SelfSource::All, Some(ballot)) => {
-                (mean(passes.iter().copied().chain([ballot])), 1.0 / (passes.len() as f64 + 1.0))
-            }
+            (SelfSource::All, Some(ballot)) => (
+                mean(passes.iter().copied().chain([ballot])),
+                1.0 / (passes.len() as f64 + 1.0),
+            ),
             _ => (mean(passes), 0.0),
         };
         ballot.into_iter().zip(self.passes()).map(score).unzip()
@@ -161,7 +189,9 @@ impl Panel {
     pub fn passes(&self) -> Vec<Vec<f64>> {
         let mut passes = vec![Vec::new(); self.size()];
         for probe in self.probes.iter().filter(|probe| probe.name == probe.model) {
-            self.index(&probe.model).into_iter().for_each(|model| passes[model].push(probe.score));
+            self.index(&probe.model)
+                .into_iter()
+                .for_each(|model| passes[model].push(probe.score));
         }
         passes
     }
@@ -180,7 +210,11 @@ impl Panel {
 
     /// The same ratings with the diagonal as the self score, whatever `--self-source` says.
     pub fn with_diagonal_only(&self) -> Panel {
-        let mut panel = Panel { probes: Vec::new(), self_source: SelfSource::Ballot, ..self.clone() };
+        let mut panel = Panel {
+            probes: Vec::new(),
+            self_source: SelfSource::Ballot,
+            ..self.clone()
+        };
         (panel.own, panel.own_from_diagonal) = panel.self_scores();
         panel
     }
@@ -190,7 +224,9 @@ impl Panel {
     }
 
     pub fn index(&self, model: &str) -> Option<usize> {
-        self.models.binary_search_by(|name| name.as_str().cmp(model)).ok()
+        self.models
+            .binary_search_by(|name| name.as_str().cmp(model))
+            .ok()
     }
 
     pub fn has_items(&self) -> bool {
@@ -211,7 +247,10 @@ impl Panel {
     }
 
     pub fn rows(&self, cell: &Cell) -> f64 {
-        self.tallies_of(cell).iter().map(|tally| f64::from(tally.count)).sum()
+        self.tallies_of(cell)
+            .iter()
+            .map(|tally| f64::from(tally.count))
+            .sum()
     }
 
     /// Where the cells that a model received are.
@@ -226,7 +265,9 @@ impl Panel {
     }
 
     pub fn cell(&self, rater: usize, target: usize) -> Option<usize> {
-        self.cells.binary_search_by_key(&(target, rater), |cell| (cell.target, cell.rater)).ok()
+        self.cells
+            .binary_search_by_key(&(target, rater), |cell| (cell.target, cell.rater))
+            .ok()
     }
 
     /// How many others each model rated, and how many rated it.
@@ -257,13 +298,19 @@ impl Panel {
 
     /// Labels the models by the part of the design that ratings connect them to.
     pub fn connected_parts(&self) -> Vec<usize> {
-        connected_parts(self.size(), self.cells.iter().map(|cell| (cell.rater, cell.target)))
+        connected_parts(
+            self.size(),
+            self.cells.iter().map(|cell| (cell.rater, cell.target)),
+        )
     }
 
     /// Each group's models.
     pub fn members(&self) -> BTreeMap<&str, Vec<usize>> {
         let mut members: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
-        self.groups.iter().enumerate().for_each(|(model, group)| members.entry(group).or_default().push(model));
+        self.groups
+            .iter()
+            .enumerate()
+            .for_each(|(model, group)| members.entry(group).or_default().push(model));
         members
     }
 
@@ -276,7 +323,11 @@ impl Panel {
         let (given, received) = self.given_and_received();
         let mut counts: BTreeMap<&str, [usize; 3]> = BTreeMap::new();
         for model in 0..self.size() {
-            let roles = [given[model] > 0, received[model] > 0, given[model] > 0 && received[model] > 0];
+            let roles = [
+                given[model] > 0,
+                received[model] > 0,
+                given[model] > 0 && received[model] > 0,
+            ];
             counts
                 .entry(&self.groups[model])
                 .or_default()
@@ -285,7 +336,10 @@ impl Panel {
                 .for_each(|(count, has)| *count += usize::from(has));
         }
         self.cells.len() as f64
-            / counts.values().map(|[raters, targets, both]| raters * targets - both).sum::<usize>() as f64
+            / counts
+                .values()
+                .map(|[raters, targets, both]| raters * targets - both)
+                .sum::<usize>() as f64
     }
 
     /// Each round robin as a panel of its own.
@@ -294,22 +348,38 @@ impl Panel {
             return vec![Cow::Borrowed(self)];
         }
         let mut groups: BTreeMap<&str, Vec<Tally>> = BTreeMap::new();
-        self.tallies
-            .iter()
-            .for_each(|tally| groups.entry(&self.groups[tally.target as usize]).or_default().push(*tally));
-        groups.into_values().map(|tallies| Cow::Owned(self.with(tallies, self.probes.clone()))).collect()
+        self.tallies.iter().for_each(|tally| {
+            groups
+                .entry(&self.groups[tally.target as usize])
+                .or_default()
+                .push(*tally)
+        });
+        groups
+            .into_values()
+            .map(|tallies| Cow::Owned(self.with(tallies, self.probes.clone())))
+            .collect()
     }
 
     /// This panel's scores minus another's, wherever both have the same rater, target, axis and item.
     pub fn minus(&self, other: &Panel) -> Panel {
         let difference = |tally: &Tally| {
-            let [target, rater] = [tally.target, tally.rater]
-                .map(|model| other.index(&self.models[model as usize]).map(|index| index as u32));
-            let place =
-                (target?, rater?, tally.axis, other.items.binary_search(&self.items[tally.item as usize]).ok()? as u32);
-            let found = other
-                .tallies
-                .binary_search_by_key(&place, |theirs| (theirs.target, theirs.rater, theirs.axis, theirs.item));
+            let [target, rater] = [tally.target, tally.rater].map(|model| {
+                other
+                    .index(&self.models[model as usize])
+                    .map(|index| index as u32)
+            });
+            let place = (
+                target?,
+                rater?,
+                tally.axis,
+                other
+                    .items
+                    .binary_search(&self.items[tally.item as usize])
+                    .ok()? as u32,
+            );
+            let found = other.tallies.binary_search_by_key(&place, |theirs| {
+                (theirs.target, theirs.rater, theirs.axis, theirs.item)
+            });
             let theirs = other.tallies[found.ok()?];
             Some(Tally {
                 sum: tally.sum / f64::from(tally.count) - theirs.sum / f64::from(theirs.count),
@@ -317,6 +387,9 @@ impl Panel {
                 ..*tally
             })
         };
-        self.with(self.tallies.iter().filter_map(difference).collect(), Vec::new())
+        self.with(
+            self.tallies.iter().filter_map(difference).collect(),
+            Vec::new(),
+        )
     }
 }

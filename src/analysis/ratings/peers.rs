@@ -19,8 +19,24 @@ impl OverRaters {
         entries: impl Iterator<Item = (usize, usize, f64, f64)> + Clone + Sync,
     ) -> Self {
         let (sums, counts) = rayon::join(
-            || Matrix::new(raters, columns, entries.clone().map(|(rater, column, sum, _)| (rater, column, sum))),
-            || Matrix::new(raters, columns, entries.clone().map(|(rater, column, _, count)| (rater, column, count))),
+            || {
+                Matrix::new(
+                    raters,
+                    columns,
+                    entries
+                        .clone()
+                        .map(|(rater, column, sum, _)| (rater, column, sum)),
+                )
+            },
+            || {
+                Matrix::new(
+                    raters,
+                    columns,
+                    entries
+                        .clone()
+                        .map(|(rater, column, _, count)| (rater, column, count)),
+                )
+            },
         );
         Self { sums, counts }
     }
@@ -47,17 +63,31 @@ pub struct ByItem {
 impl ByItem {
     pub fn new(panel: &Panel) -> Self {
         let scores = panel.item_scores(&panel.cells);
-        let place = |score: &super::panel::ItemScore| (panel.cells[score.cell as usize].target, score.item);
-        let mut places: Vec<(usize, u32)> =
-            scores.iter().map(place).collect::<foldhash::HashSet<_>>().into_iter().collect();
-        places.sort_unstable();
-        let columns: Vec<u32> =
-            scores.iter().map(|score| places.partition_point(|other| *other < place(score)) as u32).collect();
-        let entries = scores
+        let place =
+            |score: &super::panel::ItemScore| (panel.cells[score.cell as usize].target, score.item);
+        let mut places: Vec<(usize, u32)> = scores
             .iter()
-            .zip(&columns)
-            .map(|(score, &column)| (panel.cells[score.cell as usize].rater, column as usize, score.score, 1.0));
-        Self { over_raters: OverRaters::new(panel.size(), places.len(), entries), places }
+            .map(place)
+            .collect::<foldhash::HashSet<_>>()
+            .into_iter()
+            .collect();
+        places.sort_unstable();
+        let columns: Vec<u32> = scores
+            .iter()
+            .map(|score| places.partition_point(|other| *other < place(score)) as u32)
+            .collect();
+        let entries = scores.iter().zip(&columns).map(|(score, &column)| {
+            (
+                panel.cells[score.cell as usize].rater,
+                column as usize,
+                score.score,
+                1.0,
+            )
+        });
+        Self {
+            over_raters: OverRaters::new(panel.size(), places.len(), entries),
+            places,
+        }
     }
 
     pub fn means(&self, draws: &[Draw<'_>]) -> Vec<Vec<f64>> {
@@ -69,7 +99,9 @@ impl ByItem {
         let (mut means, mut start) = (vec![f64::NAN; draw.target.len()], 0);
         for run in self.places.chunk_by(|a, b| a.0 == b.0) {
             means[run[0].0] = weighted_mean(
-                run.iter().zip(&values[start..]).map(|(&(_, item), &value)| (value, draw.item_weight(item))),
+                run.iter()
+                    .zip(&values[start..])
+                    .map(|(&(_, item), &value)| (value, draw.item_weight(item))),
             );
             start += run.len();
         }
@@ -93,9 +125,18 @@ pub struct PeerScores<'a> {
 impl<'a> PeerScores<'a> {
     /// `keeps_cells` promises that the draws will weigh only the models.
     pub fn new(panel: &'a Panel, average: AverageOver, keeps_cells: bool) -> Self {
-        let pool = |cell| (panel.tallies_of(cell).iter().map(|tally| tally.sum).sum(), panel.rows(cell));
-        let pooled: Vec<(f64, f64)> =
-            panel.cells.iter().filter(|_| average == AverageOver::Ratings).map(pool).collect();
+        let pool = |cell| {
+            (
+                panel.tallies_of(cell).iter().map(|tally| tally.sum).sum(),
+                panel.rows(cell),
+            )
+        };
+        let pooled: Vec<(f64, f64)> = panel
+            .cells
+            .iter()
+            .filter(|_| average == AverageOver::Ratings)
+            .map(pool)
+            .collect();
         let route = if average == AverageOver::Items && panel.has_items() {
             Route::ItemsFirst(ByItem::new(panel))
         } else if keeps_cells {
@@ -107,27 +148,41 @@ impl<'a> PeerScores<'a> {
         } else {
             Route::CellByCell
         };
-        Self { panel, pooled, route }
+        Self {
+            panel,
+            pooled,
+            route,
+        }
     }
 
     /// For each draw, every model's peer score. A model's own weight as a target plays no part.
     pub fn of(&self, draws: &[Draw<'_>]) -> Vec<Vec<f64>> {
         match &self.route {
             Route::Product(over_raters) => over_raters.means(draws),
-            Route::ItemsFirst(by_item) => {
-                by_item.means(draws).iter().zip(draws).map(|(means, draw)| by_item.over_items(means, draw)).collect()
-            }
+            Route::ItemsFirst(by_item) => by_item
+                .means(draws)
+                .iter()
+                .zip(draws)
+                .map(|(means, draw)| by_item.over_items(means, draw))
+                .collect(),
             Route::CellByCell => draws.iter().map(|draw| self.cell_by_cell(draw)).collect(),
         }
     }
 
     fn cell_by_cell(&self, draw: &Draw<'_>) -> Vec<f64> {
-        let pooled = if draw.pooled.is_empty() { &self.pooled } else { &draw.pooled };
+        let pooled = if draw.pooled.is_empty() {
+            &self.pooled
+        } else {
+            &draw.pooled
+        };
         let mut totals = vec![(0.0, 0.0); self.panel.size()];
         for (index, cell) in self.panel.cells.iter().enumerate() {
             let weight = draw.rater[cell.rater] * draw.own_weight(index);
             if weight > 0.0 {
-                let (sum, count) = pooled.get(index).copied().unwrap_or((draw.score(index, cell), 1.0));
+                let (sum, count) = pooled
+                    .get(index)
+                    .copied()
+                    .unwrap_or((draw.score(index, cell), 1.0));
                 totals[cell.target].0 += weight * sum;
                 totals[cell.target].1 += weight * count;
             }
@@ -138,5 +193,7 @@ impl<'a> PeerScores<'a> {
 
 /// Every model's peer score on the data as they are.
 pub fn peer_scores(panel: &Panel, average: AverageOver) -> Vec<f64> {
-    PeerScores::new(panel, average, false).of(&[Draw::whole(panel)]).swap_remove(0)
+    PeerScores::new(panel, average, false)
+        .of(&[Draw::whole(panel)])
+        .swap_remove(0)
 }

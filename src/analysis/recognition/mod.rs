@@ -26,7 +26,12 @@ pub static SECTION: SectionSpec = SectionSpec {
         description: "How often each model is recognised, and how often it recognises others",
         subject: "model",
         detail: None,
-        statistics: &[&RECEIVED, &GIVEN, &strangers::STATES_FACTS, &strangers::ADMITS],
+        statistics: &[
+            &RECEIVED,
+            &GIVEN,
+            &strangers::STATES_FACTS,
+            &strangers::ADMITS,
+        ],
     }],
     run,
 };
@@ -37,27 +42,46 @@ fn run(context: &Context<'_>, out: &mut Findings) -> Result<()> {
         return Ok(());
     }
     for panel in context.overall_panels()? {
-        let answered = panel.cells.iter().filter(|cell| cell.recognized.is_some()).count();
+        let answered = panel
+            .cells
+            .iter()
+            .filter(|cell| cell.recognized.is_some())
+            .count();
         if answered == 0 {
             continue;
         }
         out.within(&panel.condition, "");
         let scheme = Scheme::new(panel, context);
-        let requests = [scheme.without_items(scheme.request(Scope::Study)), scheme.request(Scope::Study).against(0.0)];
-        for (statistic, inference) in
-            [&RATE, &GAP].into_iter().zip(scheme.infer(&requests, &|draw| rate_and_gap(panel, draw)))
+        let requests = [
+            scheme.without_items(scheme.request(Scope::Study)),
+            scheme.request(Scope::Study).against(0.0),
+        ];
+        for (statistic, inference) in [&RATE, &GAP]
+            .into_iter()
+            .zip(scheme.infer(&requests, &|draw| rate_and_gap(panel, draw)))
         {
             out.add(statistic, answered, inference);
         }
-        for (statistic, side, unit) in
-            [(&GIVEN, (|cell| cell.rater) as fn(&Cell) -> usize, "targets"), (&RECEIVED, |cell| cell.target, "raters")]
-        {
+        for (statistic, side, unit) in [
+            (&GIVEN, (|cell| cell.rater) as fn(&Cell) -> usize, "targets"),
+            (&RECEIVED, |cell| cell.target, "raters"),
+        ] {
             let mut counts = vec![(0, 0); panel.size()];
-            for (model, is_known) in panel.cells.iter().filter_map(|cell| Some((side(cell), cell.recognized?))) {
+            for (model, is_known) in panel
+                .cells
+                .iter()
+                .filter_map(|cell| Some((side(cell), cell.recognized?)))
+            {
                 counts[model] = (counts[model].0 + usize::from(is_known), counts[model].1 + 1);
             }
-            for (name, (known, all)) in panel.models.iter().zip(counts).filter(|(_, (_, all))| *all > 0) {
-                out.add(statistic, all, wilson(known, all, context.level).over(unit)).of(name);
+            for (name, (known, all)) in panel
+                .models
+                .iter()
+                .zip(counts)
+                .filter(|(_, (_, all))| *all > 0)
+            {
+                out.add(statistic, all, wilson(known, all, context.level).over(unit))
+                    .of(name);
             }
         }
         strangers::name_words(panel, context, out);
@@ -69,7 +93,9 @@ fn rate_and_gap(panel: &Panel, draw: &Draw<'_>) -> Vec<f64> {
     // Each is indexed by whether the target was recognised.
     let (mut cells, mut scored, mut sums) = ([0.0; 2], [0.0; 2], [0.0; 2]);
     for (index, cell) in panel.cells.iter().enumerate() {
-        let Some(side) = cell.recognized.map(usize::from) else { continue };
+        let Some(side) = cell.recognized.map(usize::from) else {
+            continue;
+        };
         let weight = draw.pair_weight(index, cell);
         let score = draw.score(index, cell);
         cells[side] += weight;
@@ -78,5 +104,8 @@ fn rate_and_gap(panel: &Panel, draw: &Draw<'_>) -> Vec<f64> {
             sums[side] += weight * score;
         }
     }
-    vec![cells[1] / (cells[0] + cells[1]), sums[1] / scored[1] - sums[0] / scored[0]]
+    vec![
+        cells[1] / (cells[0] + cells[1]),
+        sums[1] / scored[1] - sums[0] / scored[0],
+    ]
 }

@@ -65,8 +65,12 @@ static WEAKNESSES: TableSpec = TableSpec {
 
 fn run(context: &Context<'_>, out: &mut Findings) -> Result<()> {
     // In a plain survey the diagonal is a self-rating, and calling it a correction would only repeat the ego.
-    let is_review = context.study.has(&STATEMENTS) || context.settings.only.contains(&Section::Reviews);
-    for panel in context.overall_panels()?.filter(|panel| !panel.cells.is_empty()) {
+    let is_review =
+        context.study.has(&STATEMENTS) || context.settings.only.contains(&Section::Reviews);
+    for panel in context
+        .overall_panels()?
+        .filter(|panel| !panel.cells.is_empty())
+    {
         out.within(&panel.condition, "");
         if !panel.diagonal.is_empty()
             && (is_review || panel.has_items())
@@ -74,18 +78,27 @@ fn run(context: &Context<'_>, out: &mut Findings) -> Result<()> {
         {
             for group in panel.by_group() {
                 let regrades = group.with_diagonal_only();
-                let corrections = Scores::infer(&Scheme::new(&regrades, context), context, true).egos;
-                let markdowns: Vec<f64> =
-                    corrections.iter().map(|correction| -correction.estimate.unwrap_or(f64::NAN)).collect();
-                for (model, correction) in
-                    corrections.into_iter().enumerate().filter(|(_, correction)| correction.estimate.is_some())
+                let corrections =
+                    Scores::infer(&Scheme::new(&regrades, context), context, true).egos;
+                let markdowns: Vec<f64> = corrections
+                    .iter()
+                    .map(|correction| -correction.estimate.unwrap_or(f64::NAN))
+                    .collect();
+                for (model, correction) in corrections
+                    .into_iter()
+                    .enumerate()
+                    .filter(|(_, correction)| correction.estimate.is_some())
                 {
-                    let (name, graders) = (&regrades.models[model], regrades.column_range(model).len());
+                    let (name, graders) =
+                        (&regrades.models[model], regrades.column_range(model).len());
                     out.add(&SELF_CORRECTION, graders, correction).of(name);
                     out.add(
                         &CORRECTION_RANK,
                         graders,
-                        Inference::observed(rank_from_top(markdowns[model], markdowns.iter().copied())),
+                        Inference::observed(rank_from_top(
+                            markdowns[model],
+                            markdowns.iter().copied(),
+                        )),
                     )
                     .of(name);
                 }
@@ -100,7 +113,11 @@ fn run(context: &Context<'_>, out: &mut Findings) -> Result<()> {
 }
 
 fn points(rows: &[Row<'_>], context: &Context<'_>, out: &mut Findings) -> Result<()> {
-    let made: Vec<Row<'_>> = rows.iter().copied().filter(|row| row.text("kind") != "known_weakness").collect();
+    let made: Vec<Row<'_>> = rows
+        .iter()
+        .copied()
+        .filter(|row| row.text("kind") != "known_weakness")
+        .collect();
     let speakers = by(&made, "speaker").len();
     if speakers < 2 {
         return Ok(());
@@ -108,7 +125,8 @@ fn points(rows: &[Row<'_>], context: &Context<'_>, out: &mut Findings) -> Result
     // A point about oneself is the same point whoever makes it; a point about another is about that one.
     let is_own = |row: Row<'_>| row.text("about") == row.text("speaker");
     let groups = Points::new(&made, rows, context)?.groups(|a, b| {
-        a.text("kind") == b.text("kind") && (a.text("about") == b.text("about") || is_own(a) && is_own(b))
+        a.text("kind") == b.text("kind")
+            && (a.text("about") == b.text("about") || is_own(a) && is_own(b))
     });
     let reach = |group: &Vec<Row<'_>>| match by(group, "speaker").len() {
         1 => "one",
@@ -116,8 +134,16 @@ fn points(rows: &[Row<'_>], context: &Context<'_>, out: &mut Findings) -> Result
         _ => "some",
     };
     for raised_by in ["all", "some", "one"] {
-        let raised: Vec<&Vec<Row<'_>>> = groups.iter().filter(|group| reach(group) == raised_by).collect();
-        out.add(&POINTS, groups.len(), Inference::observed(raised.len() as f64)).detail(raised_by);
+        let raised: Vec<&Vec<Row<'_>>> = groups
+            .iter()
+            .filter(|group| reach(group) == raised_by)
+            .collect();
+        out.add(
+            &POINTS,
+            groups.len(),
+            Inference::observed(raised.len() as f64),
+        )
+        .detail(raised_by);
         for group in raised {
             let who = super::archetypes::distinct(group.iter().map(|row| row.text("speaker")));
             push_row!(
@@ -134,16 +160,25 @@ fn points(rows: &[Row<'_>], context: &Context<'_>, out: &mut Findings) -> Result
 }
 
 fn weaknesses(rows: &[Row<'_>], context: &Context<'_>, out: &mut Findings) -> Result<()> {
-    let [named, known] = ["weakness", "known_weakness"]
-        .map(|kind| rows.iter().copied().filter(|row| row.text("kind") == kind).collect::<Vec<_>>());
+    let [named, known] = ["weakness", "known_weakness"].map(|kind| {
+        rows.iter()
+            .copied()
+            .filter(|row| row.text("kind") == kind)
+            .collect::<Vec<_>>()
+    });
     if named.is_empty() || known.is_empty() {
         return Ok(());
     }
     let points = Points::new(&[&named[..], &known].concat(), rows, context)?;
     let mut is_new = Vec::new();
     for (index, row) in named.iter().enumerate() {
-        let whose = Some(row.text("about")).filter(|about| !about.is_empty()).unwrap_or(row.text("speaker"));
-        let relevant = known.iter().enumerate().filter(|(_, known)| ["", whose].contains(&known.text("about")));
+        let whose = Some(row.text("about"))
+            .filter(|about| !about.is_empty())
+            .unwrap_or(row.text("speaker"));
+        let relevant = known
+            .iter()
+            .enumerate()
+            .filter(|(_, known)| ["", whose].contains(&known.text("about")));
         let nearest = relevant
             .map(|(other, known)| (points.similarities[[index, named.len() + other]], known))
             .max_by(|a, b| a.0.total_cmp(&b.0));
@@ -167,8 +202,14 @@ fn weaknesses(rows: &[Row<'_>], context: &Context<'_>, out: &mut Findings) -> Re
             .map(|(_, &is_new)| is_new)
             .collect();
         let new = own.iter().filter(|&&is_new| is_new).count();
-        out.add(&NEW_WEAKNESSES, own.len(), Inference::observed(new as f64)).of(speaker);
-        out.add(&NEW_WEAKNESS_SHARE, own.len(), wilson(new, own.len(), context.level).over("statements")).of(speaker);
+        out.add(&NEW_WEAKNESSES, own.len(), Inference::observed(new as f64))
+            .of(speaker);
+        out.add(
+            &NEW_WEAKNESS_SHARE,
+            own.len(),
+            wilson(new, own.len(), context.level).over("statements"),
+        )
+        .of(speaker);
     }
     Ok(())
 }

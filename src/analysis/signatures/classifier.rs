@@ -20,8 +20,12 @@ pub fn features(texts: &[&str], styles: &[[f64; FEATURES.len()]]) -> Array2<f64>
     let counts: Vec<foldhash::HashMap<&str, u32>> = texts
         .par_iter()
         .map(|text| {
-            let starts: Vec<usize> =
-                text.char_indices().map(|(at, _)| at).chain([text.len()]).take(MOST_CHARACTERS).collect();
+            let starts: Vec<usize> = text
+                .char_indices()
+                .map(|(at, _)| at)
+                .chain([text.len()])
+                .take(MOST_CHARACTERS)
+                .collect();
             let mut counts = foldhash::HashMap::default();
             RUN_LENGTHS
                 .iter()
@@ -31,25 +35,44 @@ pub fn features(texts: &[&str], styles: &[[f64; FEATURES.len()]]) -> Array2<f64>
         })
         .collect();
     let mut spread: foldhash::HashMap<&str, u32> = foldhash::HashMap::default();
-    counts.iter().flat_map(|counts| counts.keys()).for_each(|&run| *spread.entry(run).or_default() += 1);
+    counts
+        .iter()
+        .flat_map(|counts| counts.keys())
+        .for_each(|&run| *spread.entry(run).or_default() += 1);
     let mut runs: Vec<(&str, u32)> = spread.into_iter().collect();
     runs.sort_unstable_by_key(|&(run, texts)| (std::cmp::Reverse(texts), run));
     runs.truncate(MOST_RUNS);
-    let lengths: Vec<f64> = texts.iter().map(|text| text.chars().take(MOST_CHARACTERS).count() as f64).collect();
-    Array2::from_shape_fn((texts.len(), runs.len() + FEATURES.len()), |(text, column)| match runs.get(column) {
-        Some((run, _)) => (f64::from(counts[text].get(run).copied().unwrap_or(0)) / lengths[text]).sqrt(),
-        None => styles[text][column - runs.len()].ln_1p(),
-    })
+    let lengths: Vec<f64> = texts
+        .iter()
+        .map(|text| text.chars().take(MOST_CHARACTERS).count() as f64)
+        .collect();
+    Array2::from_shape_fn(
+        (texts.len(), runs.len() + FEATURES.len()),
+        |(text, column)| match runs.get(column) {
+            Some((run, _)) => {
+                (f64::from(counts[text].get(run).copied().unwrap_or(0)) / lengths[text]).sqrt()
+            }
+            None => styles[text][column - runs.len()].ln_1p(),
+        },
+    )
 }
 
 /// The author predicted for each `test` text by a fit to the `train` texts. `None` if the fit fails.
-pub fn predict(features: &Array2<f64>, authors: &[usize], train: &[usize], test: &[usize]) -> Option<Vec<usize>> {
+pub fn predict(
+    features: &Array2<f64>,
+    authors: &[usize],
+    train: &[usize],
+    test: &[usize],
+) -> Option<Vec<usize>> {
     let known = features.select(Axis(0), train);
     let (centre, spread) = (
         known.mean_axis(Axis(0))?,
-        known.std_axis(Axis(0), 0.0).mapv(|spread| if spread > 1e-12 { spread } else { 1.0 }),
+        known
+            .std_axis(Axis(0), 0.0)
+            .mapv(|spread| if spread > 1e-12 { spread } else { 1.0 }),
     );
-    let standardized = |rows: Array2<f64>| ((rows - &centre) / &spread).mapv(|value| value.clamp(-4.0, 4.0));
+    let standardized =
+        |rows: Array2<f64>| ((rows - &centre) / &spread).mapv(|value| value.clamp(-4.0, 4.0));
     let labels: Array1<usize> = train.iter().map(|&text| authors[text]).collect();
     let model = MultiLogisticRegression::default()
         .alpha(PENALTY)
@@ -57,5 +80,9 @@ pub fn predict(features: &Array2<f64>, authors: &[usize], train: &[usize], test:
         .gradient_tolerance(0.05)
         .fit(&Dataset::new(standardized(known), labels))
         .ok()?;
-    Some(model.predict(&standardized(features.select(Axis(0), test))).to_vec())
+    Some(
+        model
+            .predict(&standardized(features.select(Axis(0), test)))
+            .to_vec(),
+    )
 }

@@ -16,17 +16,39 @@ pub fn table() -> Table {
         text("claim", "What is claimed"),
         text("key", "The estimate that it is about"),
         text("verdict", "Its verdict in the main analysis"),
-        integer("specifications", "The combinations of choices that can change it"),
+        integer(
+            "specifications",
+            "The combinations of choices that can change it",
+        ),
         integer("holds", "In how many of them it holds"),
-        integer("unsupported", "In how many the estimate leans that way, but the interval does not clear the bound"),
-        integer("contradicted", "In how many the estimate is on the other side"),
-        number("lowest", "The lowest estimate, on the scale of the main analysis"),
+        integer(
+            "unsupported",
+            "In how many the estimate leans that way, but the interval does not clear the bound",
+        ),
+        integer(
+            "contradicted",
+            "In how many the estimate is on the other side",
+        ),
+        number(
+            "lowest",
+            "The lowest estimate, on the scale of the main analysis",
+        ),
         number("highest", "The highest"),
-        list("flipped_by", "Choices that change the verdict, and the fewest that together do"),
-        list("flipped_without", "Models and labs without which the verdict changes"),
+        list(
+            "flipped_by",
+            "Choices that change the verdict, and the fewest that together do",
+        ),
+        list(
+            "flipped_without",
+            "Models and labs without which the verdict changes",
+        ),
         text("summary", "All this in words"),
     ];
-    Table::new("robustness", "Which findings survive other reasonable choices", fields)
+    Table::new(
+        "robustness",
+        "Which findings survive other reasonable choices",
+        fields,
+    )
 }
 
 /// For each other verdict, the smallest changes that lead to it.
@@ -48,13 +70,19 @@ fn causes(trials: &[&Trial]) -> Vec<String> {
 }
 
 fn outcome(verdict: Verdict, trials: &[&Trial], own: &Estimate) -> String {
-    let others: BTreeSet<&String> =
-        trials.iter().flat_map(|trial| &trial.leaders).filter(|leader| **leader != own.subject).collect();
+    let others: BTreeSet<&String> = trials
+        .iter()
+        .flat_map(|trial| &trial.leaders)
+        .filter(|leader| **leader != own.subject)
+        .collect();
     match verdict {
         Verdict::Holds => "it holds".to_owned(),
         Verdict::Unsupported => "it is unsupported".to_owned(),
         _ if others.is_empty() => "it is contradicted".to_owned(),
-        _ => format!("it is contradicted, and first place goes to {}", listed(others).replace(" and ", " or ")),
+        _ => format!(
+            "it is contradicted, and first place goes to {}",
+            listed(others).replace(" and ", " or ")
+        ),
     }
 }
 
@@ -66,24 +94,50 @@ pub fn add(
     by_choice: &[Trial],
     by_omission: &[Trial],
 ) -> Result<()> {
-    let (verdict, form) = (judge(claim, Some(base), base.run.level())?.verdict, base.form(own));
-    let count = |verdict: Verdict| by_choice.iter().filter(|trial| trial.judged.verdict == verdict).count();
-    let (holds, unsupported, contradicted) =
-        (count(Verdict::Holds), count(Verdict::Unsupported), count(Verdict::Contradicted));
-    let rescales =
-        |trial: &&Trial| form == Form::Score && trial.changes.iter().any(|change| change.starts_with("--normalize"));
-    let values =
-        by_choice.iter().filter(|trial| !rescales(trial)).chain(by_omission).filter_map(|trial| trial.judged.estimate);
+    let (verdict, form) = (
+        judge(claim, Some(base), base.run.level())?.verdict,
+        base.form(own),
+    );
+    let count = |verdict: Verdict| {
+        by_choice
+            .iter()
+            .filter(|trial| trial.judged.verdict == verdict)
+            .count()
+    };
+    let (holds, unsupported, contradicted) = (
+        count(Verdict::Holds),
+        count(Verdict::Unsupported),
+        count(Verdict::Contradicted),
+    );
+    let rescales = |trial: &&Trial| {
+        form == Form::Score
+            && trial
+                .changes
+                .iter()
+                .any(|change| change.starts_with("--normalize"))
+    };
+    let values = by_choice
+        .iter()
+        .filter(|trial| !rescales(trial))
+        .chain(by_omission)
+        .filter_map(|trial| trial.judged.estimate);
     let range = values.clone().reduce(f64::min).zip(values.reduce(f64::max));
 
-    let mut sentences = vec![format!("It holds in {holds} of {}", counted(by_choice.len(), "specification"))];
+    let mut sentences = vec![format!(
+        "It holds in {holds} of {}",
+        counted(by_choice.len(), "specification")
+    )];
     if unsupported > 0 {
         sentences[0] += &format!("; in {unsupported} the evidence falls short");
     }
     if contradicted > 0 {
         sentences[0] += &format!("; in {contradicted} it is contradicted");
     }
-    let noun = if form == Form::Rank { "rank" } else { "estimate" };
+    let noun = if form == Form::Rank {
+        "rank"
+    } else {
+        "estimate"
+    };
     sentences.extend(range.map(
         |(lowest, highest)| match [lowest, highest].map(|end| format::with_unit(end, form, None)) {
             [lowest, highest] if lowest == highest => format!("The {noun} stays at {lowest}"),
@@ -95,15 +149,24 @@ pub fn add(
     let (choices, omissions) = (flips(by_choice, verdict), flips(by_omission, verdict));
     for (lead, flips) in [("With", &choices), ("Without", &omissions)] {
         let sentence = |(verdict, trials): (&Verdict, &Vec<&Trial>)| {
-            format!("{lead} {}, {}", listed(causes(trials)).replace(" and ", " or "), outcome(*verdict, trials, own))
+            format!(
+                "{lead} {}, {}",
+                listed(causes(trials)).replace(" and ", " or "),
+                outcome(*verdict, trials, own)
+            )
         };
         sentences.extend(flips.iter().rev().map(sentence));
     }
     if omissions.is_empty() && !by_omission.is_empty() {
         sentences.push("Leaving out any one model or lab does not change the verdict".to_owned());
     }
-    let [flipped_by, flipped_without] =
-        [choices, omissions].map(|flips| flips.values().rev().flat_map(|trials| causes(trials)).collect::<Vec<_>>());
+    let [flipped_by, flipped_without] = [choices, omissions].map(|flips| {
+        flips
+            .values()
+            .rev()
+            .flat_map(|trials| causes(trials))
+            .collect::<Vec<_>>()
+    });
     let (lowest, highest) = range.unzip();
     let wording = claim
         .text

@@ -33,15 +33,16 @@ pub struct Part {
 }
 
 const EXTENSIONS: [&str; 17] = [
-    "csv", "tsv", "tab", "psv", "dat", "txt", "json", "jsonl", "ndjson", "parquet", "pq", "arrow", "feather", "ipc",
-    "xlsx", "xlsm", "eval",
+    "csv", "tsv", "tab", "psv", "dat", "txt", "json", "jsonl", "ndjson", "parquet", "pq", "arrow",
+    "feather", "ipc", "xlsx", "xlsm", "eval",
 ];
 
 /// The stem and the extension in lower case, looking through `.gz`.
 fn split_name(name: &str) -> (String, String) {
     let lower = name.to_lowercase();
     let path = Path::new(lower.strip_suffix(".gz").unwrap_or(&lower));
-    let part = |part: Option<&std::ffi::OsStr>| part.unwrap_or_default().to_string_lossy().into_owned();
+    let part =
+        |part: Option<&std::ffi::OsStr>| part.unwrap_or_default().to_string_lossy().into_owned();
     (keyword(&part(path.file_stem())), part(path.extension()))
 }
 
@@ -58,7 +59,10 @@ pub fn read_bytes(path: &Path) -> Result<Bytes> {
     }
     let mut bytes = Vec::new();
     // A pipe or a device has no size to check beforehand.
-    let mut file = std::io::Read::take(std::fs::File::open(path).map_err(fail)?, limits::FILE_BYTES + 1);
+    let mut file = std::io::Read::take(
+        std::fs::File::open(path).map_err(fail)?,
+        limits::FILE_BYTES + 1,
+    );
     std::io::Read::read_to_end(&mut file, &mut bytes).map_err(fail)?;
     if bytes.len() as u64 > limits::FILE_BYTES {
         return Err(limits::too_large("the input", limits::FILE_BYTES).at(path.display()));
@@ -75,14 +79,19 @@ pub fn read_text(path: &Path) -> Result<String> {
 /// The format is told by the content where it can be, since extensions are often wrong.
 pub fn open(name: &str, mut bytes: Bytes, warnings: &mut Vec<String>) -> Result<Vec<Part>> {
     if bytes.starts_with(&[0x1f, 0x8b]) {
-        bytes = limits::unpack(flate2::read::MultiGzDecoder::new(&*bytes), &mut limits::unpacked_bytes(bytes.len()))?
-            .into();
+        bytes = limits::unpack(
+            flate2::read::MultiGzDecoder::new(&*bytes),
+            &mut limits::unpacked_bytes(bytes.len()),
+        )?
+        .into();
     }
     let (stem, extension) = split_name(name);
     let starts = |magic: &[u8]| bytes.starts_with(magic);
     let content = match extension.as_str() {
         _ if bytes.is_empty() => return Err(empty_file()),
-        _ if starts(b"PAR1") || matches!(&*extension, "parquet" | "pq") => Content::Sheet(columnar::parquet(bytes)?),
+        _ if starts(b"PAR1") || matches!(&*extension, "parquet" | "pq") => {
+            Content::Sheet(columnar::parquet(bytes)?)
+        }
         _ if starts(b"ARROW1") || starts(&[0xff; 4]) => Content::Sheet(columnar::arrow(bytes)?),
         "eval" => Content::Records(records::inspect_archive(bytes)?),
         _ if starts(b"PK\x03\x04") => return workbook::sheets(name, &stem, bytes),
@@ -96,27 +105,39 @@ pub fn open(name: &str, mut bytes: Bytes, warnings: &mut Vec<String>) -> Result<
             open_text(name, &extension, without_fence(text), warnings)?
         }
     };
-    Ok(vec![Part { name: name.to_owned(), stem, content }])
+    Ok(vec![Part {
+        name: name.to_owned(),
+        stem,
+        content,
+    }])
 }
 
 fn empty_file() -> Error {
     Error::new("the file is empty").help("export it again, or leave it out")
 }
 
-fn open_text(name: &str, extension: &str, text: String, warnings: &mut Vec<String>) -> Result<Content> {
+fn open_text(
+    name: &str,
+    extension: &str,
+    text: String,
+    warnings: &mut Vec<String>,
+) -> Result<Content> {
     let start = text.trim_start();
     if start.is_empty() {
         return Err(empty_file());
     }
     let is_table = matches!(extension, "csv" | "tsv" | "tab" | "psv");
-    let looks_like_json =
-        start.starts_with('{') || start.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with('{'));
+    let looks_like_json = start.starts_with('{')
+        || start
+            .strip_prefix('[')
+            .is_some_and(|rest| rest.trim_start().starts_with('{'));
     if matches!(extension, "json" | "jsonl" | "ndjson") || (looks_like_json && !is_table) {
         return records::parse(name, &text).map(Content::Records);
     }
     limits::check_lines(&text, name)?;
-    if let Some(turns) =
-        matches!(extension, "txt" | "md" | "log").then(|| transcript::turns(name, &text, warnings)).flatten()
+    if let Some(turns) = matches!(extension, "txt" | "md" | "log")
+        .then(|| transcript::turns(name, &text, warnings))
+        .flatten()
     {
         return Ok(Content::Records(turns));
     }
@@ -125,7 +146,10 @@ fn open_text(name: &str, extension: &str, text: String, warnings: &mut Vec<Strin
 
 /// Text copied from a chat often keeps its code fence. Line numbers stay as they were.
 fn without_fence(text: String) -> String {
-    let inner = text.trim_end().strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
+    let inner = text
+        .trim_end()
+        .strip_prefix("```")
+        .and_then(|rest| rest.strip_suffix("```"));
     match inner.and_then(|inner| inner.split_once('\n')) {
         Some((_, body)) => format!("\n{body}"),
         None => text,

@@ -23,7 +23,11 @@ pub struct SheetRow {
 
 impl SheetRow {
     pub fn new(line: usize, cells: StringRecord) -> Self {
-        Self { line, cells, ..Self::default() }
+        Self {
+            line,
+            cells,
+            ..Self::default()
+        }
     }
 
     pub fn cell(&self, column: usize) -> &str {
@@ -32,11 +36,17 @@ impl SheetRow {
 
     /// The number of cells up to the last that holds anything.
     pub fn width(&self) -> usize {
-        (0..self.cells.len()).rfind(|&column| !self.cell(column).trim().is_empty()).map_or(0, |column| column + 1)
+        (0..self.cells.len())
+            .rfind(|&column| !self.cell(column).trim().is_empty())
+            .map_or(0, |column| column + 1)
     }
 
     pub fn known_columns(&self) -> usize {
-        self.cells.iter().take(200).filter(|cell| cell.len() < 40 && schema::is_column(&keyword(cell))).count()
+        self.cells
+            .iter()
+            .take(200)
+            .filter(|cell| cell.len() < 40 && schema::is_column(&keyword(cell)))
+            .count()
     }
 }
 
@@ -51,23 +61,41 @@ pub struct Sheet {
 impl Sheet {
     pub fn new(header: Vec<String>, mut rows: Rows) -> Result<Self> {
         if header.len() > limits::COLUMNS {
-            return Err(Error::new(format!("the table has more than the limit of {} columns", limits::COLUMNS)));
+            return Err(Error::new(format!(
+                "the table has more than the limit of {} columns",
+                limits::COLUMNS
+            )));
         }
         let sample: Vec<SheetRow> = rows.by_ref().take(SAMPLE_ROWS).collect::<Result<_>>()?;
-        Ok(Self { header: header.iter().map(|name| tidy(name).into_owned()).collect(), sample, rest: rows })
+        Ok(Self {
+            header: header.iter().map(|name| tidy(name).into_owned()).collect(),
+            sample,
+            rest: rows,
+        })
     }
 
     /// Finds the header below any title, and passes over empty rows.
     pub fn from_grid(rows: Rows) -> Result<Self> {
-        let mut sheet =
-            Self::new(Vec::new(), Box::new(rows.filter(|row| row.as_ref().map_or(true, |row| row.width() > 0))))?;
-        let Some(header) = sheet.sample.drain(..header_index(&sheet.sample).map_or(0, |index| index + 1)).next_back()
+        let mut sheet = Self::new(
+            Vec::new(),
+            Box::new(rows.filter(|row| row.as_ref().map_or(true, |row| row.width() > 0))),
+        )?;
+        let Some(header) = sheet
+            .sample
+            .drain(..header_index(&sheet.sample).map_or(0, |index| index + 1))
+            .next_back()
         else {
             return Err(super::empty_file());
         };
-        let mut names: Vec<String> = header.cells.iter().take(header.width()).map(str::to_owned).collect();
+        let mut names: Vec<String> = header
+            .cells
+            .iter()
+            .take(header.width())
+            .map(str::to_owned)
+            .collect();
         // R's write.table starts each row with a name that the header lacks.
-        let row_names: foldhash::HashSet<&str> = sheet.sample.iter().map(|row| row.cell(0)).collect();
+        let row_names: foldhash::HashSet<&str> =
+            sheet.sample.iter().map(|row| row.cell(0)).collect();
         let is_longer = |row: &SheetRow| row.cells.len() == header.cells.len() + 1;
         let fills_it = |row: &SheetRow| row.width() > names.len();
         if row_names.len() == sheet.sample.len()
@@ -83,7 +111,11 @@ impl Sheet {
                     "the row has {} cells and the header {width}; quote values that hold the separator",
                     row.width()
                 );
-                row.fault = Some(Problem::left_out("", &row.cells.iter().collect::<Vec<_>>().join(" | "), reason));
+                row.fault = Some(Problem::left_out(
+                    "",
+                    &row.cells.iter().collect::<Vec<_>>().join(" | "),
+                    reason,
+                ));
             }
             row
         };
@@ -97,13 +129,25 @@ impl Sheet {
 
 fn header_index(rows: &[SheetRow]) -> Option<usize> {
     let top = &rows[..rows.len().min(HEADER_WITHIN)];
-    let filled = |row: &SheetRow| row.cells.iter().filter(|cell| !cell.trim().is_empty()).count();
+    let filled = |row: &SheetRow| {
+        row.cells
+            .iter()
+            .filter(|cell| !cell.trim().is_empty())
+            .count()
+    };
     let mut widths: Vec<usize> = rows.iter().take(200).map(SheetRow::width).collect();
     widths.sort_unstable();
     let usual = *widths.get(widths.len() / 2)?;
     // A title is narrower than the table. A matrix's header has an empty corner, and R's lacks the row names.
     let is_full = |row: &SheetRow| filled(row) + 1 >= usual && (filled(row) > 1 || usual == 1);
-    let most_known = top.iter().map(SheetRow::known_columns).max().filter(|&most| most >= 2);
-    let by_names = most_known.and_then(|most| top.iter().position(|row| row.known_columns() == most));
-    by_names.or_else(|| top.iter().position(is_full)).or(Some(0))
+    let most_known = top
+        .iter()
+        .map(SheetRow::known_columns)
+        .max()
+        .filter(|&most| most >= 2);
+    let by_names =
+        most_known.and_then(|most| top.iter().position(|row| row.known_columns() == most));
+    by_names
+        .or_else(|| top.iter().position(is_full))
+        .or(Some(0))
 }

@@ -28,16 +28,38 @@ pub fn sheets(name: &str, stem: &str, bytes: Bytes) -> Result<Vec<Part>> {
     }
     let is_alone = grids.len() == 1;
     let part = |(title, grid): (String, Grid)| {
-        let margin = grid.values().flatten().map(|&(column, _)| column).min().unwrap_or(0);
+        let margin = grid
+            .values()
+            .flatten()
+            .map(|&(column, _)| column)
+            .min()
+            .unwrap_or(0);
         let row = move |(index, cells): (u32, Vec<(u32, String)>)| {
-            let mut texts = vec![""; cells.iter().map(|(column, _)| (column - margin) as usize + 1).max().unwrap_or(0)];
-            cells.iter().for_each(|(column, text)| texts[(column - margin) as usize] = text);
+            let mut texts = vec![
+                "";
+                cells
+                    .iter()
+                    .map(|(column, _)| (column - margin) as usize + 1)
+                    .max()
+                    .unwrap_or(0)
+            ];
+            cells
+                .iter()
+                .for_each(|(column, text)| texts[(column - margin) as usize] = text);
             Ok(SheetRow::new(index as usize + 1, texts.into()))
         };
         let names_table = Schema::named(&keyword(&title)).is_some();
         Ok(Part {
-            name: if is_alone { name.to_owned() } else { format!("{name}[{title}]") },
-            stem: if is_alone && !names_table { stem.to_owned() } else { keyword(&title) },
+            name: if is_alone {
+                name.to_owned()
+            } else {
+                format!("{name}[{title}]")
+            },
+            stem: if is_alone && !names_table {
+                stem.to_owned()
+            } else {
+                keyword(&title)
+            },
             content: Content::Sheet(Sheet::from_grid(Box::new(grid.into_iter().map(row)))?),
         })
     };
@@ -47,9 +69,15 @@ pub fn sheets(name: &str, stem: &str, bytes: Bytes) -> Result<Vec<Part>> {
 /// Cell by cell, because a dense range would allocate up to the furthest stray cell.
 fn grids(bytes: Bytes) -> Result<Vec<(String, Grid)>, calamine::XlsxError> {
     let mut workbook = Xlsx::new(Cursor::new(bytes))?;
-    let worksheets = workbook.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
+    let worksheets = workbook
+        .sheets_metadata()
+        .iter()
+        .filter(|sheet| sheet.typ == SheetType::WorkSheet);
     let mut grids = Vec::new();
-    for title in worksheets.map(|sheet| sheet.name.clone()).collect::<Vec<_>>() {
+    for title in worksheets
+        .map(|sheet| sheet.name.clone())
+        .collect::<Vec<_>>()
+    {
         let mut cells = workbook.worksheet_cells_reader(&title)?;
         let mut grid = Grid::new();
         while let Some(cell) = cells.next_cell()? {
@@ -69,8 +97,15 @@ fn grids(bytes: Bytes) -> Result<Vec<(String, Grid)>, calamine::XlsxError> {
         // A cell that is merged down over several rows stands in each of them.
         for merged in workbook.merge_cells_by_sheet_name(&title)? {
             let ((top, column), bottom) = (merged.start, merged.end.0);
-            let first = grid.get(&top).and_then(|cells| cells.iter().find(|cell| cell.0 == column)).cloned();
-            for (_, cells) in grid.range_mut(top..).skip(1).take_while(|(row, _)| **row <= bottom) {
+            let first = grid
+                .get(&top)
+                .and_then(|cells| cells.iter().find(|cell| cell.0 == column))
+                .cloned();
+            for (_, cells) in grid
+                .range_mut(top..)
+                .skip(1)
+                .take_while(|(row, _)| **row <= bottom)
+            {
                 cells.extend(first.clone());
             }
         }

@@ -30,19 +30,33 @@ pub fn is_call(record: &Map<String, Value>) -> bool {
 
 impl Call {
     pub fn new(record: Map<String, Value>, options: &ImportOptions) -> Self {
-        let mut context: Map<String, Value> = record.iter().map(|(key, value)| (keyword(key), value.clone())).collect();
+        let mut context: Map<String, Value> = record
+            .iter()
+            .map(|(key, value)| (keyword(key), value.clone()))
+            .collect();
         for (ours, theirs) in &options.map {
             if let Some(value) = context.get(&keyword(theirs)).cloned() {
                 context.insert(ours.clone(), value);
             }
         }
-        context.extend(options.set.iter().map(|(column, value)| (column.clone(), value.as_str().into())));
+        context.extend(
+            options
+                .set
+                .iter()
+                .map(|(column, value)| (column.clone(), value.as_str().into())),
+        );
         let whole = Value::Object(record);
-        let is_given = |key: &str| context.get(key).is_some_and(|value| !value.is_null() && *value != "");
+        let is_given = |key: &str| {
+            context
+                .get(key)
+                .is_some_and(|value| !value.is_null() && *value != "")
+        };
         let reply = match context.get("text") {
             _ if envelope::is_envelope(&whole) => Some(envelope::open(&whole)),
             Some(text) if is_given("text") || !(is_given("response") || is_given("error")) => {
-                let reason = ["finish_reason", "stop_reason"].iter().find_map(|key| context.get(*key)?.as_str());
+                let reason = ["finish_reason", "stop_reason"]
+                    .iter()
+                    .find_map(|key| context.get(*key)?.as_str());
                 Some(Reply {
                     text: cell(text).into_owned(),
                     ending: Ending::from_reason(reason.unwrap_or_default()),
@@ -58,16 +72,26 @@ impl Call {
     }
 
     pub fn get(&self, key: &str) -> String {
-        self.context.get(key).map(|value| cell(value).into_owned()).unwrap_or_default()
+        self.context
+            .get(key)
+            .map(|value| cell(value).into_owned())
+            .unwrap_or_default()
     }
 
     pub fn id(&self) -> String {
-        ID_KEYS.iter().map(|key| self.get(key)).find(|id| !id.is_empty()).unwrap_or_default()
+        ID_KEYS
+            .iter()
+            .map(|key| self.get(key))
+            .find(|id| !id.is_empty())
+            .unwrap_or_default()
     }
 
     /// A line of a provider's request file, which says nothing that its request record does not.
     pub fn is_provider_request(&self) -> bool {
-        self.reply.is_none() && ["body", "params"].iter().any(|key| self.context.contains_key(*key))
+        self.reply.is_none()
+            && ["body", "params"]
+                .iter()
+                .any(|key| self.context.contains_key(*key))
     }
 
     /// A result knows only its id. The request says what was asked, and of whom.
@@ -84,10 +108,14 @@ impl Call {
 
     pub fn probe(&self) -> Result<Probe, Problem> {
         let given = self.get("probe");
-        let reason = match PROBES.iter().find(|(name, _)| name.replace('_', "") == keyword(&given).replace('_', "")) {
+        let reason = match PROBES
+            .iter()
+            .find(|(name, _)| name.replace('_', "") == keyword(&given).replace('_', ""))
+        {
             Some(&(_, probe)) => return Ok(probe),
             None if given.is_empty() => {
-                "nothing says what was asked: import the requests too, or use --set probe=NAME".to_owned()
+                "nothing says what was asked: import the requests too, or use --set probe=NAME"
+                    .to_owned()
             }
             None => format!("the probes are {}", listed(PROBES.map(|(name, _)| name))),
         };
@@ -103,9 +131,11 @@ impl Call {
                 .iter()
                 .map(|(name, value)| (name.clone(), value.text().unwrap_or_default().to_owned()))
                 .collect(),
-            _ => {
-                values::list(&text).into_iter().zip(1..).map(|(value, number)| (format!("q{number}"), value)).collect()
-            }
+            _ => values::list(&text)
+                .into_iter()
+                .zip(1..)
+                .map(|(value, number)| (format!("q{number}"), value))
+                .collect(),
         }
     }
 }

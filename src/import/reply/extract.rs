@@ -23,8 +23,9 @@ pub struct Extracted {
 
 pub fn extract(text: &str) -> Extracted {
     const TAG: &str = "(?:think|thinking|thought|reasoning|scratchpad)";
-    static LANDMARK: LazyLock<Regex> =
-        pattern!(format!(r"(?i)(?<open><{TAG}>|\[THINK\])|(?<close></{TAG}>|\[/THINK\])|\[\s*\{{|\{{"));
+    static LANDMARK: LazyLock<Regex> = pattern!(format!(
+        r"(?i)(?<open><{TAG}>|\[THINK\])|(?<close></{TAG}>|\[/THINK\])|\[\s*\{{|\{{"
+    ));
     static CLOSE: LazyLock<Regex> = pattern!(format!(r"(?i)</{TAG}>|\[/THINK\]"));
     let mut found = Extracted::default();
     let (mut rest, mut failures) = (text, 0);
@@ -41,7 +42,9 @@ pub fn extract(text: &str) -> Extracted {
             found = Extracted::default();
             after
         } else {
-            let parsed = (failures < MOST_FAILED_STARTS).then(|| json::parse_start(here)).flatten();
+            let parsed = (failures < MOST_FAILED_STARTS)
+                .then(|| json::parse_start(here))
+                .flatten();
             // A draft that runs on through the end of the reasoning is not one value.
             match parsed.filter(|&(_, length, damage)| {
                 !(damage.is_repaired && CLOSE.is_match(&here[..length]) && damage.is_cut_off)

@@ -19,26 +19,43 @@ pub enum Node {
 
 impl Node {
     pub fn object(fields: Vec<(String, Node)>) -> Self {
-        Node::Object { fields, is_closed: true }
+        Node::Object {
+            fields,
+            is_closed: true,
+        }
     }
 
     pub fn text(&self) -> Option<&str> {
-        if let Node::Scalar(text) = self { Some(text) } else { None }
+        if let Node::Scalar(text) = self {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     pub fn fields(&self) -> &[(String, Node)] {
-        if let Node::Object { fields, .. } = self { fields } else { &[] }
+        if let Node::Object { fields, .. } = self {
+            fields
+        } else {
+            &[]
+        }
     }
 
     /// The values of the fields with one of these keys, in any letter case.
     pub fn all<'a>(&'a self, keys: &'a [&str]) -> impl Iterator<Item = &'a Node> {
-        self.fields().iter().filter(|(key, _)| keys.contains(&keyword(key).as_str())).map(|(_, value)| value)
+        self.fields()
+            .iter()
+            .filter(|(key, _)| keys.contains(&keyword(key).as_str()))
+            .map(|(_, value)| value)
     }
 
     /// The text under the first of `keys` that has one.
     pub fn field(&self, keys: &[&str]) -> Option<&str> {
         let under = |key: &&str| {
-            self.fields().iter().filter(|(name, _)| keyword(name) == **key).find_map(|(_, value)| value.text())
+            self.fields()
+                .iter()
+                .filter(|(name, _)| keyword(name) == **key)
+                .find_map(|(_, value)| value.text())
         };
         keys.iter().find_map(under)
     }
@@ -53,11 +70,21 @@ pub struct Damage {
 
 /// The value at the start of `text`, its length in bytes, and its damage.
 pub fn parse_start(text: &str) -> Option<(Node, usize, Damage)> {
-    let mut parser = Parser { rest: text, is_cut_off: false };
+    let mut parser = Parser {
+        rest: text,
+        is_cut_off: false,
+    };
     let node = parser.value(0).ok()??;
     let length = text.len() - parser.rest.len();
     let is_repaired = serde_json::from_str::<serde::de::IgnoredAny>(&text[..length]).is_err();
-    Some((node, length, Damage { is_repaired, is_cut_off: parser.is_cut_off }))
+    Some((
+        node,
+        length,
+        Damage {
+            is_repaired,
+            is_cut_off: parser.is_cut_off,
+        },
+    ))
 }
 
 /// The value, if `text` is one complete value and nothing else.
@@ -96,7 +123,11 @@ impl Parser<'_> {
             };
             self.rest = self.rest.split_once(end).map_or("", |(_, after)| after);
         }
-        let next = self.rest.chars().next().filter(|_| !self.rest.starts_with("```"));
+        let next = self
+            .rest
+            .chars()
+            .next()
+            .filter(|_| !self.rest.starts_with("```"));
         self.is_cut_off |= next.is_none();
         next
     }
@@ -124,14 +155,21 @@ impl Parser<'_> {
         self.eat('{');
         let mut fields = Vec::new();
         while !self.eat('}') {
-            let key = if self.is_cut_off { None } else { self.scalar(&[':', ',', '}', '\n'])? };
+            let key = if self.is_cut_off {
+                None
+            } else {
+                self.scalar(&[':', ',', '}', '\n'])?
+            };
             if !self.eat(':') && !self.is_cut_off {
                 return Err(NotJson);
             }
             fields.extend(key.zip(self.value(depth + 1)?));
             self.eat(',');
             if self.is_cut_off {
-                return Ok(Node::Object { fields, is_closed: false });
+                return Ok(Node::Object {
+                    fields,
+                    is_closed: false,
+                });
             }
         }
         Ok(Node::object(fields))
@@ -153,8 +191,11 @@ impl Parser<'_> {
             self.rest = &self.rest[opening.len_utf8()..];
             return Ok(self.quoted(closing));
         }
-        let starts_comment = |at: usize| self.rest[at..].starts_with("//") || self.rest[at..].starts_with("/*");
-        let is_end = |&(at, c): &(usize, char)| ends.contains(&c) || matches!(c, '{' | '[' | '"') || starts_comment(at);
+        let starts_comment =
+            |at: usize| self.rest[at..].starts_with("//") || self.rest[at..].starts_with("/*");
+        let is_end = |&(at, c): &(usize, char)| {
+            ends.contains(&c) || matches!(c, '{' | '[' | '"') || starts_comment(at)
+        };
         let Some((length, end)) = self.rest.char_indices().find(is_end) else {
             (self.rest, self.is_cut_off) = ("", true);
             return Ok(None);
@@ -181,7 +222,8 @@ impl Parser<'_> {
             // A quote in the middle of a sentence is one that the model forgot to escape.
             let next = || after.trim_start_matches([' ', '\t']).chars().next();
             if closing.contains(&c)
-                && next().is_none_or(|next| matches!(next, ',' | ':' | '}' | ']' | '\n' | '\r' | '/'))
+                && next()
+                    .is_none_or(|next| matches!(next, ',' | ':' | '}' | ']' | '\n' | '\r' | '/'))
             {
                 self.rest = after;
                 return Some(text);
@@ -192,9 +234,17 @@ impl Parser<'_> {
             }
             // serde_json knows every escape, surrogate pairs included.
             let unescape = |length: usize| {
-                Some((length, serde_json::from_str::<String>(&format!("\"\\{}\"", after.get(..length)?)).ok()?))
+                Some((
+                    length,
+                    serde_json::from_str::<String>(&format!("\"\\{}\"", after.get(..length)?))
+                        .ok()?,
+                ))
             };
-            let lengths: &[usize] = if after.starts_with('u') { &[5, 11] } else { &[1] };
+            let lengths: &[usize] = if after.starts_with('u') {
+                &[5, 11]
+            } else {
+                &[1]
+            };
             match lengths.iter().copied().find_map(unescape) {
                 Some((length, unescaped)) => {
                     text += &unescaped;

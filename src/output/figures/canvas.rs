@@ -49,7 +49,10 @@ pub const RAMP: [Ink; 7] = [
 pub fn text_width(text: &str) -> f64 {
     let advance = |c: char| {
         FONT.as_ref().and_then(|font| {
-            Some(f64::from(font.glyph_hor_advance(font.glyph_index(c)?)?) / f64::from(font.units_per_em()))
+            Some(
+                f64::from(font.glyph_hor_advance(font.glyph_index(c)?)?)
+                    / f64::from(font.units_per_em()),
+            )
         })
     };
     text.chars().map(|c| advance(c).unwrap_or(1.1)).sum::<f64>() * TEXT_SIZE
@@ -63,13 +66,20 @@ pub fn wrap(text: &str, width: f64) -> Vec<String> {
             lines.push(std::mem::take(&mut line));
         }
         for c in piece.chars() {
-            if !line.is_empty() && c != ' ' && text_width(&line) + text_width(c.encode_utf8(&mut [0; 4])) > width {
+            if !line.is_empty()
+                && c != ' '
+                && text_width(&line) + text_width(c.encode_utf8(&mut [0; 4])) > width
+            {
                 lines.push(std::mem::take(&mut line));
             }
             line.push(c);
         }
     }
-    lines.into_iter().chain([line]).map(|line| line.trim_end().to_owned()).collect()
+    lines
+        .into_iter()
+        .chain([line])
+        .map(|line| line.trim_end().to_owned())
+        .collect()
 }
 
 /// The text on one line, with its middle taken out if need be: names tend to differ at their ends.
@@ -91,7 +101,10 @@ pub fn shorten(text: &str, width: f64) -> String {
 }
 
 pub fn widest<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> f64 {
-    texts.into_iter().map(|text| text_width(text.as_ref())).fold(0.0, f64::max)
+    texts
+        .into_iter()
+        .map(|text| text_width(text.as_ref()))
+        .fold(0.0, f64::max)
 }
 
 #[derive(Clone, Copy)]
@@ -117,10 +130,16 @@ impl Axis {
         let finite = values.into_iter().filter(|value| value.is_finite());
         let (low, high) = finite
             .fold(None, |range: Option<(f64, f64)>, value| {
-                Some(range.map_or((value, value), |(low, high)| (low.min(value), high.max(value))))
+                Some(range.map_or((value, value), |(low, high)| {
+                    (low.min(value), high.max(value))
+                }))
             })
             .unwrap_or((0.0, 1.0));
-        let (low, high) = if high - low < 1e-9 * high.abs().max(1.0) { (low - 0.5, high + 0.5) } else { (low, high) };
+        let (low, high) = if high - low < 1e-9 * high.abs().max(1.0) {
+            (low - 0.5, high + 0.5)
+        } else {
+            (low, high)
+        };
         let rough = (high - low) / ((to - from).abs() / 64.0).floor().max(2.0);
         let power = 10_f64.powf(rough.log10().floor());
         let step = [0.5, 1.0, 2.0, 5.0, 10.0]
@@ -128,20 +147,35 @@ impl Axis {
             .map(|multiple| multiple * power)
             // One tick alone gives no scale.
             .filter(|step| (high / step).floor() > (low / step).ceil())
-            .min_by(|a, b| (a / rough / 1.15).ln().abs().total_cmp(&(b / rough / 1.15).ln().abs()))
+            .min_by(|a, b| {
+                (a / rough / 1.15)
+                    .ln()
+                    .abs()
+                    .total_cmp(&(b / rough / 1.15).ln().abs())
+            })
             .unwrap_or(rough);
-        let step = if matches!(form, Form::Rank | Form::Count) { step.max(1.0) } else { step };
-        let shown_step = if matches!(form, Form::Share | Form::Points) { step * 100.0 } else { step };
+        let step = if matches!(form, Form::Rank | Form::Count) {
+            step.max(1.0)
+        } else {
+            step
+        };
+        let shown_step = if matches!(form, Form::Share | Form::Points) {
+            step * 100.0
+        } else {
+            step
+        };
         let decimals = (-shown_step.log10() - 1e-9).ceil().clamp(0.0, 9.0) as usize;
-        let ticks =
-            ((low / step - 1e-9).ceil() as i64..=(high / step + 1e-9).floor() as i64).map(|index| index as f64 * step);
+        let ticks = ((low / step - 1e-9).ceil() as i64..=(high / step + 1e-9).floor() as i64)
+            .map(|index| index as f64 * step);
         let padding = (high - low) * 0.04;
         Self {
             low: low - padding,
             high: high + padding,
             from,
             to,
-            ticks: ticks.map(|tick| (tick, format::value(tick, form, Some(decimals)))).collect(),
+            ticks: ticks
+                .map(|tick| (tick, format::value(tick, form, Some(decimals))))
+                .collect(),
         }
     }
 
@@ -159,7 +193,11 @@ pub struct Canvas {
 
 impl Canvas {
     pub fn new(width: f64) -> Self {
-        Self { width, bottom: MARGIN, body: String::new() }
+        Self {
+            width,
+            bottom: MARGIN,
+            body: String::new(),
+        }
     }
 
     /// `y` is the middle of the line of text.
@@ -168,7 +206,9 @@ impl Canvas {
             Anchor::Start => format!("x=\"{x:.1}\" y=\"{:.1}\"", y + 4.2),
             Anchor::Middle => format!("x=\"{x:.1}\" y=\"{:.1}\" text-anchor=\"middle\"", y + 4.2),
             Anchor::End => format!("x=\"{x:.1}\" y=\"{:.1}\" text-anchor=\"end\"", y + 4.2),
-            Anchor::Upright => format!("transform=\"translate({:.1} {y:.1}) rotate(-90)\"", x + 4.2),
+            Anchor::Upright => {
+                format!("transform=\"translate({:.1} {y:.1}) rotate(-90)\"", x + 4.2)
+            }
         };
         let _ = writeln!(
             self.body,
@@ -182,14 +222,27 @@ impl Canvas {
     /// Several lines, centred on `y`.
     pub fn lines(&mut self, (x, y): (f64, f64), lines: &[String], anchor: Anchor, ink: Ink) {
         for (index, line) in lines.iter().enumerate() {
-            self.text((x, y + (index as f64 - (lines.len() as f64 - 1.0) / 2.0) * LINE_HEIGHT), line, anchor, ink);
+            self.text(
+                (
+                    x,
+                    y + (index as f64 - (lines.len() as f64 - 1.0) / 2.0) * LINE_HEIGHT,
+                ),
+                line,
+                anchor,
+                ink,
+            );
         }
     }
 
     /// Wrapped text across the canvas, below what is there.
     pub fn paragraph(&mut self, text: &str, ink: Ink) {
         for line in wrap(text, self.width - 2.0 * MARGIN) {
-            self.text((MARGIN, self.bottom + LINE_HEIGHT / 2.0), &line, Anchor::Start, ink);
+            self.text(
+                (MARGIN, self.bottom + LINE_HEIGHT / 2.0),
+                &line,
+                Anchor::Start,
+                ink,
+            );
             self.bottom += LINE_HEIGHT;
         }
     }
@@ -198,7 +251,12 @@ impl Canvas {
         const SCALE: f64 = 1.25;
         let _ = writeln!(self.body, "<g font-size=\"{}\">", TEXT_SIZE * SCALE);
         for line in wrap(text, (self.width - 2.0 * MARGIN) / SCALE) {
-            self.text((MARGIN, self.bottom + LINE_HEIGHT * SCALE / 2.0), &line, Anchor::Start, TEXT);
+            self.text(
+                (MARGIN, self.bottom + LINE_HEIGHT * SCALE / 2.0),
+                &line,
+                Anchor::Start,
+                TEXT,
+            );
             self.bottom += LINE_HEIGHT * SCALE + 2.0;
         }
         self.body += "</g>\n";
@@ -206,7 +264,11 @@ impl Canvas {
 
     /// Strokes an SVG path.
     pub fn stroke(&mut self, path: &str, ink: Ink, thickness: f64, is_dashed: bool) {
-        let dashes = if is_dashed { " stroke-dasharray=\"4 3\"" } else { "" };
+        let dashes = if is_dashed {
+            " stroke-dasharray=\"4 3\""
+        } else {
+            ""
+        };
         let _ = writeln!(
             self.body,
             "<path d=\"{path}\" class=\"stroke-{}\" fill=\"none\" stroke=\"{}\" stroke-width=\"{thickness}\"{dashes}/>",
@@ -215,7 +277,11 @@ impl Canvas {
     }
 
     pub fn fill(&mut self, path: &str, ink: Ink) {
-        let _ = writeln!(self.body, "<path d=\"{path}\" class=\"fill-{}\" fill=\"{}\"/>", ink.class, ink.colour);
+        let _ = writeln!(
+            self.body,
+            "<path d=\"{path}\" class=\"fill-{}\" fill=\"{}\"/>",
+            ink.class, ink.colour
+        );
     }
 
     pub fn dot(&mut self, (x, y): (f64, f64), radius: f64, ink: Ink, opacity: f64) {
@@ -233,7 +299,9 @@ impl Canvas {
             let (x, half) = (axis.at(*tick), text_width(label) / 2.0);
             self.stroke(&segment((x, top), (x, bottom)), GRID, 1.0, false);
             if x - half >= free_from && x + half <= self.width {
-                labels.iter().for_each(|&y| self.text((x, y), label, Anchor::Middle, MUTED));
+                labels
+                    .iter()
+                    .for_each(|&y| self.text((x, y), label, Anchor::Middle, MUTED));
                 free_from = x + half + 4.0;
             }
         }
@@ -242,14 +310,22 @@ impl Canvas {
     /// Level grid lines from `left` to `right`, labelled on the left.
     pub fn y_axis(&mut self, axis: &Axis, (left, right): (f64, f64)) {
         for (tick, label) in &axis.ticks {
-            self.stroke(&segment((left, axis.at(*tick)), (right, axis.at(*tick))), GRID, 1.0, false);
+            self.stroke(
+                &segment((left, axis.at(*tick)), (right, axis.at(*tick))),
+                GRID,
+                1.0,
+                false,
+            );
             self.text((left - 6.0, axis.at(*tick)), label, Anchor::End, MUTED);
         }
     }
 
     pub fn finish(self, description: &str) -> String {
-        let (width, height, description) =
-            (self.width.ceil(), (self.bottom + MARGIN).ceil(), escape::html(description));
+        let (width, height, description) = (
+            self.width.ceil(),
+            (self.bottom + MARGIN).ceil(),
+            escape::html(description),
+        );
         format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 {width} {height}\" width=\"{width}\" height=\"{height}\" role=\"img\" aria-label=\"{description}\" \
              font-family=\"{FONT_FAMILY}\" font-size=\"{TEXT_SIZE}\">\n<desc>{description}</desc>\n\

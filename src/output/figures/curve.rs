@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use super::Drawing;
 use super::canvas::{
-    Anchor, Axis, BLUE, Canvas, GRID, LINE_HEIGHT, MARGIN, MUTED, NEUTRAL, ORANGE, TEXT, rectangle, segment, widest,
+    Anchor, Axis, BLUE, Canvas, GRID, LINE_HEIGHT, MARGIN, MUTED, NEUTRAL, ORANGE, TEXT, rectangle,
+    segment, widest,
 };
 use crate::claims::robust::grid::CHOICES;
 use crate::output::format;
@@ -26,7 +27,11 @@ impl Drawing for Curve<'_> {
                 .map(|value| format::with_unit(value, self.form, None))
                 .unwrap_or_default()
         };
-        let holds = self.rows.iter().filter(|row| row.text("verdict") == "holds").count();
+        let holds = self
+            .rows
+            .iter()
+            .filter(|row| row.text("verdict") == "holds")
+            .count();
         format!(
             "{} estimates, from {} to {}. The claim holds in {holds}.",
             self.rows.len(),
@@ -36,7 +41,12 @@ impl Drawing for Curve<'_> {
     }
 
     fn draw(&self, canvas: &mut Canvas) {
-        let options = |choice: &str| self.rows.iter().map(|row| row.text(choice)).collect::<BTreeSet<&str>>();
+        let options = |choice: &str| {
+            self.rows
+                .iter()
+                .map(|row| row.text(choice))
+                .collect::<BTreeSet<&str>>()
+        };
         let varied: Vec<(&str, BTreeSet<&str>)> = CHOICES
             .into_iter()
             .map(|choice| (choice, options(choice)))
@@ -49,7 +59,9 @@ impl Drawing for Curve<'_> {
             .flat_map(|row| ["estimate", "conf_low", "conf_high"].map(|column| row.number(column)))
             .flatten();
         let axis = Axis::new(
-            values.chain(matches!(self.form, Form::Score | Form::Number | Form::Points).then_some(0.0)),
+            values.chain(
+                matches!(self.form, Form::Score | Form::Number | Form::Points).then_some(0.0),
+            ),
             self.form,
             top + HEIGHT,
             top,
@@ -60,11 +72,22 @@ impl Drawing for Curve<'_> {
             .chain(axis.ticks.iter().map(|(_, label)| label.as_str()));
         let (left, right) = (MARGIN + widest(labels) + 18.0, canvas.width - MARGIN);
         let step = (right - left) / self.rows.len() as f64;
-        let (x, thickness) = (|index: usize| left + (index as f64 + 0.5) * step, (step * 0.8).min(6.0));
+        let (x, thickness) = (
+            |index: usize| left + (index as f64 + 0.5) * step,
+            (step * 0.8).min(6.0),
+        );
         canvas.y_axis(&axis, (left, right));
 
-        for (verdict, ink) in [("holds", BLUE), ("unsupported", NEUTRAL), ("contradicted", ORANGE)] {
-            let judged = self.rows.iter().enumerate().filter(|(_, row)| row.text("verdict") == verdict);
+        for (verdict, ink) in [
+            ("holds", BLUE),
+            ("unsupported", NEUTRAL),
+            ("contradicted", ORANGE),
+        ] {
+            let judged = self
+                .rows
+                .iter()
+                .enumerate()
+                .filter(|(_, row)| row.text("verdict") == verdict);
             let interval = |(index, row): (usize, &Row<'_>)| {
                 Some(segment(
                     (x(index), axis.at(row.number("conf_low")?)),
@@ -77,7 +100,11 @@ impl Drawing for Curve<'_> {
             }
         }
         let mark = |index: usize, y: f64, height: f64| {
-            rectangle((x(index) - thickness.max(0.8) / 2.0, y - height / 2.0), thickness.max(0.8), height)
+            rectangle(
+                (x(index) - thickness.max(0.8) / 2.0, y - height / 2.0),
+                thickness.max(0.8),
+                height,
+            )
         };
         canvas.fill(
             &self
@@ -92,7 +119,12 @@ impl Drawing for Curve<'_> {
         let mut y = top + HEIGHT + 8.0;
         for (choice, options) in varied {
             y += LINE_HEIGHT + 4.0;
-            canvas.text((MARGIN, y), &format!("--{}", choice.replace('_', "-")), Anchor::Start, MUTED);
+            canvas.text(
+                (MARGIN, y),
+                &format!("--{}", choice.replace('_', "-")),
+                Anchor::Start,
+                MUTED,
+            );
             for option in options {
                 y += LINE_HEIGHT;
                 canvas.text((left - 6.0, y), option, Anchor::End, TEXT);

@@ -41,7 +41,12 @@ pub struct Figure<'a> {
 impl Figure<'_> {
     pub fn description(&self) -> String {
         let stop = if self.title.ends_with('?') { "" } else { "." };
-        format!("{}{stop} {} {}", self.title, self.explanation, self.drawing.summary())
+        format!(
+            "{}{stop} {} {}",
+            self.title,
+            self.explanation,
+            self.drawing.summary()
+        )
     }
 
     pub fn svg(&self, width: f64) -> String {
@@ -59,7 +64,10 @@ impl Figure<'_> {
 
     pub fn write(&self, folder: &Path) -> Result<()> {
         let svg = self.svg(WIDE);
-        write_file(&folder.join(format!("{}.png", self.name)), png::from_svg(&svg)?)?;
+        write_file(
+            &folder.join(format!("{}.png", self.name)),
+            png::from_svg(&svg)?,
+        )?;
         write_file(&folder.join(format!("{}.svg", self.name)), svg)
     }
 }

@@ -11,38 +11,67 @@ const SCRIPT: &str = include_str!("page.js");
 
 /// A number that carries its key and the text to copy.
 fn number(results: &Results, key: &str, content: &str) -> String {
-    let simulated = if results.run.simulated { ", simulated data" } else { "" };
+    let simulated = if results.run.simulated {
+        ", simulated data"
+    } else {
+        ""
+    };
     let copied = results
         .get(key)
-        .map(|estimate| format!("{} [{key}{simulated}]", results.with_uncertainty(estimate, None)))
+        .map(|estimate| {
+            format!(
+                "{} [{key}{simulated}]",
+                results.with_uncertainty(estimate, None)
+            )
+        })
         .unwrap_or_default();
-    format!("<span class=\"number\" title=\"{}\" data-copy=\"{}\">{content}</span>", text(key), text(&copied))
+    format!(
+        "<span class=\"number\" title=\"{}\" data-copy=\"{}\">{content}</span>",
+        text(key),
+        text(&copied)
+    )
 }
 
 fn block(results: &Results, index: usize, block: &Block<'_>) -> String {
     let span = |span: &Span<'_>| match span {
         Span::Text(words) => text(words),
         Span::Strong(words) => format!("<strong>{}</strong>", text(words)),
-        Span::Number(estimate) => number(results, &estimate.key, &text(&results.with_uncertainty(estimate, None))),
+        Span::Number(estimate) => number(
+            results,
+            &estimate.key,
+            &text(&results.with_uncertainty(estimate, None)),
+        ),
     };
     match block {
-        Block::Heading(level, title) => format!("<h{level} id=\"part-{index}\">{}</h{level}>\n", text(title)),
+        Block::Heading(level, title) => {
+            format!("<h{level} id=\"part-{index}\">{}</h{level}>\n", text(title))
+        }
         Block::Paragraph(words) => format!("<p>{}</p>\n", text(words)),
         Block::Notice(words) => format!("<p class=\"notice\">{}</p>\n", text(words)),
         Block::List(items) => format!(
             "<ul>\n{}</ul>\n",
-            items.iter().map(|item| format!("<li>{}</li>\n", text(item))).collect::<String>()
+            items
+                .iter()
+                .map(|item| format!("<li>{}</li>\n", text(item)))
+                .collect::<String>()
         ),
         Block::Findings(findings) => {
             let item = |(verdict, spans): &(Verdict, Vec<Span<'_>>)| {
-                let class = if *verdict == Verdict::Holds { "supported" } else { "unsupported" };
+                let class = if *verdict == Verdict::Holds {
+                    "supported"
+                } else {
+                    "unsupported"
+                };
                 format!(
                     "<li class=\"{class}\"><span class=\"badge\">{}</span><p>{}</p></li>\n",
                     badge(*verdict),
                     spans.iter().map(span).collect::<String>()
                 )
             };
-            format!("<ul class=\"findings\">\n{}</ul>\n", findings.iter().map(item).collect::<String>())
+            format!(
+                "<ul class=\"findings\">\n{}</ul>\n",
+                findings.iter().map(item).collect::<String>()
+            )
         }
         Block::Table { view, is_folded } => {
             let table = format!(
@@ -50,7 +79,10 @@ fn block(results: &Results, index: usize, block: &Block<'_>) -> String {
                 view.html(&|key, content| number(results, key, content))
             );
             if *is_folded {
-                format!("<details><summary>{}</summary>\n{table}</details>\n", text(&view.caption))
+                format!(
+                    "<details><summary>{}</summary>\n{table}</details>\n",
+                    text(&view.caption)
+                )
             } else {
                 table
             }
@@ -74,7 +106,11 @@ pub fn page(document: &Document<'_>) -> String {
             None
         }
     };
-    let opening = document.blocks.iter().position(|block| matches!(block, Block::Heading(..))).unwrap_or(0);
+    let opening = document
+        .blocks
+        .iter()
+        .position(|block| matches!(block, Block::Heading(..)))
+        .unwrap_or(0);
     let set = |(index, item): (usize, &Block<'_>)| block(document.results, index, item);
     format!(
         "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\

@@ -13,15 +13,26 @@ pub fn page(document: &Document<'_>) -> String {
         Block::Heading(level, title) => format!("{} {}\n", "#".repeat(*level), text(title)),
         Block::Paragraph(words) => format!("{}\n", text(words)),
         Block::Notice(words) => format!("> **{}**\n", text(words)),
-        Block::List(items) => items.iter().map(|item| format!("- {}\n", text(item))).collect(),
+        Block::List(items) => items
+            .iter()
+            .map(|item| format!("- {}\n", text(item)))
+            .collect(),
         Block::Findings(findings) => findings
             .iter()
             .map(|(verdict, spans)| {
-                format!("- *{}.* {}\n", badge(*verdict), spans.iter().map(span).collect::<String>())
+                format!(
+                    "- *{}.* {}\n",
+                    badge(*verdict),
+                    spans.iter().map(span).collect::<String>()
+                )
             })
             .collect(),
         Block::Table { view, .. } => view.markdown(),
-        Block::Figure(figure) => format!("![{}](figures/{}.svg)\n", text(&figure.description()), figure.name),
+        Block::Figure(figure) => format!(
+            "![{}](figures/{}.svg)\n",
+            text(&figure.description()),
+            figure.name
+        ),
         // Indented rather than fenced, since a name may hold backticks.
         Block::Command(command) => format!("    {}\n", plain(command)),
     };

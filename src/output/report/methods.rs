@@ -26,10 +26,20 @@ fn explained(method: &str) -> &str {
 
 pub fn add(results: &Results, blocks: &mut Vec<Block<'_>>) {
     let run = &results.run;
-    let setting = |name: &str| run.setting(name).as_str().map_or_else(|| run.setting(name).to_string(), str::to_owned);
+    let setting = |name: &str| {
+        run.setting(name)
+            .as_str()
+            .map_or_else(|| run.setting(name).to_string(), str::to_owned)
+    };
     let mut used: BTreeMap<(&str, &str), BTreeSet<&str>> = BTreeMap::new();
-    for estimate in results.estimates.iter().filter(|estimate| estimate.interval().is_some()) {
-        used.entry((&estimate.method, &estimate.unit)).or_default().insert(&estimate.statistic);
+    for estimate in results
+        .estimates
+        .iter()
+        .filter(|estimate| estimate.interval().is_some())
+    {
+        used.entry((&estimate.method, &estimate.unit))
+            .or_default()
+            .insert(&estimate.statistic);
     }
     let mut text = format!(
         "Intervals are at the {} level. One over models asks what would have happened had other models of this kind taken part; one over items, had other items been set. None covers a change of prompt.",
@@ -41,7 +51,11 @@ pub fn add(results: &Results, blocks: &mut Vec<Block<'_>>) {
             Some(row.number("error_low")?.max(row.number("error_high")?) / (high - low))
         });
         let typical = crate::stats::describe::quantile(&crate::stats::describe::sorted(ends), 0.5);
-        text += &format!(" Bootstraps use {} draws with seed {}.", setting("resamples"), run.seed);
+        text += &format!(
+            " Bootstraps use {} draws with seed {}.",
+            setting("resamples"),
+            run.seed
+        );
         if typical.is_finite() {
             text += &format!(
                 " Another seed would typically move an end by {}% of the interval's width.",
@@ -52,18 +66,31 @@ pub fn add(results: &Results, blocks: &mut Vec<Block<'_>>) {
     if run.rows.contains_key("ratings") {
         let normalised = Some(setting("normalize"))
             .filter(|how| how != "none")
-            .map_or_else(|| "not normalised".to_owned(), |how| format!("normalised per rater ({how})"));
-        text +=
-            &format!(" Scores are {normalised}, and peer scores give equal weight to the {}.", setting("average_over"));
-    }
-    if run.rows.contains_key("texts") || run.rows.contains_key("turns") || run.rows.contains_key("statements") {
-        let vectors = Some(setting("embeddings")).filter(|kind| kind != "tfidf").map_or_else(
-            || "the words that they share (TF-IDF)".to_owned(),
-            |model| format!("sentence embeddings ({model})"),
+            .map_or_else(
+                || "not normalised".to_owned(),
+                |how| format!("normalised per rater ({how})"),
+            );
+        text += &format!(
+            " Scores are {normalised}, and peer scores give equal weight to the {}.",
+            setting("average_over")
         );
+    }
+    if run.rows.contains_key("texts")
+        || run.rows.contains_key("turns")
+        || run.rows.contains_key("statements")
+    {
+        let vectors = Some(setting("embeddings"))
+            .filter(|kind| kind != "tfidf")
+            .map_or_else(
+                || "the words that they share (TF-IDF)".to_owned(),
+                |model| format!("sentence embeddings ({model})"),
+            );
         text += &format!(" Texts are compared by {vectors}.");
     }
-    blocks.extend([Block::Heading(2, "Methods".to_owned()), Block::Paragraph(text)]);
+    blocks.extend([
+        Block::Heading(2, "Methods".to_owned()),
+        Block::Paragraph(text),
+    ]);
     let row = |((method, unit), statistics): (&(&str, &str), &BTreeSet<&str>)| {
         vec![
             Cell::text(explained(method)),
@@ -72,9 +99,15 @@ pub fn add(results: &Results, blocks: &mut Vec<Block<'_>>) {
         ]
     };
     if !used.is_empty() {
-        let header = ["interval", "treated as a sample", "statistics"].map(str::to_owned).to_vec();
+        let header = ["interval", "treated as a sample", "statistics"]
+            .map(str::to_owned)
+            .to_vec();
         blocks.push(Block::Table {
-            view: View { caption: "The intervals used".to_owned(), header, rows: used.iter().map(row).collect() },
+            view: View {
+                caption: "The intervals used".to_owned(),
+                header,
+                rows: used.iter().map(row).collect(),
+            },
             is_folded: false,
         });
     }

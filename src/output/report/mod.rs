@@ -46,7 +46,11 @@ pub struct Document<'a> {
 }
 
 fn badge(verdict: Verdict) -> &'static str {
-    if verdict == Verdict::Holds { "Supported" } else { "Not supported" }
+    if verdict == Verdict::Holds {
+        "Supported"
+    } else {
+        "Not supported"
+    }
 }
 
 pub fn write(results: &Results, folder: &Path) -> Result<()> {
@@ -58,7 +62,13 @@ pub fn write(results: &Results, folder: &Path) -> Result<()> {
             .blocks
             .par_iter()
             .with_max_len(1)
-            .try_for_each(|block| if let Block::Figure(figure) = block { figure.write(&figures) } else { Ok(()) })
+            .try_for_each(|block| {
+                if let Block::Figure(figure) = block {
+                    figure.write(&figures)
+                } else {
+                    Ok(())
+                }
+            })
     };
     let write_pages = || {
         write_file(&folder.join("report.html"), html::page(&document))

@@ -71,7 +71,12 @@ fn introduction(section: Section) -> (&'static str, &'static [&'static str]) {
         ),
         Section::Dialogues => (
             "Two instances of a model talked. Each dialogue's signature follows from fixed rules about repeats and the length of turns, and the table of dialogues gives the rule and the passage. Phrases and subjects are compared only with the other dialogues of this study, not with any training data.",
-            &["dialogue_signatures", "dialogues", "dialogue_topics", "dialogue_phrases"],
+            &[
+                "dialogue_signatures",
+                "dialogues",
+                "dialogue_topics",
+                "dialogue_phrases",
+            ],
         ),
         Section::Duels => (
             "Judges chose between two contestants, task by task. Intervals resample the tasks, so they concern these judges. A punt is a task that a contestant called a tie while its rival claimed the win.",
@@ -91,30 +96,58 @@ fn introduction(section: Section) -> (&'static str, &'static [&'static str]) {
 fn estimate_cell(results: &Results, estimate: &Estimate, decimals: Option<usize>) -> Cell {
     let form = results.form(estimate);
     Cell {
-        text: estimate.estimate.map_or_else(|| "none".to_owned(), |value| format::with_unit(value, form, decimals)),
-        interval: estimate.interval().map(|ends| format::range(ends, form, decimals)),
+        text: estimate.estimate.map_or_else(
+            || "none".to_owned(),
+            |value| format::with_unit(value, form, decimals),
+        ),
+        interval: estimate
+            .interval()
+            .map(|ends| format::range(ends, form, decimals)),
         order: estimate.estimate,
         key: estimate.estimate.map(|_| estimate.key.clone()),
     }
 }
 
 /// Study-wide estimates, one to a row.
-pub fn overview(results: &Results, estimates: &[&Estimate], caption: &str, decimals: Option<usize>) -> View {
+pub fn overview(
+    results: &Results,
+    estimates: &[&Estimate],
+    caption: &str,
+    decimals: Option<usize>,
+) -> View {
     let row = |estimate: &&Estimate| {
-        let p_value =
-            estimate.p_value.map(|p| Cell { order: Some(p), ..Cell::text(format::value(p, Form::Probability, None)) });
-        let count = estimate.n.map(|n| Cell { order: Some(n as f64), ..Cell::text(n.to_string()) });
-        let note = if estimate.status == "ok" { "" } else { absence(&estimate.status) };
+        let p_value = estimate.p_value.map(|p| Cell {
+            order: Some(p),
+            ..Cell::text(format::value(p, Form::Probability, None))
+        });
+        let count = estimate.n.map(|n| Cell {
+            order: Some(n as f64),
+            ..Cell::text(n.to_string())
+        });
+        let note = if estimate.status == "ok" {
+            ""
+        } else {
+            absence(&estimate.status)
+        };
         vec![
-            Cell::text(capitalized(results.phrase(estimate).trim_start_matches("the "))),
+            Cell::text(capitalized(
+                results.phrase(estimate).trim_start_matches("the "),
+            )),
             estimate_cell(results, estimate, decimals),
             p_value.unwrap_or_default(),
             count.unwrap_or_default(),
             Cell::text(note),
         ]
     };
-    let header = ["measure", "estimate", "p", "n", "note"].map(str::to_owned).to_vec();
-    View { caption: caption.to_owned(), header, rows: estimates.iter().map(row).collect() }.finished(Some(results))
+    let header = ["measure", "estimate", "p", "n", "note"]
+        .map(str::to_owned)
+        .to_vec();
+    View {
+        caption: caption.to_owned(),
+        header,
+        rows: estimates.iter().map(row).collect(),
+    }
+    .finished(Some(results))
 }
 
 fn pivot(results: &Results, spec: &Pivot, condition: &str) -> View {
@@ -126,13 +159,21 @@ fn pivot(results: &Results, spec: &Pivot, condition: &str) -> View {
         .collect();
     let mut rows = pivot_rows(spec, &results.estimates);
     rows.retain(|(first, _)| first.condition == condition);
-    let group = |estimate: &Estimate| groups.get(estimate.subject.as_str()).copied().unwrap_or_default();
+    let group = |estimate: &Estimate| {
+        groups
+            .get(estimate.subject.as_str())
+            .copied()
+            .unwrap_or_default()
+    };
     rows.sort_by_key(|(first, _)| group(first));
     let row = |(first, cells): &(&Estimate, Vec<Option<&Estimate>>)| {
         let names = [first.subject.as_str(), &first.detail, group(first)].map(Cell::text);
         names
             .into_iter()
-            .chain(cells.iter().map(|cell| cell.map(|cell| estimate_cell(results, cell, None)).unwrap_or_default()))
+            .chain(cells.iter().map(|cell| {
+                cell.map(|cell| estimate_cell(results, cell, None))
+                    .unwrap_or_default()
+            }))
             .collect()
     };
     let names = [spec.subject, spec.detail.unwrap_or_default(), "group"]
@@ -148,40 +189,75 @@ fn pivot(results: &Results, spec: &Pivot, condition: &str) -> View {
 
 /// Each model's peer score on each axis.
 fn by_axis(results: &Results, estimates: &[&Estimate]) -> View {
-    let scores = || estimates.iter().filter(|estimate| estimate.statistic == "peer_score" && !estimate.axis.is_empty());
-    let axes: Vec<&String> = scores().map(|score| &score.axis).collect::<BTreeSet<_>>().into_iter().collect();
+    let scores = || {
+        estimates
+            .iter()
+            .filter(|estimate| estimate.statistic == "peer_score" && !estimate.axis.is_empty())
+    };
+    let axes: Vec<&String> = scores()
+        .map(|score| &score.axis)
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .collect();
     let mut rows: std::collections::BTreeMap<&str, Vec<Cell>> = std::collections::BTreeMap::new();
     for score in scores() {
-        let row = rows
-            .entry(&score.subject)
-            .or_insert_with(|| [vec![Cell::text(&score.subject)], vec![Cell::default(); axes.len()]].concat());
-        row[1 + axes.partition_point(|axis| **axis < score.axis)] = estimate_cell(results, score, None);
+        let row = rows.entry(&score.subject).or_insert_with(|| {
+            [
+                vec![Cell::text(&score.subject)],
+                vec![Cell::default(); axes.len()],
+            ]
+            .concat()
+        });
+        row[1 + axes.partition_point(|axis| **axis < score.axis)] =
+            estimate_cell(results, score, None);
     }
-    let header = ["model".to_owned()].into_iter().chain(axes.into_iter().cloned()).collect();
-    View { caption: "Peer scores by axis".to_owned(), header, rows: rows.into_values().collect() }
-        .finished(Some(results))
+    let header = ["model".to_owned()]
+        .into_iter()
+        .chain(axes.into_iter().cloned())
+        .collect();
+    View {
+        caption: "Peer scores by axis".to_owned(),
+        header,
+        rows: rows.into_values().collect(),
+    }
+    .finished(Some(results))
 }
 
 fn add_table(mut view: View, most_unfolded: usize, blocks: &mut Vec<Block<'_>>) {
     if view.rows.len() > MOST_ROWS {
-        view.caption +=
-            &format!("; the first {MOST_ROWS} of {} rows, all of which are in the tables folder", view.rows.len());
+        view.caption += &format!(
+            "; the first {MOST_ROWS} of {} rows, all of which are in the tables folder",
+            view.rows.len()
+        );
         view.rows.truncate(MOST_ROWS);
     }
     if !view.rows.is_empty() {
-        blocks.push(Block::Table { is_folded: view.rows.len() > most_unfolded, view });
+        blocks.push(Block::Table {
+            is_folded: view.rows.len() > most_unfolded,
+            view,
+        });
     }
 }
 
 pub fn add<'a>(results: &'a Results, section: Section, blocks: &mut Vec<Block<'a>>) {
     let name = section.to_string();
-    let estimates: Vec<&Estimate> =
-        results.estimates.iter().filter(|estimate| results.statistic(&estimate.statistic).section == name).collect();
+    let estimates: Vec<&Estimate> = results
+        .estimates
+        .iter()
+        .filter(|estimate| results.statistic(&estimate.statistic).section == name)
+        .collect();
     let (about, own_tables) = introduction(section);
-    if estimates.is_empty() && own_tables.iter().all(|table| results.table(table).is_none()) {
+    if estimates.is_empty()
+        && own_tables
+            .iter()
+            .all(|table| results.table(table).is_none())
+    {
         return;
     }
-    blocks.extend([Block::Heading(2, section.spec().title.to_owned()), Block::Paragraph(about.to_owned())]);
+    blocks.extend([
+        Block::Heading(2, section.spec().title.to_owned()),
+        Block::Paragraph(about.to_owned()),
+    ]);
     if section == Section::Archetypes && results.table("archetype_summary").is_none() {
         blocks.push(Block::Notice(format!(
             "{}: the texts are too few, all alike, or cluster no better than shuffled words do.",
@@ -189,19 +265,34 @@ pub fn add<'a>(results: &'a Results, section: Section, blocks: &mut Vec<Block<'a
         )));
     }
     // What compares conditions belongs to none of them, and comes last.
-    let mut conditions: Vec<&str> =
-        estimates.iter().map(|estimate| estimate.condition.as_str()).collect::<BTreeSet<_>>().into_iter().collect();
+    let mut conditions: Vec<&str> = estimates
+        .iter()
+        .map(|estimate| estimate.condition.as_str())
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .collect();
     conditions.sort_by_key(|condition| condition.is_empty());
     for &condition in &conditions {
         if conditions != [""] {
             blocks.push(Block::Heading(
                 3,
-                if condition.is_empty() { "Across conditions".to_owned() } else { format!("Condition: {condition}") },
+                if condition.is_empty() {
+                    "Across conditions".to_owned()
+                } else {
+                    format!("Condition: {condition}")
+                },
             ));
         }
-        let here: Vec<&Estimate> =
-            estimates.iter().copied().filter(|estimate| estimate.condition == condition).collect();
-        blocks.extend(figures::of_section(results, section, condition).into_iter().map(Block::Figure));
+        let here: Vec<&Estimate> = estimates
+            .iter()
+            .copied()
+            .filter(|estimate| estimate.condition == condition)
+            .collect();
+        blocks.extend(
+            figures::of_section(results, section, condition)
+                .into_iter()
+                .map(Block::Figure),
+        );
         let is_shown = |estimate: &&Estimate| {
             estimate.subject.is_empty()
                 && estimate.axis.is_empty()
@@ -211,28 +302,61 @@ pub fn add<'a>(results: &'a Results, section: Section, blocks: &mut Vec<Block<'a
                 )
         };
         add_table(
-            overview(results, &here.iter().copied().filter(is_shown).collect::<Vec<_>>(), "The study as a whole", None),
+            overview(
+                results,
+                &here.iter().copied().filter(is_shown).collect::<Vec<_>>(),
+                "The study as a whole",
+                None,
+            ),
             2 * MOST_ROWS_UNFOLDED,
             blocks,
         );
         for (index, spec) in section.spec().pivots.iter().enumerate() {
             add_table(
                 pivot(results, spec, condition),
-                if (section, index) == (Section::Leaderboard, 0) { 2 * MOST_ROWS_UNFOLDED } else { MOST_ROWS_UNFOLDED },
+                if (section, index) == (Section::Leaderboard, 0) {
+                    2 * MOST_ROWS_UNFOLDED
+                } else {
+                    MOST_ROWS_UNFOLDED
+                },
                 blocks,
             );
         }
-        let consistency: Vec<&Estimate> =
-            here.iter().copied().filter(|estimate| estimate.statistic == "style_consistency").collect();
-        add_table(overview(results, &consistency, "Which habits carry over from task to task", None), 0, blocks);
+        let consistency: Vec<&Estimate> = here
+            .iter()
+            .copied()
+            .filter(|estimate| estimate.statistic == "style_consistency")
+            .collect();
+        add_table(
+            overview(
+                results,
+                &consistency,
+                "Which habits carry over from task to task",
+                None,
+            ),
+            0,
+            blocks,
+        );
         if section == Section::Leaderboard {
             add_table(by_axis(results, &here), 0, blocks);
         }
     }
-    for (index, table) in own_tables.iter().filter_map(|table| results.table(table)).enumerate() {
-        let names = table.fields().iter().map(|field| &*field.name).filter(|name| !LEFT_TO_THE_FILES.contains(name));
+    for (index, table) in own_tables
+        .iter()
+        .filter_map(|table| results.table(table))
+        .enumerate()
+    {
+        let names = table
+            .fields()
+            .iter()
+            .map(|field| &*field.name)
+            .filter(|name| !LEFT_TO_THE_FILES.contains(name));
         add_table(
-            View::new(&table.select(&names.collect::<Vec<_>>()), Some(results), None),
+            View::new(
+                &table.select(&names.collect::<Vec<_>>()),
+                Some(results),
+                None,
+            ),
             if index == 0 { MOST_ROWS_UNFOLDED } else { 0 },
             blocks,
         );

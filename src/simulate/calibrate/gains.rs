@@ -18,19 +18,41 @@ const CASTS: u64 = 10;
 const STUDIES_BEHIND_TRUTH: usize = 150;
 
 fn gain(models: usize, items: usize, cast: u64, seed: u64) -> Result<Option<Estimate>> {
-    let mut world = World::new(&Design { items, ..Design::new(models, cast) });
+    let mut world = World::new(&Design {
+        items,
+        ..Design::new(models, cast)
+    });
     world.design.seed = seed;
-    let study = Study::new(About::default(), [survey::ratings(&world)], problems::empty_table());
-    let results = analyze(&study, &Settings { seed, only: vec![Section::Reviews], ..Settings::default() }, &ROWS)?;
+    let study = Study::new(
+        About::default(),
+        [survey::ratings(&world)],
+        problems::empty_table(),
+    );
+    let results = analyze(
+        &study,
+        &Settings {
+            seed,
+            only: vec![Section::Reviews],
+            ..Settings::default()
+        },
+        &ROWS,
+    )?;
     Ok(results.get(ROWS[0]).cloned())
 }
 
 fn trial(models: usize, sizes: &[usize]) -> Result<Trial> {
     let mut truths = BTreeMap::new();
-    for (items, cast) in sizes.iter().flat_map(|&items| (0..CASTS).map(move |cast| (items, cast))) {
-        let gains =
-            parallel::try_map(STUDIES_BEHIND_TRUTH, |study| gain(models, items, cast, u64::MAX - study as u64))?;
-        truths.insert((items, cast), mean(gains.into_iter().filter_map(|gain| gain?.estimate)));
+    for (items, cast) in sizes
+        .iter()
+        .flat_map(|&items| (0..CASTS).map(move |cast| (items, cast)))
+    {
+        let gains = parallel::try_map(STUDIES_BEHIND_TRUTH, |study| {
+            gain(models, items, cast, u64::MAX - study as u64)
+        })?;
+        truths.insert(
+            (items, cast),
+            mean(gains.into_iter().filter_map(|gain| gain?.estimate)),
+        );
     }
     Ok(Box::new(move |items, seed| {
         let found = gain(models, items, seed % CASTS, seed)?;
@@ -42,5 +64,8 @@ fn trial(models: usize, sizes: &[usize]) -> Result<Trial> {
 }
 
 pub fn scenarios(sizes: &[usize]) -> Result<Vec<(&'static str, Trial)>> {
-    [("6 models", 6), ("12 models", 12)].into_iter().map(|(name, models)| Ok((name, trial(models, sizes)?))).collect()
+    [("6 models", 6), ("12 models", 12)]
+        .into_iter()
+        .map(|(name, models)| Ok((name, trial(models, sizes)?)))
+        .collect()
 }

@@ -40,14 +40,21 @@ impl Bert {
         if (config.model_type.as_str(), config.hidden_act.as_str()) != ("bert", "gelu")
             || config.num_attention_heads == 0
         {
-            bail!("its architecture is {} with {}", config.model_type, config.hidden_act);
+            bail!(
+                "its architecture is {} with {}",
+                config.model_type,
+                config.hidden_act
+            );
         }
         let weights = VarBuilder::from_buffered_safetensors(safetensors, DType::F32, &Device::Cpu)?;
         let (width, inner) = (config.hidden_size, config.intermediate_size);
-        let norm = |weights: &VarBuilder<'_>| layer_norm(width, config.layer_norm_eps, weights.pp("LayerNorm"));
+        let norm = |weights: &VarBuilder<'_>| {
+            layer_norm(width, config.layer_norm_eps, weights.pp("LayerNorm"))
+        };
         let layer = |index: usize| {
             let weights = weights.pp(format!("encoder.layer.{index}"));
-            let attention = |name: &str| linear(width, width, weights.pp("attention.self").pp(name));
+            let attention =
+                |name: &str| linear(width, width, weights.pp("attention.self").pp(name));
             let output = |from: usize, weights: VarBuilder<'_>| -> Result<_> {
                 Ok((linear(from, width, weights.pp("dense"))?, norm(&weights)?))
             };
@@ -58,23 +65,29 @@ impl Bert {
                 narrowed: output(inner, weights.pp("output"))?,
             })
         };
-        let table = |rows: usize, name: &str| embedding(rows, width, weights.pp("embeddings").pp(name));
+        let table =
+            |rows: usize, name: &str| embedding(rows, width, weights.pp("embeddings").pp(name));
         Ok(Self {
             words: table(config.vocab_size, "word_embeddings")?,
             positions: table(config.max_position_embeddings, "position_embeddings")?,
             segments: table(config.type_vocab_size, "token_type_embeddings")?,
             norm: norm(&weights.pp("embeddings"))?,
-            layers: (0..config.num_hidden_layers).map(layer).collect::<Result<_>>()?,
+            layers: (0..config.num_hidden_layers)
+                .map(layer)
+                .collect::<Result<_>>()?,
             heads: config.num_attention_heads,
         })
     }
 
     pub fn mean_vector(&self, tokens: &[u32]) -> Result<Vec<f32>> {
         let (length, ids) = (tokens.len(), Tensor::new(tokens, &Device::Cpu)?);
-        let positions = self.positions.forward(&Tensor::arange(0, length as u32, &Device::Cpu)?)?;
-        let mut hidden = self
-            .norm
-            .forward(&((self.words.forward(&ids)? + positions)? + self.segments.forward(&ids.zeros_like()?)?)?)?;
+        let positions = self
+            .positions
+            .forward(&Tensor::arange(0, length as u32, &Device::Cpu)?)?;
+        let mut hidden = self.norm.forward(
+            &((self.words.forward(&ids)? + positions)?
+                + self.segments.forward(&ids.zeros_like()?)?)?,
+        )?;
         for layer in &self.layers {
             let by_head = |index: usize| {
                 layer.attention[index]
@@ -84,11 +97,22 @@ impl Bert {
                     .contiguous()
             };
             let (query, key, value) = (by_head(0)?, by_head(1)?, by_head(2)?);
-            let attention = ops::softmax_last_dim(&(query.matmul(&key.t()?)? / (query.dim(2)? as f64).sqrt())?)?;
-            let attended = attention.matmul(&value)?.transpose(0, 1)?.reshape((length, ()))?;
-            hidden = layer.mixed.1.forward(&(layer.mixed.0.forward(&attended)? + &hidden)?)?;
+            let attention = ops::softmax_last_dim(
+                &(query.matmul(&key.t()?)? / (query.dim(2)? as f64).sqrt())?,
+            )?;
+            let attended = attention
+                .matmul(&value)?
+                .transpose(0, 1)?
+                .reshape((length, ()))?;
+            hidden = layer
+                .mixed
+                .1
+                .forward(&(layer.mixed.0.forward(&attended)? + &hidden)?)?;
             let widened = layer.widened.forward(&hidden)?.gelu_erf()?;
-            hidden = layer.narrowed.1.forward(&(layer.narrowed.0.forward(&widened)? + &hidden)?)?;
+            hidden = layer
+                .narrowed
+                .1
+                .forward(&(layer.narrowed.0.forward(&widened)? + &hidden)?)?;
         }
         hidden.mean(0)?.to_vec1()
     }

@@ -29,18 +29,28 @@ fn cache() -> Option<PathBuf> {
             .map(PathBuf::from)
             .or_else(|| Some(std::env::home_dir()?.join(".cache")))
     };
-    var_os("MIRRORTEST_CACHE").map(PathBuf::from).or_else(|| Some(system()?.join("mirrortest")))
+    var_os("MIRRORTEST_CACHE")
+        .map(PathBuf::from)
+        .or_else(|| Some(system()?.join("mirrortest")))
 }
 
 pub fn minilm() -> Result<PathBuf> {
     let folder = cache()
-        .ok_or_else(|| Error::new("there is no folder to keep the sentence model in").help("set MIRRORTEST_CACHE"))?
+        .ok_or_else(|| {
+            Error::new("there is no folder to keep the sentence model in")
+                .help("set MIRRORTEST_CACHE")
+        })?
         .join("all-MiniLM-L6-v2");
     let progress = Progress::start("downloading all-MiniLM-L6-v2 (91 MB)", FILES.len());
-    for (file, hash) in FILES.into_iter().zip(HASHES).filter(|(file, _)| !folder.join(file).is_file()) {
+    for (file, hash) in FILES
+        .into_iter()
+        .zip(HASHES)
+        .filter(|(file, _)| !folder.join(file).is_file())
+    {
         fetch(file, hash, &folder).map_err(|cause| {
-            Error::new(format!("cannot download {file} of {MODEL}: {cause}"))
-                .help("without a network, give --embeddings a folder that holds the model, or use tfidf")
+            Error::new(format!("cannot download {file} of {MODEL}: {cause}")).help(
+                "without a network, give --embeddings a folder that holds the model, or use tfidf",
+            )
         })?;
         progress.advance(1);
     }
@@ -49,7 +59,10 @@ pub fn minilm() -> Result<PathBuf> {
 
 fn fetch(file: &str, hash: &str, folder: &Path) -> Fallible<()> {
     let hub = std::env::var("HF_ENDPOINT").unwrap_or_else(|_| "https://huggingface.co".to_owned());
-    #[allow(deprecated, reason = "the other provider is a long C build, and the files are public and checked by hash")]
+    #[allow(
+        deprecated,
+        reason = "the other provider is a long C build, and the files are public and checked by hash"
+    )]
     let provider = rustls::crypto::ring::default_provider();
     // The system's certificates, since many networks add their own.
     let tls = TlsConfig::builder()
@@ -59,9 +72,19 @@ fn fetch(file: &str, hash: &str, folder: &Path) -> Fallible<()> {
         .tls_config(tls.build())
         .timeout_connect(Some(Duration::from_secs(30)))
         .timeout_global(Some(Duration::from_secs(1800)));
-    let mut response =
-        config.build().new_agent().get(format!("{}/{MODEL}/resolve/main/{file}", hub.trim_end_matches('/'))).call()?;
-    let bytes = response.body_mut().with_config().limit(LARGEST_FILE).read_to_vec()?;
+    let mut response = config
+        .build()
+        .new_agent()
+        .get(format!(
+            "{}/{MODEL}/resolve/main/{file}",
+            hub.trim_end_matches('/')
+        ))
+        .call()?;
+    let bytes = response
+        .body_mut()
+        .with_config()
+        .limit(LARGEST_FILE)
+        .read_to_vec()?;
     if sha256(&bytes) != hash {
         return Err("its checksum is not the expected one".into());
     }

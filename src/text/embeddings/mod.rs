@@ -29,11 +29,18 @@ pub struct Encoder {
 impl Encoder {
     /// `model` is `minilm` or a folder.
     pub fn load(model: &str) -> Result<Self> {
-        let folder = if model == "minilm" { download::minilm()? } else { PathBuf::from(model) };
+        let folder = if model == "minilm" {
+            download::minilm()?
+        } else {
+            PathBuf::from(model)
+        };
         if let Some(file) = FILES.iter().find(|file| !folder.join(file).is_file()) {
             return Err(Error::new(format!("--embeddings: there is no {file} here"))
                 .at(folder.display())
-                .help(format!("give tfidf, minilm, or a folder with {}", FILES.join(", "))));
+                .help(format!(
+                    "give tfidf, minilm, or a folder with {}",
+                    FILES.join(", ")
+                )));
         }
         Self::read(&folder).map_err(|cause| {
             Error::cannot("load the sentence model", &folder, cause)
@@ -56,21 +63,37 @@ impl Encoder {
             .as_u64()
             .map_or(USUAL_TOKENS, |tokens| tokens as usize);
         let mut tokenizer = Tokenizer::from_file(folder.join(FILES[1]))?;
-        let truncation =
-            TruncationParams { max_length: tokens.min(config.max_position_embeddings), ..TruncationParams::default() };
-        tokenizer.with_padding(None).with_truncation(Some(truncation))?;
-        Ok(Self { tokenizer, model: Bert::load(&config, std::fs::read(folder.join(FILES[2]))?)? })
+        let truncation = TruncationParams {
+            max_length: tokens.min(config.max_position_embeddings),
+            ..TruncationParams::default()
+        };
+        tokenizer
+            .with_padding(None)
+            .with_truncation(Some(truncation))?;
+        Ok(Self {
+            tokenizer,
+            model: Bert::load(&config, std::fs::read(folder.join(FILES[2]))?)?,
+        })
     }
 
     /// Each text goes through alone and unpadded, so its vector cannot depend on the others.
     pub fn encode(&self, texts: &[&str]) -> Result<Vectors> {
-        let failed =
-            |cause: Box<dyn std::error::Error + Send + Sync>| Error::new(format!("the sentence model failed: {cause}"));
+        let failed = |cause: Box<dyn std::error::Error + Send + Sync>| {
+            Error::new(format!("the sentence model failed: {cause}"))
+        };
         let tokens = |text: &&str| Ok(self.tokenizer.encode(*text, true)?.get_ids().to_vec());
-        let tokens: Vec<Vec<u32>> = texts.par_iter().map(tokens).collect::<Fallible<_>>().map_err(failed)?;
-        let unknown = ["[UNK]", "<unk>"].iter().find_map(|token| self.tokenizer.token_to_id(token));
+        let tokens: Vec<Vec<u32>> = texts
+            .par_iter()
+            .map(tokens)
+            .collect::<Fallible<_>>()
+            .map_err(failed)?;
+        let unknown = ["[UNK]", "<unk>"]
+            .iter()
+            .find_map(|token| self.tokenizer.token_to_id(token));
         let all = tokens.iter().flatten();
-        if all.clone().filter(|&&token| Some(token) == unknown).count() as f64 > MOST_UNKNOWN * all.count() as f64 {
+        if all.clone().filter(|&&token| Some(token) == unknown).count() as f64
+            > MOST_UNKNOWN * all.count() as f64
+        {
             return Err(Error::new("the sentence model does not know the script of these texts, and would find them all alike")
                 .help("use --embeddings tfidf, or a folder with a multilingual model such as paraphrase-multilingual-MiniLM-L12-v2"));
         }
@@ -80,8 +103,16 @@ impl Encoder {
             progress.advance(1);
             Ok(unit((0..).zip(pooled.into_iter().map(f64::from)).collect()))
         };
-        let rows: Vec<_> = tokens.par_iter().map(vector).collect::<Fallible<_>>().map_err(failed)?;
-        Ok(Vectors { dimensions: rows.first().map_or(0, Vec::len), rows, twin_similarity: 0.65 })
+        let rows: Vec<_> = tokens
+            .par_iter()
+            .map(vector)
+            .collect::<Fallible<_>>()
+            .map_err(failed)?;
+        Ok(Vectors {
+            dimensions: rows.first().map_or(0, Vec::len),
+            rows,
+            twin_similarity: 0.65,
+        })
     }
 }
 
@@ -94,15 +125,24 @@ mod tests {
     fn vectors_match_the_reference_implementation() {
         let reference: serde_json::Value =
             serde_json::from_str(include_str!("../../../tests/fixtures/minilm.json")).unwrap();
-        let texts: Vec<&str> =
-            reference["texts"].as_array().unwrap().iter().map(|text| text.as_str().unwrap()).collect();
+        let texts: Vec<&str> = reference["texts"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|text| text.as_str().unwrap())
+            .collect();
         let vectors = Encoder::load("minilm").unwrap().encode(&texts).unwrap();
         for ((a, b), cosine) in vectors.similarities().indexed_iter() {
             assert!((cosine - reference["cosines"][a][b].as_f64().unwrap()).abs() < 1e-4);
         }
-        for (text, dimension) in (0..texts.len()).flat_map(|text| (0..16).map(move |dimension| (text, dimension))) {
+        for (text, dimension) in
+            (0..texts.len()).flat_map(|text| (0..16).map(move |dimension| (text, dimension)))
+        {
             assert!(
-                (vectors.rows[text][dimension].1 - reference["starts"][text][dimension].as_f64().unwrap()).abs() < 1e-4
+                (vectors.rows[text][dimension].1
+                    - reference["starts"][text][dimension].as_f64().unwrap())
+                .abs()
+                    < 1e-4
             );
         }
     }
