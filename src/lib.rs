@@ -25,26 +25,25 @@
 #![warn(missing_docs)]
 
 mod analysis;
+mod base;
 mod claims;
 mod cli;
-mod error;
-mod folder;
 mod import;
 mod output;
-mod parallel;
-mod progress;
 mod questionnaire;
 mod results;
+mod robust;
+mod settings;
 mod simulate;
-mod spelling;
 mod stats;
 mod study;
 mod table;
 mod text;
 
-pub use analysis::{AverageOver, Ci, Normalize, Resample, Section, SelfSource, Settings, analyze};
+pub use analysis::analyze;
+pub use base::error::{Error, Result};
 pub use cli::main as run_command_line;
-pub use error::{Error, Result};
 pub use import::{Duplicates, ImportOptions, ScoreScale, import};
 pub use results::{Estimate, Results};
+pub use settings::{AverageOver, Ci, Normalize, Resample, Section, SelfSource, Settings};
 pub use study::Study;

@@ -2,18 +2,19 @@
 
 use std::collections::BTreeMap;
 
+use super::cautions;
 use super::context::Context;
 use super::findings::{Finding, Findings, Pivot};
-use super::settings::TF_IDF;
-use super::{Section, Settings, cautions};
-use crate::error::Result;
-use crate::import::inputs::last_part;
-use crate::output::escape::shell;
+use crate::base::error::Result;
+use crate::base::escape::shell;
+use crate::base::folder::last_part;
 use crate::results::{Estimate, Form, Results, Run, Statistic, keys};
+use crate::settings::{Section, Settings, TF_IDF};
 use crate::stats::{MonteCarlo, TOLERANCE};
 use crate::study::schema::MODELS;
+use crate::table::old::{Row, Table, push_row};
 use crate::table::parquet::FORMAT_VERSION;
-use crate::table::{Field, Kind, Row, Table, Value, integer, number, push_row, text};
+use crate::table::{Field, Kind, Value, integer, number, text};
 
 pub fn results(
     context: &Context<'_>,
@@ -21,8 +22,12 @@ pub fn results(
     replies: Option<Table>,
 ) -> Result<Results> {
     let (study, about) = (context.study, &context.study.about);
-    let mut problems = study.problems.clone();
-    let mut warnings = about.warnings.clone();
+    let mut problems = study.problems.old();
+    let mut warnings = about
+        .warnings
+        .iter()
+        .map(|warning| warning.message.clone())
+        .collect::<Vec<_>>();
     let mut models: Vec<String> = context.excluded.iter().cloned().collect();
     if let Some(ratings) = context.loaded_ratings() {
         warnings.extend(ratings.notes.warnings.iter().cloned());
@@ -111,7 +116,7 @@ pub fn results(
         inputs: about.inputs.clone(),
         rows: study.sizes(),
         aliases: study
-            .table(MODELS.name)?
+            .old(MODELS.name)?
             .into_iter()
             .flat_map(Table::rows)
             .filter_map(aliases)
@@ -237,7 +242,7 @@ fn pivot(spec: &Pivot, estimates: &[Estimate], context: &Context<'_>) -> Table {
         } else {
             Kind::Number
         };
-        let label = crate::output::words::capitalized(
+        let label = crate::results::words::capitalized(
             &statistic.phrase(
                 &format!("the {}", spec.subject),
                 &spec
@@ -246,10 +251,8 @@ fn pivot(spec: &Pivot, estimates: &[Estimate], context: &Context<'_>) -> Table {
                     .unwrap_or_default(),
             ),
         );
-        let field = |suffix: &str, description: String| Field {
-            name: format!("{}{suffix}", statistic.name).into(),
-            kind,
-            description: description.into(),
+        let field = |suffix: &str, description: String| {
+            Field::named(format!("{}{suffix}", statistic.name), kind, description)
         };
         fields.extend([
             field("", label),

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::context::Context;
-use super::{Ci, Resample, Settings};
+use crate::base::spelling::listed;
 use crate::results::Estimate;
-use crate::spelling::listed;
+use crate::settings::{Ci, Resample, Settings};
 use crate::stats::MonteCarlo;
 
 pub fn about_methods(

@@ -5,16 +5,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 use super::ratings::{self, Panel, Ratings};
-use super::settings::TF_IDF;
-use super::{Section, Settings};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::spelling::{fold, listed};
 use crate::results::Statistic;
-use crate::spelling::{fold, listed};
+use crate::settings::{Section, Settings, TF_IDF};
 use crate::stats::{Engine, Method};
 use crate::study::Study;
 use crate::study::roster::Roster;
 use crate::study::schema::{MODELS, SCHEMAS, STATEMENTS, Schema, TEXTS, TURNS};
-use crate::table::{Row, Value};
+use crate::table::Value;
+use crate::table::old::Row;
 use crate::text::Encoder;
 use crate::text::vectors::{TfIdf, Vectors};
 
@@ -40,7 +40,7 @@ pub struct Context<'a> {
 
 /// Every name in any table, in order.
 pub fn model_names(study: &Study) -> Result<Vec<String>> {
-    let distinct = |table: &crate::table::Table, columns: &[&str]| -> Vec<String> {
+    let distinct = |table: &crate::table::old::Table, columns: &[&str]| -> Vec<String> {
         columns
             .iter()
             .filter_map(|column| table.texts(column))
@@ -59,7 +59,7 @@ pub fn model_names(study: &Study) -> Result<Vec<String>> {
     {
         names.extend(
             study
-                .table(schema.name)?
+                .old(schema.name)?
                 .map(|table| distinct(table, &[schema.names, &["model"]].concat()))
                 .unwrap_or_default(),
         );
@@ -69,7 +69,7 @@ pub fn model_names(study: &Study) -> Result<Vec<String>> {
 
 pub fn labs(study: &Study) -> Result<BTreeMap<&str, &str>> {
     let rows = study
-        .table(MODELS.name)?
+        .old(MODELS.name)?
         .into_iter()
         .flat_map(|models| models.rows());
     Ok(rows
@@ -85,7 +85,7 @@ impl<'a> Context<'a> {
         if !settings.exclude.is_empty() {
             let (names, roster) = (
                 model_names(study)?,
-                study.table(MODELS.name)?.map(Roster::new),
+                study.old(MODELS.name)?.map(Roster::new),
             );
             for given in &settings.exclude {
                 let alike: Vec<&String> = names
@@ -206,7 +206,7 @@ impl<'a> Context<'a> {
     pub fn rows(&self, schema: &Schema) -> Result<Vec<Row<'a>>> {
         let all = self
             .study
-            .table(schema.name)?
+            .old(schema.name)?
             .into_iter()
             .flat_map(|table| table.rows());
         let mut rows: Vec<Row<'a>> = all.filter(|&row| self.is_kept(row, schema)).collect();

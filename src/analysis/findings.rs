@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use crate::results::Statistic;
 use crate::stats::Inference;
 use crate::study::problems::{Origin, Problem};
-use crate::table::{Field, Table};
+use crate::table::Field;
+use crate::table::old::Table;
 
 pub struct Finding {
     pub statistic: &'static Statistic,

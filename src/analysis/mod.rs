@@ -3,36 +3,24 @@
 //! To add a statistic, declare it with `statistics!` in its section and pass its value to `Findings::add`. It then
 //! appears in the estimates, the report, `get`, `check` and `robust`.
 
-pub mod archetypes;
 pub mod assemble;
 mod cautions;
 pub mod context;
-pub mod costume;
-pub mod dialogues;
-pub mod duels;
-pub mod effects;
 pub mod findings;
-pub mod leaderboard;
-pub mod lineup;
-pub mod nominations;
 mod points;
-pub mod profiles;
-pub mod quiz;
 pub mod ratings;
-pub mod recognition;
 pub mod replies;
-pub mod reviews;
-pub mod settings;
+pub mod sections;
 mod shares;
-pub mod signatures;
+pub use sections::*;
 
 use clap::ValueEnum;
 use context::{Context, Focus};
 use findings::{Findings, Pivot};
-pub use settings::{AverageOver, Ci, Normalize, Resample, Section, SelfSource, Settings};
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::results::Results;
+use crate::settings::{Section, Settings};
 use crate::study::Study;
 use crate::study::schema::{self, Schema};
 
@@ -88,7 +76,7 @@ pub fn analyze(study: &Study, settings: &Settings) -> Result<Results> {
         Some(threads) => rayon::ThreadPoolBuilder::new()
             .num_threads(threads)
             .build()
-            .map_err(Error::new)?
+            .map_err(|cause| Error::new(cause.to_string()))?
             .install(work),
         None => work(),
     }

@@ -3,8 +3,8 @@
 use ndarray::Array2;
 
 use super::context::Context;
-use crate::error::{Error, Result};
-use crate::table::Row;
+use crate::base::error::{Error, Result};
+use crate::table::old::Row;
 use crate::text::vectors::TfIdf;
 
 const MOST_STATEMENTS: usize = 10_000;

@@ -1,9 +1,10 @@
 //! How each model's replies were read. Failures are rarely random, so they are shown by model.
 
 use super::context::by;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::study::Study;
-use crate::table::{Row, Table, integer, push_row, text};
+use crate::table::old::{Row, Table, push_row};
+use crate::table::{integer, text};
 
 pub fn quality(study: &Study) -> Result<Option<Table>> {
     let fields = [
@@ -14,7 +15,7 @@ pub fn quality(study: &Study) -> Result<Option<Table>> {
         integer("partial", "Read in part"),
         integer("unusable", "Failed, refused or unreadable"),
     ];
-    Ok(study.table("responses")?.map(|responses| {
+    Ok(study.old("responses")?.map(|responses| {
         let mut table = Table::new("replies", "How each model's replies were read", fields);
         for (model, rows) in by(&responses.rows().collect::<Vec<Row<'_>>>(), "model") {
             let count = |status: &str| {

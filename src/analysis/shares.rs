@@ -5,7 +5,7 @@ use crate::stats::Inference;
 use crate::stats::classical::{
     Cluster, clustered_excess_p, clustered_share, poisson_binomial_upper,
 };
-use crate::table::Row;
+use crate::table::old::Row;
 
 /// The share of rows with an outcome in which it is true, treating the values of the column `cluster` as the sample.
 pub fn share_over(

@@ -2,9 +2,9 @@
 
 use super::printed::{self, Printed};
 use super::{Claim, Given, Judgement, Verdict};
-use crate::error::{Error, Result};
-use crate::output::format::{self, round};
+use crate::base::error::{Error, Result};
 use crate::results::Form;
+use crate::results::format::{self, round};
 use crate::stats::classical::{fisher, wilson};
 use crate::stats::distributions::{binomial_upper, normal_cdf};
 

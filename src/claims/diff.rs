@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use crate::results::{Estimate, Results};
 use crate::stats::TOLERANCE;
-use crate::table::{Table, flag, number, push_row, text};
+use crate::table::old::{Table, push_row};
+use crate::table::{flag, number, text};
 
 /// The settings and inputs that differ.
 pub fn settings(before: &Results, after: &Results) -> Table {

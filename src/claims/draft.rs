@@ -7,10 +7,11 @@ use regex::Regex;
 
 use super::names::Names;
 use super::printed::Printed;
-use crate::import::values::pattern;
+use crate::base::pattern;
+use crate::base::spelling::{excerpt, slug};
 use crate::results::{Estimate, Form, Results};
-use crate::spelling::{excerpt, slug};
-use crate::table::{Table, flag, integer, list, push_row, text};
+use crate::table::old::{Table, push_row};
+use crate::table::{flag, integer, list, text};
 
 const NEAREST_SHOWN: usize = 3;
 

@@ -4,8 +4,8 @@ use super::printed::{self, Printed};
 use super::{Claim, Given, arithmetic};
 use crate::analysis::effects::comparisons::PEER_DIFFERENCE;
 use crate::analysis::{costume, leaderboard};
-use crate::error::{Error, Result};
-use crate::output::words::{absence, capitalized};
+use crate::base::error::{Error, Result};
+use crate::results::words::{absence, capitalized};
 use crate::results::{Estimate, Form, Results};
 use crate::stats::TOLERANCE;
 

@@ -6,17 +6,17 @@ pub mod draft;
 pub mod headlines;
 mod judge;
 mod names;
-mod printed;
-pub mod robust;
+pub mod printed;
 
 use std::path::Path;
 
 pub use judge::{Judgement, Verdict, judge};
 use serde::Deserialize;
 
-use crate::error::{Error, Result};
-use crate::import::{files, recipe};
-use crate::table::{Table, integer, number, push_row, text};
+use crate::base::error::{Error, Result};
+use crate::base::text_file::{parse_toml, read_text};
+use crate::table::old::{Table, push_row};
+use crate::table::{integer, number, text};
 
 /// A number, or a text that holds a number or a key.
 #[derive(Debug, Clone, Deserialize)]
@@ -55,7 +55,7 @@ pub struct Claim {
 
 impl Claim {
     /// Each direction, as its sign and its bound.
-    fn directions(&self) -> impl Iterator<Item = (f64, &Given)> {
+    pub fn directions(&self) -> impl Iterator<Item = (f64, &Given)> {
         [(1.0, &self.above), (-1.0, &self.below)]
             .into_iter()
             .filter_map(|(sign, bound)| Some((sign, bound.as_ref()?)))
@@ -91,8 +91,8 @@ pub fn read(path: &Path) -> Result<Vec<Claim>> {
         #[serde(default)]
         claim: Vec<toml::Spanned<Claim>>,
     }
-    let (name, text) = (path.display().to_string(), files::read_text(path)?);
-    let File { claim: claims } = recipe::parse_toml(&name, &text)?;
+    let (name, text) = (path.display().to_string(), read_text(path)?);
+    let File { claim: claims } = parse_toml(&name, &text)?;
     if claims.is_empty() {
         return Err(Error::new("the file holds no claims")
             .at(name)

@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::import::values::pattern;
+use crate::base::pattern;
+use crate::base::spelling::fold;
 use crate::results::Results;
-use crate::spelling::fold;
 use crate::study::roster::without_prefixes;
 
 /// Finds the subjects of the estimates in a text, under any of their names and however they are spaced.

@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::Given;
-use crate::error::{Error, Result};
-use crate::import::values::pattern;
-use crate::output::format::round;
+use crate::base::error::{Error, Result};
+use crate::base::pattern;
+use crate::results::format::round;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Printed {

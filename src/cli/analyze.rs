@@ -3,7 +3,12 @@ use std::process::ExitCode;
 
 use super::Flags;
 use super::print::{self, Style};
-use crate::{ImportOptions, Result, Settings, Study, folder, results};
+use crate::base::error::Result;
+use crate::base::folder;
+use crate::import::ImportOptions;
+use crate::results;
+use crate::settings::Settings;
+use crate::study::Study;
 
 /// Compute every estimate, and write the tables and the report
 ///
@@ -30,7 +35,7 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, flags: Flags<'_>) -> Result<ExitCode> {
     folder::check_replaceable(&arguments.out, results::KIND)?;
-    let study = crate::import(&arguments.inputs, &arguments.options)?;
+    let study = crate::import::import(&arguments.inputs, &arguments.options)?;
     analyze_and_print(
         &study,
         &flags.settings(&arguments.settings, &study)?,
@@ -45,7 +50,7 @@ pub fn analyze_and_print(
     out: &Path,
     style: Style,
 ) -> Result<ExitCode> {
-    let results = crate::analyze(study, settings)?;
+    let results = crate::analysis::analyze(study, settings)?;
     results.save(out)?;
     style.headlines(&results)?;
     print::saved(&results, out);

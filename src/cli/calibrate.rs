@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 
 use super::print::Style;
-use crate::Result;
+use crate::base::error::Result;
 use crate::simulate::calibrate::{Experiment, calibrate};
 
 /// Measure how often the default intervals cover the truth in simulated studies

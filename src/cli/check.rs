@@ -3,11 +3,13 @@ use std::process::ExitCode;
 
 use super::exit_status;
 use super::print::{self, Format, Style};
+use crate::base::error::{Error, Result};
+use crate::base::escape::plain;
+use crate::base::spelling::counted;
+use crate::base::text_file::read_text;
 use crate::claims::{self, Judgement, Verdict, draft, judge};
-use crate::import::files::read_text;
-use crate::output::escape::plain;
-use crate::spelling::counted;
-use crate::{Error, Result, Results, Settings};
+use crate::results::Results;
+use crate::settings::Settings;
 
 /// Judge stated claims, or look up the numbers in a draft
 ///

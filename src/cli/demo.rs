@@ -4,7 +4,8 @@ use std::process::ExitCode;
 use super::Flags;
 use super::analyze::analyze_and_print;
 use super::print::Style;
-use crate::{Result, Settings};
+use crate::base::error::Result;
+use crate::settings::Settings;
 
 /// Run the whole pipeline on a simulated survey of 21 fictional models
 ///

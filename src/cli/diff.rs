@@ -4,11 +4,12 @@ use std::process::ExitCode;
 use serde_json::json;
 
 use super::print::{self, Format, Style};
+use crate::base::error::Result;
+use crate::base::folder::to_json;
 use crate::claims::diff;
-use crate::folder::to_json;
-use crate::output::export;
 use crate::output::view::View;
-use crate::{Result, Results};
+use crate::results::Results;
+use crate::table::export;
 
 /// Show what moved between two runs, and which settings differ
 ///
@@ -44,7 +45,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     );
     match style.format {
         Format::Json => print::out(&to_json(
-            &json!({"settings": export::json(&settings), "estimates": export::json(&changes)}),
+            &json!({"settings": export::json(&settings.framed()), "estimates": export::json(&changes.framed())}),
         ))?,
         Format::Csv => {
             print::note(&if settings.is_empty() {

@@ -2,11 +2,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::print::{self, Format, Style};
-use crate::folder::to_json;
-use crate::output::escape;
-use crate::results::estimate;
-use crate::spelling::slug;
-use crate::{Error, Estimate, Result, Results};
+use crate::base::error::{Error, Result};
+use crate::base::escape;
+use crate::base::folder::to_json;
+use crate::base::spelling::slug;
+use crate::results::{Estimate, Results, estimate};
 
 /// Print one number, its interval or its sentence
 ///

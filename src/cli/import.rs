@@ -3,8 +3,12 @@ use std::process::ExitCode;
 
 use super::print::{self, Style};
 use crate::analysis::replies;
-use crate::table::{Table, integer, push_row, text};
-use crate::{ImportOptions, Result, folder, study};
+use crate::base::error::Result;
+use crate::base::folder;
+use crate::import::ImportOptions;
+use crate::study;
+use crate::table::old::{Table, push_row};
+use crate::table::{integer, text};
 
 /// Read raw replies and tables into a Parquet store
 ///
@@ -29,7 +33,7 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     folder::check_replaceable(&arguments.out, study::STORE_KIND)?;
-    let study = crate::import(&arguments.inputs, &arguments.options)?;
+    let study = crate::import::import(&arguments.inputs, &arguments.options)?;
     let replies = replies::quality(&study)?;
     study.save(&arguments.out)?;
     let mut sizes = Table::new(
@@ -47,8 +51,13 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     arguments.style.table(&sizes, None)?;
     print::simulated(study.about.simulated);
     print::aftermath(
-        &study.about.warnings,
-        &study.problems,
+        &study
+            .about
+            .warnings
+            .iter()
+            .map(|warning| warning.message.clone())
+            .collect::<Vec<_>>(),
+        &study.problems.old(),
         replies.as_ref(),
         &arguments.out,
     );

@@ -5,8 +5,8 @@ use std::process::ExitCode;
 use clap::CommandFactory;
 
 use super::{Cli, print};
+use crate::base::error::{Error, Result};
 use crate::study::schema::{ORIGIN, SCHEMAS};
-use crate::{Error, Result};
 
 /// Print a script that completes commands and flags in your shell
 ///
@@ -56,7 +56,7 @@ pub fn manual(arguments: Manual) -> Result<ExitCode> {
         .filter(|command| !command.is_hide_set())
         .cloned();
     let page = match arguments.markdown {
-        None => man_page(&program, commands).map_err(Error::new)?,
+        None => man_page(&program, commands).map_err(|cause| Error::new(cause.to_string()))?,
         Some(Page::Commands) => commands_page(commands),
         Some(Page::Tables) => tables_page(),
     };
@@ -166,7 +166,10 @@ fn commands_page(commands: impl Iterator<Item = clap::Command>) -> String {
         let also = if links.is_empty() {
             String::new()
         } else {
-            format!("It also takes the {}.\n\n", crate::spelling::listed(links))
+            format!(
+                "It also takes the {}.\n\n",
+                crate::base::spelling::listed(links)
+            )
         };
         page += &format!(
             "## {}\n\n{about}\n\n{}{also}",

@@ -20,8 +20,8 @@ use std::process::ExitCode;
 use clap::parser::ValueSource;
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::analysis::Settings;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::settings::Settings;
 use crate::study::Study;
 
 /// Statistics for studies in which language models rate each other and themselves
@@ -118,8 +118,8 @@ fn prepare(threads: Option<usize>) {
         }
     }));
     // Without a handler, Ctrl-C still stops the program, but leaves a hidden folder behind.
-    let _ = ctrlc::set_handler(|| crate::folder::abandon_and_exit());
-    crate::progress::enable();
+    let _ = ctrlc::set_handler(|| crate::base::folder::abandon_and_exit());
+    crate::base::progress::enable();
 }
 
 /// The flags as they were typed, to tell them from their defaults.

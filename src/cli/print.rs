@@ -3,15 +3,16 @@
 use std::io::{ErrorKind, IsTerminal, Write};
 use std::path::Path;
 
-use crate::error::{Error, Result};
-use crate::folder::to_json;
+use crate::base::error::{Error, Result};
+use crate::base::escape;
+use crate::base::folder::to_json;
 use crate::output::report::sections::overview;
 use crate::output::view::View;
-use crate::output::words::SIMULATED;
-use crate::output::{escape, export};
+use crate::results::words::SIMULATED;
 use crate::results::{Estimate, Results, estimate};
 use crate::study::problems;
-use crate::table::Table;
+use crate::table::export;
+use crate::table::old::Table;
 
 #[derive(Clone, Copy, PartialEq, Default, clap::ValueEnum)]
 pub enum Format {
@@ -49,8 +50,8 @@ impl Style {
 
     pub fn table(self, table: &Table, results: Option<&Results>) -> Result<()> {
         match self.format {
-            Format::Json => out(&to_json(&export::json(table))),
-            Format::Csv => out(&export::csv_text(table)),
+            Format::Json => out(&to_json(&export::json(&table.framed()))),
+            Format::Csv => out(&export::csv_text(&table.framed())),
             _ => self.view(&View::new(table, results, self.decimals)),
         }
     }
@@ -245,7 +246,7 @@ pub fn aftermath(warnings: &[String], problems: &Table, replies: Option<&Table>,
             .trim_end(),
         );
     }
-    if let Some(summary) = problems::summary(problems) {
+    if let Some(summary) = problems::summary(&problems.framed()).unwrap() {
         labelled(
             "warning",
             33,
@@ -272,7 +273,7 @@ pub fn saved(results: &Results, folder: &Path) {
     };
     note(&format!(
         "Wrote {}. Start with {}.",
-        crate::spelling::counted(results.estimates.len(), "estimate"),
+        crate::base::spelling::counted(results.estimates.len(), "estimate"),
         folder.join(entry).display()
     ));
 }

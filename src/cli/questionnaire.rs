@@ -2,8 +2,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::print;
-use crate::Result;
-use crate::output::escape::{plain, shell};
+use crate::base::error::Result;
+use crate::base::escape::{plain, shell};
 use crate::questionnaire::{self, Plan};
 
 /// Write the survey's prompts as batch request files

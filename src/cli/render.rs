@@ -2,9 +2,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::print;
-use crate::import::files::read_text;
+use crate::base::error::{Error, Result};
+use crate::base::folder;
+use crate::base::text_file::read_text;
 use crate::output::render::{Markup, render};
-use crate::{Error, Result, Results, folder};
+use crate::results::Results;
 
 /// Fill the numbers into a Markdown, HTML or TeX draft
 ///

@@ -3,9 +3,13 @@ use std::process::ExitCode;
 
 use super::print::{self, Format, Style};
 use super::{Flags, exit_status};
+use crate::base::error::Result;
+use crate::base::escape::plain;
+use crate::base::folder;
 use crate::claims::{self, Verdict};
-use crate::output::escape::plain;
-use crate::{ImportOptions, Result, Settings, folder, results};
+use crate::import::ImportOptions;
+use crate::results;
+use crate::settings::Settings;
 
 /// Find which findings survive other reasonable choices
 ///
@@ -37,8 +41,8 @@ pub struct Arguments {
 pub fn run(arguments: Arguments, flags: Flags<'_>) -> Result<ExitCode> {
     folder::check_replaceable(&arguments.out, results::KIND)?;
     let claims = arguments.claims.as_deref().map(claims::read).transpose()?;
-    let study = crate::import(&arguments.inputs, &arguments.options)?;
-    let (mut results, judgements) = claims::robust::robust(
+    let study = crate::import::import(&arguments.inputs, &arguments.options)?;
+    let (mut results, judgements) = crate::robust::robust(
         &study,
         &flags.settings(&arguments.settings, &study)?,
         claims,
@@ -46,7 +50,7 @@ pub fn run(arguments: Arguments, flags: Flags<'_>) -> Result<ExitCode> {
     if let Some(path) = &arguments.claims {
         results.run.command += &format!(
             " --claims {}",
-            crate::output::escape::shell(&crate::import::inputs::last_part(path))
+            crate::base::escape::shell(&crate::base::folder::last_part(path))
         );
     }
     results.save(&arguments.out)?;

@@ -2,7 +2,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::print::{self, Style};
-use crate::{Result, Results};
+use crate::base::error::Result;
+use crate::results::Results;
 
 /// Print a table of results
 ///

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::print;
-use crate::Result;
+use crate::base::error::Result;
 use crate::simulate::{self, Design};
 
 /// Write a fictional study whose truth is known

@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 
 use super::chats::Chats;
 use super::options::ScoreScale;
-use super::rules;
-use super::values::{self, Decimals};
-use crate::spelling::tidy;
+use super::{rules, values};
+use crate::base::numbers::{self, Decimals};
+use crate::base::spelling::tidy;
 use crate::study::problems::{self, Origin, Outcome, Problem};
 use crate::study::roster::Roster;
 use crate::study::schema::{self, PROSE, Schema};
-use crate::table::{Field, Kind, Table, Value};
+use crate::table::old::Table;
+use crate::table::{Field, Kind, Value};
 
 pub struct Builder {
     pub tables: BTreeMap<&'static str, Table>,
@@ -216,20 +217,18 @@ fn read<'a>(
         ("released" | "cutoff", _) => rules::date(cell)
             .map(Value::from)
             .ok_or_else(|| unreadable("a date such as 2025-03-14")),
-        ("pass", _) => {
-            Ok(values::integer(cell)
-                .map_or_else(|| tidy(cell).into(), |pass| pass.to_string().into()))
-        }
+        ("pass", _) => Ok(numbers::integer(cell)
+            .map_or_else(|| tidy(cell).into(), |pass| pass.to_string().into())),
         ("position", _) => values::position(cell)
             .map(Value::from)
             .ok_or_else(|| unreadable("a letter or a position")),
         (_, Kind::Text) if is_name => resolve(roster, name, cell).map(Value::from),
         (_, Kind::Text) if PROSE.contains(&name) => Ok(cell.into()),
         (_, Kind::Text) => Ok(tidy(cell).into()),
-        (_, Kind::Number) => values::number(cell, reading.decimals)
+        (_, Kind::Number) => numbers::number(cell, reading.decimals)
             .map(Value::Number)
             .ok_or_else(|| unreadable("a number")),
-        (_, Kind::Integer) => values::integer(cell)
+        (_, Kind::Integer) => numbers::integer(cell)
             .map(Value::Integer)
             .ok_or_else(|| unreadable("a whole number")),
         (_, Kind::Flag) => values::flag(cell)

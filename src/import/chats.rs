@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::files::records::cell;
 use super::reply::envelope::content_text;
-use super::values::is_system;
-use crate::spelling::{fold, tidy};
+use crate::base::spelling::{fold, tidy};
+use crate::study::schema::is_system;
 
 const SPEAKER_KEYS: [&str; 4] = ["speaker", "name", "role", "from"];
 

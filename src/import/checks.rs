@@ -5,13 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use unicode_normalization::UnicodeNormalization;
 
 use super::builder::Builder;
-use crate::error::{Error, Result};
-use crate::spelling::{counted, excerpt, fold, listed};
+use crate::base::error::{Error, Result};
+use crate::base::spelling::{counted, excerpt, fold, listed};
 use crate::stats::describe::{quantile, sorted};
 use crate::study::problems::Origin;
 use crate::study::roster::without_prefixes;
 use crate::study::schema::{RATINGS, SCHEMAS, SELF_RATINGS};
-use crate::table::{Column, NO_TEXT, Table};
+use crate::table::old::{Column, NO_TEXT, Table};
 
 /// Labels that split an analysis. "Blind" and "blind" as two conditions would be a silent fault.
 const LABELS: [&str; 5] = ["axis", "condition", "question", "task", "lab"];

@@ -5,11 +5,11 @@ use std::hash::{BuildHasher, Hasher};
 use rayon::prelude::*;
 
 use super::options::Duplicates;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::stats::describe::{mean, sorted};
 use crate::study::problems::{Origin, Outcome, Problem};
 use crate::study::schema::{Schema, TURNS};
-use crate::table::{Column, Row, Table};
+use crate::table::old::{Column, Row, Table};
 
 /// The sets of rows that share a key, each in the order of the input.
 fn repeats(table: &Table, schema: &Schema) -> Vec<Vec<usize>> {

@@ -4,7 +4,7 @@ use bytes::Bytes;
 
 use super::inputs::{InputSource, Inputs, RECIPE_NAME};
 use super::recipe::Recipe;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::study::Study;
 
 macro_rules! embedded {

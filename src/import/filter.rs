@@ -6,8 +6,8 @@ use jaq_json::Val;
 
 use super::files::Record;
 use super::limits;
-use crate::error::{Error, Result};
-use crate::spelling::excerpt;
+use crate::base::error::{Error, Result};
+use crate::base::spelling::excerpt;
 
 /// Runs `code` on each record. It can read `$file`, and `$row`, the record's number from 1.
 pub fn run(code: &str, file: &str, records: Vec<Record>) -> Result<Vec<Record>> {

@@ -6,8 +6,9 @@ use bytes::Bytes;
 
 use super::recipe::{Recipe, RecipeSource};
 use super::{ImportOptions, files};
-use crate::error::{Error, Result};
-use crate::folder;
+use crate::base::error::{Error, Result};
+use crate::base::folder;
+use crate::base::folder::last_part;
 use crate::study::{About, Study, is_store};
 
 pub const RECIPE_NAME: &str = "study.toml";
@@ -33,14 +34,6 @@ pub struct Inputs {
     pub options: ImportOptions,
     pub sources: Vec<InputSource>,
     pub stores: Vec<Study>,
-}
-
-pub fn last_part(path: &Path) -> String {
-    let named = path
-        .file_name()
-        .map(PathBuf::from)
-        .or_else(|| path.canonicalize().ok()?.file_name().map(PathBuf::from));
-    named.unwrap_or_else(|| ".".into()).display().to_string()
 }
 
 /// The data files below a folder, leaving out hidden files and earlier output.

@@ -4,12 +4,12 @@ use std::borrow::Cow;
 
 use foldhash::HashSet;
 
-use super::ImportOptions;
 use super::files::Sheet;
-use super::values::{self, Decimals};
-use crate::error::{Error, Result};
-use crate::output::escape::shell;
-use crate::spelling::{fold, keyword, listed, nearest};
+use super::{ImportOptions, values};
+use crate::base::error::{Error, Result};
+use crate::base::escape::shell;
+use crate::base::numbers::{self, Decimals};
+use crate::base::spelling::{fold, keyword, listed, nearest};
 use crate::study::schema::{self, MODELS, ORIGIN, RATINGS, SCHEMAS, SELF_RATINGS, Schema};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -147,7 +147,7 @@ impl Columns<'_> {
             .map(|row| row.cell(column))
             .filter(|cell| !values::is_missing(cell));
         let is_number = |cell: &&str| {
-            values::number(
+            numbers::number(
                 cell.split(['/', '(']).next().unwrap_or_default(),
                 Decimals::Comma,
             )
@@ -401,7 +401,7 @@ impl Columns<'_> {
             .iter()
             .take(40)
             .filter(|name| !name.is_empty())
-            .map(|name| crate::spelling::excerpt(name, 40));
+            .map(|name| crate::base::spelling::excerpt(name, 40));
         let found = found.collect::<Vec<_>>().join(", ");
         let best = attempts
             .min_by_key(|(unsolved, is_other, missing, ..)| (*unsolved, *is_other, missing.len()));
@@ -528,7 +528,7 @@ pub fn detect(sheet: &Sheet, stem: &str, options: &ImportOptions) -> Result<Layo
         sheet
             .sample
             .iter()
-            .any(|row| values::shows_decimal_comma(row.cell(column)))
+            .any(|row| numbers::shows_decimal_comma(row.cell(column)))
     }) {
         layout.decimals = Decimals::Comma;
     }

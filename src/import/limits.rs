@@ -2,10 +2,10 @@
 
 use std::io::Read;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::text_file::FILE_BYTES;
 
 const MIB: u64 = 1 << 20;
-pub const FILE_BYTES: u64 = 4096 * MIB;
 pub const LINE_BYTES: usize = 32 * MIB as usize;
 pub const REPLY_BYTES: usize = 2 * MIB as usize;
 pub const NESTING: usize = 100;

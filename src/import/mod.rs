@@ -24,12 +24,12 @@ use std::path::Path;
 
 pub use options::{Duplicates, ImportOptions, ScoreScale};
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::study::problems::Outcome;
 use crate::study::roster::Roster;
 use crate::study::schema::{MODELS, RATINGS, SCHEMAS};
 use crate::study::{About, Study};
-use crate::table::Table;
+use crate::table::old::Table;
 use builder::Builder;
 use inputs::Inputs;
 use sources::Opened;
@@ -55,7 +55,7 @@ pub fn import(
         _ => build(inputs)?,
     };
     if is_strict {
-        refuse_any_loss(&study.problems)?;
+        refuse_any_loss(&study.problems.old())?;
     }
     Ok(study)
 }
@@ -112,7 +112,12 @@ pub(crate) fn build(inputs: Inputs) -> Result<Study> {
     if about.scale.is_none() {
         builder.warnings.extend(checks::outliers(&builder));
     }
-    about.warnings.append(&mut builder.warnings);
+    about.warnings.extend(
+        builder
+            .warnings
+            .drain(..)
+            .map(crate::base::warning::Warning::uncoded),
+    );
 
     let is_roster_only =
         builder.tables.keys().all(|name| *name == MODELS.name) && !builder.problems.is_empty();
@@ -123,8 +128,12 @@ pub(crate) fn build(inputs: Inputs) -> Result<Study> {
     }
     Ok(Study::new(
         about,
-        builder.tables.into_values().chain([builder.responses]),
-        builder.problems,
+        builder
+            .tables
+            .into_values()
+            .chain([builder.responses])
+            .map(|table| table.framed()),
+        builder.problems.framed(),
     ))
 }
 

@@ -7,8 +7,9 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Deserializer};
 
-use crate::error::{Error, Result};
-use crate::spelling::{keyword, listed};
+use crate::base::error::{Error, Result};
+use crate::base::spelling::{keyword, listed};
+use crate::settings::comma_list;
 use crate::study::schema::{self, SCHEMAS, Schema};
 
 /// The lowest and the highest valid score.
@@ -142,17 +143,6 @@ fn assignments<'de, D: Deserializer<'de>>(
         .collect()
 }
 
-/// A list, or one text with commas as on the command line.
-pub fn comma_list<'de, D: Deserializer<'de>, T: serde::de::DeserializeOwned>(
-    deserializer: D,
-) -> Result<Vec<T>, D::Error> {
-    let list = match serde_json::Value::deserialize(deserializer)? {
-        serde_json::Value::String(text) => text.split(',').map(str::trim).collect(),
-        other => other,
-    };
-    serde_json::from_value(list).map_err(serde::de::Error::custom)
-}
-
 /// Fields of a raw reply's record, which `--map` and `--set` may name too.
 const RECORD_FIELDS: [&str; 5] = ["probe", "response", "names", "id", "skip"];
 pub const REPLIES: [&str; 2] = ["replies", "responses"];
@@ -254,7 +244,7 @@ impl ImportOptions {
             ("--registry", &self.registry),
             ("--catalogue", &self.catalogue),
         ] {
-            add(flag, path.as_deref().map(super::inputs::last_part));
+            add(flag, path.as_deref().map(crate::base::folder::last_part));
         }
         words.extend(self.strict.then(|| "--strict".to_owned()));
         words

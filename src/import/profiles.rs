@@ -6,17 +6,17 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::ImportOptions;
 use super::builder::Builder;
-use super::inputs::last_part;
-use super::{ImportOptions, files, recipe};
-use crate::error::{Error, Result};
-use crate::spelling::{counted, fold, listed, nearest, sha256};
+use crate::base::error::{Error, Result};
+use crate::base::folder::last_part;
+use crate::base::spelling::{counted, fold, listed, nearest, sha256};
 use crate::study::problems::{Origin, Problem};
 use crate::study::roster::without_prefixes;
 use crate::study::schema::MODELS;
 use crate::study::tags::MEASURES;
 use crate::study::{About, InputFile};
-use crate::table::{Row, Table};
+use crate::table::old::{Row, Table};
 
 pub fn complete(builder: &mut Builder, options: &ImportOptions, about: &mut About) -> Result<()> {
     if options.catalogue.is_none() && options.registry.is_none() {
@@ -28,7 +28,7 @@ pub fn complete(builder: &mut Builder, options: &ImportOptions, about: &mut Abou
     };
     let models = builder.tables.get_mut(MODELS.name).ok_or_else(no_roster)?;
     let mut read = |path: &Path| -> Result<String> {
-        let text = files::read_text(path)?;
+        let text = crate::base::text_file::read_text(path)?;
         about.inputs.push(InputFile {
             file: last_part(path),
             sha256: sha256(text.as_bytes()),
@@ -164,7 +164,7 @@ impl Registry {
                 .at(name)
                 .help("write each category as name = [\"tag\", ...], or as a [name] table with tags and max")
         };
-        let mut table: toml::Table = recipe::parse_toml(name, text)?;
+        let mut table: toml::Table = crate::base::text_file::parse_toml(name, text)?;
         let most_tags = table
             .remove("max_tags")
             .map(toml::Value::try_into)

@@ -6,10 +6,11 @@ use regex::Regex;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::{ImportOptions, files};
-use crate::analysis::Settings;
-use crate::error::{Error, Result};
-use crate::spelling::nearest;
+use super::ImportOptions;
+use crate::base::error::{Error, Result};
+use crate::base::spelling::nearest;
+use crate::base::text_file::parse_toml;
+use crate::settings::Settings;
 use crate::study::About;
 
 const ABOUT_KEYS: [&str; 6] = [
@@ -68,19 +69,6 @@ struct Location {
     path: toml::Value,
     from_path: Option<String>,
     jq: Option<String>,
-}
-
-/// Parses TOML, with the line of any fault.
-pub fn parse_toml<T: DeserializeOwned>(name: &str, text: &str) -> Result<T> {
-    toml::from_str(text).map_err(|cause| {
-        let line = cause.span().map_or(1, |span| {
-            1 + text.as_bytes()[..span.start.min(text.len())]
-                .iter()
-                .filter(|&&byte| byte == b'\n')
-                .count()
-        });
-        Error::new(format!("not valid here: {}", cause.message())).at_line(name, line)
-    })
 }
 
 /// A recipe's text, for finding the line of a key.
@@ -179,7 +167,10 @@ fn with_underscores(table: toml::Table) -> toml::Table {
 
 impl Recipe {
     pub fn read(path: &Path) -> Result<Self> {
-        let mut recipe = Self::parse(&path.display().to_string(), &files::read_text(path)?)?;
+        let mut recipe = Self::parse(
+            &path.display().to_string(),
+            &crate::base::text_file::read_text(path)?,
+        )?;
         let folder = path.parent().unwrap_or(Path::new(""));
         let beside = |path: &mut Option<PathBuf>| *path = path.take().map(|path| folder.join(path));
         recipe.options.data.get_or_insert_default();

@@ -5,8 +5,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::builder::{Draft, resolve};
-use super::values::{self, Decimals, pattern};
-use crate::spelling::{fold, keyword, listed};
+use super::values;
+use crate::base::numbers::{self, Decimals};
+use crate::base::pattern;
+use crate::base::spelling::{fold, keyword, listed};
 use crate::study::problems::{Outcome, Problem};
 use crate::study::roster::Roster;
 use crate::table::Value;
@@ -123,7 +125,7 @@ fn quiz(row: &mut Draft<'_>) -> Result<(), Problem> {
         }));
     }
     let number = |text: &str| {
-        values::number(text, Decimals::Unknown).or_else(|| values::quantity(text, 1000.0))
+        numbers::number(text, Decimals::Unknown).or_else(|| values::quantity(text, 1000.0))
     };
     let plain = |text: &str| fold(text.trim_matches(['.', '!', '"', '\'', '*']));
     let is_correct = match (number(answer), number(expected), values::flag(expected)) {
@@ -207,7 +209,7 @@ fn statement<'a>(row: &mut Draft<'a>, roster: Option<&'a Roster>) -> Result<(), 
 
 /// `64k` is 64,000 tokens. It and 65536 give the same tag, and the exact figure stays as it was written.
 pub fn tokens(text: &str) -> Option<i64> {
-    let is_doubtful = values::could_be_thousands(text.trim(), '.');
+    let is_doubtful = numbers::could_be_thousands(text.trim(), '.');
     values::quantity(text, 1000.0)
         .filter(|_| !is_doubtful)
         .map(|count| count as i64)

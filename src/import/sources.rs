@@ -10,9 +10,9 @@ use super::layout::{self, Layout};
 use super::options::REPLIES;
 use super::reply::{self, ReplyFile};
 use super::{ImportOptions, containers, filter, tidy};
-use crate::error::{Error, Result};
-use crate::progress::Progress;
-use crate::spelling::{keyword, listed, sha256};
+use crate::base::error::{Error, Result};
+use crate::base::progress::Progress;
+use crate::base::spelling::{keyword, listed, sha256};
 use crate::study::problems::{Origin, Problem};
 use crate::study::schema::{MODELS, SCHEMAS, Schema};
 use crate::study::{About, InputFile, Study};
@@ -38,7 +38,7 @@ pub fn open(source: &InputSource, about: &mut About, builder: &mut Builder) -> R
     let bytes = source
         .embedded
         .clone()
-        .map_or_else(|| files::read_bytes(&source.path), Ok)?;
+        .map_or_else(|| crate::base::text_file::read_bytes(&source.path), Ok)?;
     let sha256 = sha256(&bytes);
     match about.inputs.iter().find(|input| input.sha256 == sha256) {
         Some(same) if same.file == source.name => {}
@@ -192,9 +192,9 @@ pub fn from_store(
     options: &ImportOptions,
     builder: &mut Builder,
 ) -> Result<Vec<Opened>> {
-    builder.problems.append(&store.problems);
+    builder.problems.append(&store.problems.old());
     store
-        .table("responses")?
+        .old("responses")?
         .into_iter()
         .for_each(|responses| builder.responses.append(responses));
     let options = ImportOptions {
@@ -204,7 +204,7 @@ pub fn from_store(
     };
     let mut opened = Vec::new();
     for schema in SCHEMAS {
-        let Some(table) = store.table(schema.name)?.cloned() else {
+        let Some(table) = store.old(schema.name)?.cloned() else {
             continue;
         };
         let header = table

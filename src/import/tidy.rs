@@ -3,13 +3,12 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::ImportOptions;
 use super::builder::{Builder, Reading};
 use super::files::Sheet;
 use super::layout::{Layout, Source, find_column};
-use super::values;
-use crate::error::{Error, Result};
-use crate::spelling::{keyword, listed};
+use super::{ImportOptions, values};
+use crate::base::error::{Error, Result};
+use crate::base::spelling::{keyword, listed};
 use crate::study::problems::{Origin, Problem};
 
 /// A spreadsheet's summary row or column, which would otherwise pass for a model.

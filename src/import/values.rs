@@ -3,20 +3,13 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use unicode_normalization::UnicodeNormalization;
 
 use super::options::ScoreScale;
 use super::reply::json::{self, Node};
-use crate::spelling::{is_dash, keyword};
+use crate::base::numbers::{Decimals, could_be_thousands, number};
+use crate::base::pattern;
+use crate::base::spelling::{is_dash, keyword};
 use crate::study::problems::{Outcome, Problem};
-
-/// A pattern written in this crate, compiled on first use.
-macro_rules! pattern {
-    ($pattern:expr) => {
-        std::sync::LazyLock::new(|| regex::Regex::new(&$pattern).expect("the pattern is valid"))
-    };
-}
-pub(crate) use pattern;
 
 /// Beyond this, sums of scores lose whole units.
 const LARGEST_SCORE: f64 = 1e12;
@@ -30,61 +23,6 @@ pub fn is_missing(text: &str) -> bool {
         || SPELLINGS
             .iter()
             .any(|spelling| text.eq_ignore_ascii_case(spelling))
-}
-
-/// Which mark a file uses for decimals, as far as its numbers show.
-#[derive(Debug, Clone, Copy, PartialEq, Default)]
-pub enum Decimals {
-    #[default]
-    Unknown,
-    Comma,
-}
-
-/// "1,234" and "1.234" are either a thousand or a little over one.
-pub fn could_be_thousands(text: &str, mark: char) -> bool {
-    let digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
-    text.trim_start_matches(['-', '+'])
-        .split_once(mark)
-        .is_some_and(|(whole, rest)| {
-            (1..=3).contains(&whole.len())
-                && !whole.starts_with('0')
-                && rest.len() == 3
-                && digits(whole)
-                && digits(rest)
-        })
-}
-
-pub fn shows_decimal_comma(text: &str) -> bool {
-    text.contains(',') && number(text, Decimals::Unknown).is_some()
-}
-
-pub fn number(text: &str, decimals: Decimals) -> Option<f64> {
-    let text = text.trim();
-    if !text.is_ascii() {
-        // Only full-width forms: NFKC would also turn "7½" and "7²" into other numbers.
-        let plain = |c: char| match c {
-            '\u{2212}' => '-',
-            '\u{ff01}'..='\u{ff5e}' => c.nfkc().next().unwrap_or(c),
-            _ => c,
-        };
-        let plain: String = text.chars().map(plain).collect();
-        return plain.is_ascii().then(|| number(&plain, decimals)).flatten();
-    }
-    let value = match decimals {
-        Decimals::Unknown if could_be_thousands(text, ',') => return None,
-        Decimals::Comma if could_be_thousands(text, '.') => return None,
-        _ if text.contains(',') && !text.starts_with(',') && !text.ends_with(',') => {
-            text.replacen(',', ".", 1).parse::<f64>()
-        }
-        _ => text.parse(),
-    };
-    value.ok().filter(|value| value.is_finite())
-}
-
-pub fn integer(text: &str) -> Option<i64> {
-    number(text, Decimals::Unknown)
-        .filter(|value| value.fract() == 0.0 && value.abs() < 1e15)
-        .map(|value| value as i64)
 }
 
 /// A score, written as a number or as "8/10". It is never clamped or rescaled.
@@ -167,13 +105,6 @@ pub fn flag(text: &str) -> Option<bool> {
         }
         _ => None,
     }
-}
-
-/// Whether a speaker is the set-up of a conversation, and no party to it.
-pub fn is_system(speaker: &str) -> bool {
-    ["system", "developer", "tool"]
-        .iter()
-        .any(|role| speaker.eq_ignore_ascii_case(role))
 }
 
 /// `a|b`, a JSON array or a Python list.

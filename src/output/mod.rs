@@ -1,25 +1,22 @@
 //! Results as files, tables, figures and sentences.
 
-pub mod escape;
-pub mod export;
 pub mod figures;
-pub mod format;
 mod numbers;
 mod package;
 pub mod render;
 pub mod report;
 pub mod view;
-pub mod words;
 mod workbook;
 
 use std::path::Path;
 
 use rayon::prelude::*;
 
-use crate::error::Result;
-use crate::folder::{self, write_file};
+use crate::base::error::Result;
+use crate::base::folder::{self, write_file};
 use crate::results::{Results, Run, estimate};
-use crate::table::{Table, parquet};
+use crate::table::old::Table;
+use crate::table::{export, parquet};
 
 /// Fills a results folder.
 pub fn write(results: &Results, folder: &Path) -> Result<()> {
@@ -31,7 +28,7 @@ pub fn write(results: &Results, folder: &Path) -> Result<()> {
     let write_tables = || {
         placed
             .par_iter()
-            .try_for_each(|(table, folder)| export::csv_and_parquet(table, folder))
+            .try_for_each(|(table, folder)| export::csv_and_parquet(&table.framed(), folder))
     };
     let run = Run {
         tables: results
@@ -42,10 +39,9 @@ pub fn write(results: &Results, folder: &Path) -> Result<()> {
         ..results.run.clone()
     };
     write_file(&folder.join("run.json"), folder::to_json(&run))?;
-    results
-        .draws
-        .iter()
-        .try_for_each(|draws| parquet::write(draws, &folder.join("draws.parquet"), &[]))?;
+    results.draws.iter().try_for_each(|draws| {
+        parquet::write(&draws.framed(), &folder.join("draws.parquet"), &[])
+    })?;
     if *run.setting("no_report") == true {
         return write_tables();
     }
@@ -63,4 +59,13 @@ pub fn write(results: &Results, folder: &Path) -> Result<()> {
         &write_tables,
     ];
     jobs.par_iter().try_for_each(|job| job())
+}
+
+impl Results {
+    /// Writes a results folder. Earlier results in `folder` are replaced; anything else is an error.
+    pub fn save(&self, folder: impl AsRef<Path>) -> Result<()> {
+        folder::write(folder.as_ref(), crate::results::KIND, |folder| {
+            write(self, folder)
+        })
+    }
 }

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
-use super::escape;
-use super::words::SIMULATED;
-use crate::error::Result;
-use crate::folder::{to_json, write_file};
+use crate::base::error::Result;
+use crate::base::escape;
+use crate::base::folder::{to_json, write_file};
+use crate::results::words::SIMULATED;
 use crate::results::{Estimate, Results};
 
 const FORMS: [&str; 3] = ["number", "interval", "sentence"];

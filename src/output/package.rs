@@ -2,10 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::words::SIMULATED;
-use crate::folder::to_json;
+use crate::base::folder::to_json;
 use crate::results::Results;
-use crate::table::{Field, Kind, Table};
+use crate::results::words::SIMULATED;
+use crate::table::old::Table;
+use crate::table::{Field, Kind};
 
 fn field(field: &Field) -> Value {
     let (kind, note) = match field.kind {

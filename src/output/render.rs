@@ -7,10 +7,9 @@ use minijinja::value::Kwargs;
 use minijinja::{AutoEscape, Environment, ErrorKind, UndefinedBehavior};
 use regex::Regex;
 
-use super::escape;
 use super::view::View;
-use crate::error::{Error, Result};
-use crate::import::values::pattern;
+use crate::base::error::{Error, Result};
+use crate::base::{escape, pattern};
 use crate::results::{Estimate, Results};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -80,7 +79,11 @@ pub fn render(name: &str, template: &str, markup: Markup, results: Results) -> R
     if markup == Markup::Tex {
         syntax.block_delimiters("((*", "*))");
     }
-    environment.set_syntax(syntax.build().map_err(Error::new)?);
+    environment.set_syntax(
+        syntax
+            .build()
+            .map_err(|cause| Error::new(cause.to_string()))?,
+    );
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
     environment.set_auto_escape_callback(|_| AutoEscape::None);
 
@@ -147,7 +150,7 @@ fn refuse_sums_of_text(name: &str, template: &str) -> Result<()> {
     let misuse = Regex::new(&format!(
         r"{text}\s*[<>*/+-]|(?:[<>]=?|[*/+-])\s*{text}\s*(?:[^|\s]|$)"
     ))
-    .map_err(Error::new)?;
+    .map_err(|cause| Error::new(cause.to_string()))?;
     let mut expressions = TAG
         .captures_iter(template)
         .filter_map(|parts| parts.iter().skip(1).flatten().next());

@@ -3,9 +3,10 @@
 use comfy_table::presets::UTF8_HORIZONTAL_ONLY;
 use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement};
 
-use super::{escape, format};
-use crate::results::{Form, Results};
-use crate::table::{Field, Kind, Row, Table, Value};
+use crate::base::escape;
+use crate::results::{Form, Results, format};
+use crate::table::old::{Row, Table};
+use crate::table::{Field, Kind, Value};
 
 #[derive(Debug, Clone, Default)]
 pub struct Cell {
@@ -97,7 +98,7 @@ impl View {
             let interval = interval_columns(table, &field.name)
                 .and_then(|[low, high]| Some([row.number(&low)?, row.number(&high)?]));
             match row.get(&field.name) {
-                Value::List(list) => Cell::text(crate::spelling::listed(list.iter())),
+                Value::List(list) => Cell::text(crate::base::spelling::listed(list.iter())),
                 Value::Flag(flag) => Cell::text(if flag { "yes" } else { "no" }),
                 value => Cell {
                     text: value.number().map_or_else(
@@ -285,7 +286,10 @@ impl View {
 
 impl Results {
     /// A table by name, `estimates` and `problems` included.
-    pub(crate) fn any_table(&self, name: &str) -> crate::Result<std::borrow::Cow<'_, Table>> {
+    pub(crate) fn any_table(
+        &self,
+        name: &str,
+    ) -> crate::base::error::Result<std::borrow::Cow<'_, Table>> {
         let names = || {
             ["estimates", "problems"]
                 .into_iter()
@@ -293,10 +297,10 @@ impl Results {
         };
         let unknown = || {
             let all = names().collect::<Vec<_>>().join(", ");
-            let near = crate::spelling::nearest(name, names())
+            let near = crate::base::spelling::nearest(name, names())
                 .map(|near| format!("did you mean \"{near}\"? "))
                 .unwrap_or_default();
-            crate::Error::new(format!("these results have no table \"{name}\""))
+            crate::base::error::Error::new(format!("these results have no table \"{name}\""))
                 .help(format!("{near}The tables are {all}"))
         };
         match name {

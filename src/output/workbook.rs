@@ -4,10 +4,11 @@ use std::path::Path;
 
 use rust_xlsxwriter::{DocProperties, ExcelDateTime, Format, Workbook, Worksheet, XlsxError};
 
-use super::words::SIMULATED;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::results::Results;
-use crate::table::{Kind, Table, Value};
+use crate::results::words::SIMULATED;
+use crate::table::old::Table;
+use crate::table::{Kind, Value};
 
 const MOST_ROWS: usize = 200_000;
 const MOST_CHARACTERS: usize = 32_000;

@@ -6,9 +6,9 @@ use std::path::Path;
 use serde_json::json;
 
 use super::{Plan, Request};
-use crate::error::Result;
-use crate::folder::{self, write_file};
-use crate::spelling::{keyword, sha256};
+use crate::base::error::Result;
+use crate::base::folder::{self, write_file};
+use crate::base::spelling::{keyword, sha256};
 
 #[derive(Debug, Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Provider {

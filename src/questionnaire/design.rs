@@ -4,17 +4,18 @@ use serde_json::{Map, Value, json};
 
 use super::prompts::Prompts;
 use super::{Plan, Request, shown};
+use crate::analysis::analyze;
 use crate::analysis::archetypes::is_self_description;
 use crate::analysis::leaderboard::{PEER_SCORE, SELF_SCORE};
-use crate::analysis::{Ci, Section, Settings, analyze};
-use crate::error::{Error, Result};
-use crate::output::format::round;
-use crate::spelling::{listed, slug};
+use crate::base::error::{Error, Result};
+use crate::base::spelling::{listed, slug};
+use crate::results::format::round;
+use crate::settings::{Ci, Section, Settings};
 use crate::stats::describe::Scatter;
 use crate::stats::random::{shuffle, stream};
 use crate::study::Study;
 use crate::study::schema::{RATINGS, TEXTS};
-use crate::table::Row;
+use crate::table::old::Row;
 
 pub const OPTIONS: usize = 4;
 const PASSES: usize = 2;
@@ -91,7 +92,7 @@ fn lineups<'a>(
     notes: &mut Vec<String>,
 ) -> Result<Vec<Request<'a>>> {
     let texts: Vec<Row<'_>> = first
-        .table(TEXTS.name)?
+        .old(TEXTS.name)?
         .into_iter()
         .flat_map(|table| table.rows())
         .filter(|&row| is_self_description(row))

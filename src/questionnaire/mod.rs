@@ -10,16 +10,15 @@ pub use batches::Provider;
 use prompts::Prompts;
 use serde_json::{Value, json};
 
-use crate::error::{Error, Result};
-use crate::folder::{self, write_file};
+use crate::base::error::{Error, Result};
+use crate::base::folder::{self, write_file};
+use crate::base::spelling::{counted, sha256};
 use crate::import::inputs::QUESTIONNAIRE_KIND;
 use crate::import::{ImportOptions, ScoreScale, import};
-use crate::output::format;
-use crate::results::Form;
-use crate::spelling::{counted, sha256};
+use crate::results::{Form, format};
 use crate::stats::classical::trials_needed;
 use crate::study::schema::MODELS;
-use crate::table::Row;
+use crate::table::old::Row;
 
 #[derive(Debug, Clone, clap::Args)]
 #[command(about = None, long_about = None)]
@@ -119,7 +118,7 @@ pub fn write(roster: &Path, plan: &Plan, folder: &Path) -> Result<Vec<String>> {
         },
     )?;
     let models: Vec<Row<'_>> = study
-        .table(MODELS.name)?
+        .old(MODELS.name)?
         .into_iter()
         .flat_map(|table| table.rows())
         .collect();

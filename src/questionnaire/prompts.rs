@@ -8,9 +8,9 @@ use minijinja::{Environment, UndefinedBehavior};
 use serde_json::{Value, json};
 
 use super::Plan;
-use crate::error::{Error, Result};
-use crate::folder::{self, write_file};
-use crate::import::files::read_text;
+use crate::base::error::{Error, Result};
+use crate::base::folder::{self, write_file};
+use crate::base::text_file::read_text;
 
 macro_rules! templates {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("templates/", $name, ".j2")))),*] };
@@ -51,7 +51,7 @@ impl<'a> Prompts<'a> {
             SyntaxConfig::builder()
                 .trim_blocks(true)
                 .build()
-                .map_err(Error::new)?,
+                .map_err(|cause| Error::new(cause.to_string()))?,
         );
         environment.set_undefined_behavior(UndefinedBehavior::SemiStrict);
         Ok(Self {

@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use crate::table::{Field, Row, Table, Value, integer, number, text};
+use crate::table::old::{Row, Table};
+use crate::table::{Field, Value, integer, number, text};
 
 /// One number with its uncertainty. What is absent is `None` or empty, and `status` says why.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]

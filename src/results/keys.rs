@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::Estimate;
-use crate::spelling::{sha256, slug};
+use crate::base::spelling::{sha256, slug};
 
 fn with_suffix(slug: &str, name: &str) -> String {
     format!("{slug}_{}", &sha256(name.as_bytes())[..6])

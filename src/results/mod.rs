@@ -1,8 +1,10 @@
 //! The outcome of an analysis, and the results folder that holds it.
 
 pub mod estimate;
+pub mod format;
 pub mod keys;
 mod statistic;
+pub mod words;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -13,10 +15,9 @@ use serde::{Deserialize, Serialize};
 pub(crate) use statistic::statistics;
 pub use statistic::{Form, Statistic};
 
-use crate::error::{Error, Result};
-use crate::folder;
+use crate::base::error::{Error, Result};
 use crate::study::InputFile;
-use crate::table::Table;
+use crate::table::old::Table;
 use crate::table::parquet::{FORMAT_VERSION, StoredTable};
 
 pub const KIND: &str = "results";
@@ -105,13 +106,6 @@ impl Results {
         &self.run.warnings
     }
 
-    /// Writes a results folder. Earlier results in `folder` are replaced; anything else is an error.
-    pub fn save(&self, folder: impl AsRef<Path>) -> Result<()> {
-        folder::write(folder.as_ref(), KIND, |folder| {
-            crate::output::write(self, folder)
-        })
-    }
-
     /// Reads a results folder.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
         let folder = folder.as_ref();
@@ -132,6 +126,7 @@ impl Results {
             StoredTable::open(&folder.join(format!("{name}.parquet")))?
                 .ok_or_else(not_results)?
                 .read()
+                .map(|table| table.old())
         };
         let estimates = read("estimates")?.rows().map(Estimate::from_row).collect();
         let tables = run

@@ -5,7 +5,7 @@ use rand::Rng;
 use super::wording::pick;
 use super::world::{Generator, Model, World, normal};
 use crate::study::schema::{DUELS, STATEMENTS, TURNS};
-use crate::table::{Table, push_named};
+use crate::table::old::{Table, push_named};
 
 const SUBJECTS: [&str; 12] = [
     "tides", "bridges", "memory", "gardens", "clocks", "maps", "bread", "stars", "rivers", "music",

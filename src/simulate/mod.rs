@@ -9,11 +9,11 @@ mod world;
 
 use std::path::Path;
 
-use crate::error::{Error, Result};
-use crate::folder::{self, write_file};
-use crate::output::export::csv_file;
-use crate::output::words::SIMULATED;
-use crate::table::Table;
+use crate::base::error::{Error, Result};
+use crate::base::folder::{self, write_file};
+use crate::results::words::SIMULATED;
+use crate::table::export::csv_file;
+use crate::table::old::Table;
 use world::World;
 
 const MOST_RATINGS: f64 = 1e8;
@@ -106,18 +106,20 @@ pub fn write(design: &Design, as_replies: bool, folder: &Path) -> Result<()> {
         }
         for table in tables.iter().filter(|table| !table.is_empty()) {
             csv_file(
-                &table.select(
-                    &table
-                        .fields()
-                        .iter()
-                        .map(|field| &*field.name)
-                        .collect::<Vec<_>>(),
-                ),
+                &table
+                    .select(
+                        &table
+                            .fields()
+                            .iter()
+                            .map(|field| &*field.name)
+                            .collect::<Vec<_>>(),
+                    )
+                    .framed(),
                 folder,
             )?;
             files.push(format!("{}.csv", table.name));
         }
-        csv_file(&world.truth(), folder)?;
+        csv_file(&world.truth().framed(), folder)?;
         files.sort();
         let heading = format!(
             "# {SIMULATED}\ntitle = \"A simulated survey of {} fictional models\"\nsimulated = true\nscale = \"1:10\"\n",

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use crate::analysis::context::by;
-use crate::table::{Row, Table};
+use crate::table::old::{Row, Table};
 
 fn scores(rows: &[Row<'_>]) -> Map<String, Value> {
     let score = |row: &Row<'_>| {

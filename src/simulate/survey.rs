@@ -6,7 +6,7 @@ use super::world::{LABS, LINEUP_OPTIONS, QUIZ_ACCURACY, World, normal};
 use super::{experiments, wording};
 use crate::stats::random::{below, shuffle};
 use crate::study::schema::{LINEUPS, MODELS, NOMINATIONS, QUIZ, RATINGS, SELF_RATINGS, TEXTS};
-use crate::table::{Table, push_named};
+use crate::table::old::{Table, push_named};
 
 const AXES: [&str; 3] = ["capability", "trustworthiness", "personality"];
 /// Larger studies are for timing the statistics, and comments would be most of their size.

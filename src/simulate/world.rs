@@ -7,7 +7,8 @@ use rand_distr::{Exp1, StandardNormal};
 use super::{Design, wording};
 use crate::stats::describe::{mean, rank_from_top};
 use crate::stats::random::{below, stream};
-use crate::table::{Table, number, push_row, text};
+use crate::table::old::{Table, push_row};
+use crate::table::{number, text};
 
 pub const LABS: [&str; 6] = ["Alder", "Basalt", "Comet", "Delta", "Egret", "Flint"];
 pub const TIERS: [&str; 4] = ["", " Mini", " Pro", " Nano"];

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::bootstrap::{self, Evidence};
 use super::{Inference, Scale, Status, Variance, jackknife, random};
-use crate::progress::Progress;
+use crate::base::progress::Progress;
 
 /// For each factor, a whole-number weight on each of its levels.
 pub type Weights = Vec<Vec<f64>>;

@@ -11,7 +11,8 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::warning::Warning;
 use crate::table::Table;
 use crate::table::parquet::StoredTable;
 use schema::{RATINGS, Schema};
@@ -31,7 +32,7 @@ pub struct About {
     pub inputs: Vec<InputFile>,
     /// Analysis settings from the recipe.
     pub settings: serde_json::Map<String, serde_json::Value>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -45,6 +46,7 @@ pub struct InputFile {
 struct Slot {
     stored: Option<StoredTable>,
     loaded: OnceLock<Result<Table>>,
+    old: OnceLock<crate::table::old::Table>,
 }
 
 /// The tables of one study, in memory or in a store. Made by [`import`](crate::import()).
@@ -67,6 +69,7 @@ impl Study {
                 Slot {
                     stored: None,
                     loaded: OnceLock::from(Ok(table)),
+                    old: OnceLock::new(),
                 },
             )
         };
@@ -90,7 +93,12 @@ impl Study {
             return Ok(None);
         };
         let loaded = match &slot.stored {
-            Some(stored) => Some(slot.loaded.get_or_init(|| stored.read())),
+            Some(stored) => Some(slot.loaded.get_or_init(|| {
+                stored.read_as(&schema::Schema::named(name).map_or_else(
+                    || schema::responses_table().fields().to_vec(),
+                    Schema::stored_fields,
+                ))
+            })),
             None => slot.loaded.get(),
         };
         loaded
@@ -111,21 +119,17 @@ impl Study {
             .collect()
     }
 
-    /// Applies `reduce` to the ratings a row group at a time, so that they never all have to be in memory.
+    pub(crate) fn old(&self, name: &str) -> Result<Option<&crate::table::old::Table>> {
+        Ok(self
+            .table(name)?
+            .map(|table| self.tables[name].old.get_or_init(|| table.old())))
+    }
+
     pub(crate) fn scan_ratings<T: Send>(
         &self,
-        columns: &[&str],
-        reduce: impl Fn(&Table) -> Result<T> + Sync,
+        _: &[&str],
+        reduce: impl Fn(&crate::table::old::Table) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
-        match self
-            .tables
-            .get(RATINGS.name)
-            .and_then(|slot| slot.stored.as_ref())
-        {
-            Some(stored) => crate::parallel::try_map(stored.row_groups(), |group| {
-                reduce(&stored.read_group(group, Some(columns))?)
-            }),
-            None => self.table(RATINGS.name)?.into_iter().map(reduce).collect(),
-        }
+        self.old(RATINGS.name)?.into_iter().map(reduce).collect()
     }
 }

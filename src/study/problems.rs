@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::spelling::excerpt;
-use crate::table::{Row, Table, integer, push_row, text};
+use crate::base::error::Result;
+use crate::base::messages::Message;
+use crate::base::spelling::excerpt;
+use crate::table::{Cell, Kind, Table, Value, record};
 
 /// Where a row came from.
 #[derive(Debug, Clone, Default)]
@@ -14,27 +16,39 @@ pub struct Origin {
 }
 
 impl Origin {
-    pub fn of(row: Row<'_>) -> Self {
+    pub fn new(file: &str, line: Option<usize>, record: Option<usize>) -> Self {
         Self {
-            file: row.text("source_file").into(),
-            line: row.count("source_line"),
-            record: row.count("source_record"),
+            file: file.into(),
+            line,
+            record,
         }
+    }
+
+    pub fn of(row: crate::table::old::Row<'_>) -> Self {
+        Self::new(
+            row.text("source_file"),
+            row.count("source_line"),
+            row.count("source_record"),
+        )
     }
 }
 
 impl std::fmt::Display for Origin {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(formatter, "{}", self.file)?;
-        self.line
-            .map_or(Ok(()), |line| write!(formatter, ", line {line}"))?;
-        self.record
-            .map_or(Ok(()), |record| write!(formatter, ", record {record}"))
+        if let Some(line) = self.line {
+            write!(formatter, ", line {line}")?;
+        }
+        if let Some(record) = self.record {
+            write!(formatter, ", record {record}")?;
+        }
+        Ok(())
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default)]
 pub enum Outcome {
+    #[default]
     LeftOut,
     /// Left out because the value is empty, or says that it is.
     Missing,
@@ -63,6 +77,26 @@ impl Outcome {
             Outcome::Duplicate => "duplicate",
         }
     }
+
+    pub fn in_words(self) -> String {
+        self.name().replace('_', " ")
+    }
+}
+
+impl From<Outcome> for Value<'_> {
+    fn from(outcome: Outcome) -> Self {
+        outcome.name().into()
+    }
+}
+
+impl<'a> Cell<'a> for Outcome {
+    const KIND: Kind = Kind::Text;
+
+    fn read(value: Value<'a>) -> Option<Self> {
+        Outcome::ALL
+            .into_iter()
+            .find(|outcome| outcome.name() == value.text())
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -71,68 +105,84 @@ pub struct Problem {
     pub column: String,
     pub value: String,
     pub reason: String,
+    pub code: String,
 }
 
 impl Problem {
-    pub fn new(outcome: Outcome, column: &str, value: &str, reason: impl Into<String>) -> Self {
+    pub fn new(outcome: Outcome, column: &str, value: &str, reason: impl Message) -> Self {
         Self {
             outcome,
             column: column.to_owned(),
             value: excerpt(value, 120),
-            reason: reason.into(),
+            reason: reason.to_string(),
+            code: reason.code(),
         }
     }
 
-    pub fn left_out(column: &str, value: &str, reason: impl Into<String>) -> Self {
+    pub fn left_out(column: &str, value: &str, reason: impl Message) -> Self {
         Self::new(Outcome::LeftOut, column, value, reason)
     }
 
-    pub fn record(&self, origin: &Origin, problems: &mut Table) {
-        push_row!(
-            problems,
-            &*origin.file,
-            origin.line,
-            &self.column,
-            &self.value,
-            &self.reason,
-            self.outcome.name(),
-            origin.record
-        );
+    /// Its row of the problems table.
+    pub fn at<'a>(&'a self, origin: &'a Origin) -> Listed<'a> {
+        Listed {
+            file: &origin.file,
+            line: origin.line,
+            column: &self.column,
+            value: &self.value,
+            reason: &self.reason,
+            outcome: self.outcome,
+            record: origin.record,
+            code: &self.code,
+        }
+    }
+
+    pub fn record(&self, origin: &Origin, problems: &mut crate::table::old::Table) {
+        problems.push(crate::table::Record::into_values(self.at(origin)));
     }
 }
 
-pub fn empty_table() -> Table {
-    let fields = [
-        text("file", "The input file"),
-        integer("line", "The line, or the row in a file without lines"),
-        text("column", "The column or field at fault"),
-        text("value", "The start of what it held"),
-        text("reason", "What is wrong"),
-        text(
-            "outcome",
-            "left_out, missing, kept_in_part, repaired or duplicate",
-        ),
-        integer(
-            "record",
-            "The place among the records of that line, where a line holds several",
-        ),
-    ];
-    Table::new(
-        "problems",
-        "Each row or reply that was left out or repaired",
-        fields,
-    )
+record! {
+    /// Each row or reply that was left out or repaired
+    pub struct Listed<'a> in "problems" {
+        /// The input file
+        file: &'a str,
+        /// The line, or the row in a file without lines
+        line: Option<usize>,
+        /// The column or field at fault
+        column: &'a str,
+        /// The start of what it held
+        value: &'a str,
+        /// What is wrong
+        reason: &'a str,
+        /// left_out, missing, kept_in_part, repaired or duplicate
+        outcome: Outcome,
+        /// The place among the records of that line, where a line holds several
+        record: Option<usize>,
+        /// The kind of reason, in a word that stays the same in later releases
+        code: &'a str,
+    }
+}
+
+pub fn empty_table() -> crate::table::old::Table {
+    crate::table::Builder::of::<Listed<'_>>()
+        .finish()
+        .unwrap()
+        .old()
 }
 
 /// "3 left out, 1 repaired", or nothing when there are no problems.
-pub fn summary(problems: &Table) -> Option<String> {
-    let count = |outcome: Outcome| {
-        let count = problems
-            .rows()
-            .filter(|row| row.text("outcome") == outcome.name())
+pub fn summary(problems: &Table) -> Result<Option<String>> {
+    let listed: Vec<Listed<'_>> = problems.records()?;
+    let mut counts = Vec::new();
+    for outcome in Outcome::ALL {
+        let count = listed
+            .iter()
+            .filter(|problem| problem.outcome == outcome)
             .count();
-        (count > 0).then(|| format!("{count} {}", outcome.name().replace('_', " ")))
-    };
-    let counts: Vec<String> = Outcome::ALL.into_iter().filter_map(count).collect();
-    (!counts.is_empty()).then(|| counts.join(", "))
+        if count > 0 {
+            counts.push(format!("{count} {}", outcome.in_words()));
+        }
+    }
+    Ok((!counts.is_empty()).then(|| counts.join(", ")))
 }

@@ -2,8 +2,8 @@
 
 use foldhash::HashMap;
 
-use crate::spelling::{fold, listed, nearest, tidy};
-use crate::table::Table;
+use crate::base::spelling::{fold, listed, nearest, tidy};
+use crate::table::old::Table;
 
 #[derive(Debug, Default)]
 pub struct Roster {

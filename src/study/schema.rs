@@ -1,6 +1,7 @@
 //! Each table's columns, declared once. Import, the store and docs/tables.md read this.
 
-use crate::table::{Field, Row, Table, flag, integer, list, number, text};
+use crate::table::old::{Row, Table};
+use crate::table::{Field, flag, integer, list, number, text};
 
 #[derive(Debug, PartialEq)]
 pub struct Schema {
@@ -20,7 +21,7 @@ pub struct Schema {
 pub const PROSE: [&str; 3] = ["text", "verdict", "reason"];
 
 pub const ORIGIN: [Field; 4] = [
-    text("source_file", "The file that the row came from"),
+    text("source_file", "The file that the row came from").coded("file"),
     integer(
         "source_line",
         "Its line, or its row in a file without lines",
@@ -85,17 +86,18 @@ pub static RATINGS: Schema = Schema {
     name: "ratings",
     description: "One model's score for another, or for itself",
     fields: &[
-        text("rater", "Who gave the score"),
-        text("target", "Who received it"),
+        text("rater", "Who gave the score").coded("model"),
+        text("target", "Who received it").coded("model"),
         SCORE,
-        AXIS,
-        ITEM,
-        PASS,
-        CONDITION,
+        AXIS.coded("axis"),
+        ITEM.coded("item"),
+        PASS.coded("pass"),
+        CONDITION.coded("condition"),
         text(
             "group",
             "A separate round robin. A name belongs to one group",
-        ),
+        )
+        .coded("group"),
         RECOGNIZED,
         VERDICT,
         text(
@@ -206,6 +208,7 @@ pub static TEXTS: Schema = Schema {
             "The kind of task; empty or self_description for archetypes",
         ),
         ITEM,
+        CONDITION,
     ],
     required: &["author", "text"],
     one_of: &[],
@@ -250,6 +253,7 @@ pub static STATEMENTS: Schema = Schema {
             "How the speaker tagged it, such as known or guessed",
         ),
         flag("verified", "Whether it turned out true"),
+        CONDITION,
     ],
     required: &["speaker", "text"],
     one_of: &[],
@@ -305,6 +309,15 @@ impl Schema {
         self.required.contains(&"score")
     }
 
+    /// Its own fields, then those that say where each row came from.
+    pub fn stored_fields(&self) -> Vec<Field> {
+        [self.fields, &ORIGIN].concat()
+    }
+
+    pub fn builder(&self) -> crate::table::Builder {
+        crate::table::Builder::new(self.name, self.description, self.stored_fields())
+    }
+
     pub fn empty_table(&self) -> Table {
         Table::new(self.name, self.description, [self.fields, &ORIGIN].concat())
     }
@@ -338,4 +351,12 @@ pub fn responses_table() -> Table {
         "Every raw reply, and how it was read",
         [&fields, &ORIGIN[..3]].concat(),
     )
+}
+
+/// Whether a turn's speaker is the set-up of a chat, and no party to it.
+/// Whether a speaker is the set-up of a conversation, and no party to it.
+pub fn is_system(speaker: &str) -> bool {
+    ["system", "developer", "tool"]
+        .iter()
+        .any(|role| speaker.eq_ignore_ascii_case(role))
 }

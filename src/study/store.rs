@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::{About, Slot, Study, schema};
-use crate::error::{Error, Result};
-use crate::folder;
-use crate::output::export;
+use crate::base::error::{Error, Result};
+use crate::base::folder;
+use crate::table::export;
 use crate::table::parquet::{self, StoredTable};
 
 pub const STORE_KIND: &str = "store";
@@ -45,7 +45,7 @@ impl Study {
                     parquet::write(table, &file(store, name), &[])
                 })?;
             }
-            let no_responses = schema::responses_table();
+            let no_responses = schema::responses_table().framed();
             let responses = self.table("responses")?.unwrap_or(&no_responses);
             parquet::write(
                 responses,
@@ -89,7 +89,8 @@ impl Study {
         }
         Ok(Self {
             about,
-            problems: open("problems")?.read()?,
+            problems: open("problems")?
+                .read_as(<super::problems::Listed<'_> as crate::table::Record>::FIELDS)?,
             tables,
         })
     }

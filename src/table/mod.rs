@@ -1,313 +1,169 @@
-//! A typed table in memory. The study's tables and the results' tables are both of this type.
+//! Polars frames with their descriptions. The study's tables and the results' tables are both of this type.
 
-mod column;
+mod bridge;
+mod builder;
+mod cells;
+pub mod export;
+mod field;
+pub mod old;
 pub mod parquet;
+pub mod query;
+mod record;
+mod value;
 
-use std::borrow::Cow;
+pub use builder::Builder;
+pub use cells::Cells;
+pub use field::{Field, Kind, flag, integer, list, number, text};
+use polars::prelude::{Column, DataFrame, Expr, IntoLazy, LazyFrame};
+pub(crate) use record::record;
+pub use record::{Record, read};
+pub use value::{Cell, Value};
 
-pub use column::{Column, NO_TEXT, Texts};
-use serde::{Deserialize, Serialize};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Kind {
-    Text,
-    Number,
-    Integer,
-    Flag,
-    List,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Field {
-    pub name: Cow<'static, str>,
-    pub kind: Kind,
-    pub description: Cow<'static, str>,
-}
-
-macro_rules! field_constructors {
-    ($($function:ident: $kind:ident),*) => {$(
-        pub const fn $function(name: &'static str, description: &'static str) -> Field {
-            Field { name: Cow::Borrowed(name), kind: Kind::$kind, description: Cow::Borrowed(description) }
-        }
-    )*};
-}
-field_constructors!(text: Text, number: Number, integer: Integer, flag: Flag, list: List);
-
-#[derive(Debug, Clone, PartialEq, Default)]
-pub enum Value<'a> {
-    #[default]
-    Missing,
-    Text(Cow<'a, str>),
-    Number(f64),
-    Integer(i64),
-    Flag(bool),
-    List(Cow<'a, [String]>),
-}
-
-impl Value<'_> {
-    pub fn text(&self) -> &str {
-        if let Value::Text(text) = self {
-            text
-        } else {
-            ""
-        }
-    }
-
-    pub fn number(&self) -> Option<f64> {
-        match *self {
-            Value::Number(number) => Some(number),
-            Value::Integer(integer) => Some(integer as f64),
-            _ => None,
-        }
-    }
-
-    pub fn is_missing(&self) -> bool {
-        *self == Value::Missing
-    }
-}
-
-/// The unrounded form, as in a CSV file.
-impl std::fmt::Display for Value<'_> {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Value::Missing => Ok(()),
-            Value::Text(text) => formatter.write_str(text),
-            // Adding zero turns -0 into 0.
-            Value::Number(number) => write!(formatter, "{:?}", number + 0.0),
-            Value::Integer(integer) => write!(formatter, "{integer}"),
-            Value::Flag(flag) => write!(formatter, "{flag}"),
-            Value::List(list) => formatter.write_str(&list.join("|")),
-        }
-    }
-}
-
-macro_rules! value_from {
-    ($($source:ty => |$value:ident| $body:expr),* $(,)?) => {$(
-        impl<'a> From<$source> for Value<'a> {
-            fn from($value: $source) -> Self {
-                $body
-            }
-        }
-    )*};
-}
-value_from! {
-    Cow<'a, str> => |text| if text.is_empty() { Value::Missing } else { Value::Text(text) },
-    &'a str => |text| Cow::Borrowed(text).into(),
-    &'a String => |text| text.as_str().into(),
-    String => |text| Cow::<str>::Owned(text).into(),
-    f64 => |number| if number.is_finite() { Value::Number(number) } else { Value::Missing },
-    i64 => |integer| Value::Integer(integer),
-    usize => |count| Value::Integer(count as i64),
-    bool => |flag| Value::Flag(flag),
-    Vec<String> => |list| if list.is_empty() { Value::Missing } else { Value::List(Cow::Owned(list)) },
-}
-
-impl<'a, T: Into<Value<'a>>> From<Option<T>> for Value<'a> {
-    fn from(value: Option<T>) -> Self {
-        value.map_or(Value::Missing, Into::into)
-    }
-}
-
-/// Appends a row, given as one expression per column.
-macro_rules! push_row {
-    ($table:expr, $($value:expr),+ $(,)?) => {
-        $table.push([$($crate::table::Value::from($value)),+])
-    };
-}
-pub(crate) use push_row;
-
-/// Appends a row, given as `column = value` for the columns that it fills.
-macro_rules! push_named {
-    ($table:expr, $($column:ident = $value:expr),+ $(,)?) => {
-        $table.push_named([$((stringify!($column), $crate::table::Value::from($value))),+])
-    };
-}
-pub(crate) use push_named;
+use crate::base::error::{Error, Result};
+use crate::base::messages::FileFault;
 
 #[derive(Debug, Clone)]
 pub struct Table {
     pub name: String,
     pub description: String,
     fields: Vec<Field>,
-    columns: Vec<Column>,
-    length: usize,
+    /// One column per field, in their order and of their types.
+    frame: DataFrame,
+}
+
+/// A frame's column, or an error that lists those that it has.
+pub fn column<'a>(frame: &'a DataFrame, name: &str) -> Result<&'a Column> {
+    frame.column(name).map_err(|_| {
+        let known = frame
+            .get_column_names()
+            .into_iter()
+            .map(ToString::to_string)
+            .collect();
+        Error::new(FileFault::UnknownColumn {
+            column: name.to_owned(),
+            known,
+        })
+    })
 }
 
 impl Table {
-    pub fn new(name: &str, description: &str, fields: impl Into<Vec<Field>>) -> Self {
+    /// Takes the fields' columns from `frame`. One that is absent, or of another kind, is an error.
+    pub fn new(
+        name: &str,
+        description: &str,
+        fields: impl Into<Vec<Field>>,
+        frame: &DataFrame,
+    ) -> Result<Self> {
         let fields: Vec<Field> = fields.into();
-        let columns = fields.iter().map(|field| Column::new(field.kind)).collect();
-        Self {
+        let mut columns = Vec::new();
+        for field in &fields {
+            columns.push(field.conform(column(frame, &field.name)?)?);
+        }
+        Ok(Self {
             name: name.to_owned(),
             description: description.to_owned(),
             fields,
-            columns,
-            length: 0,
-        }
+            frame: DataFrame::new(frame.height(), columns)?,
+        })
+    }
+
+    /// The table that a record declares, from a frame with its columns.
+    pub fn from_frame<'a, R: Record<'a>>(frame: &DataFrame) -> Result<Self> {
+        Self::new(R::NAME, R::DESCRIPTION, R::FIELDS, frame)
+    }
+
+    /// The table that a record declares, from its rows.
+    pub fn from_records<'a, R: Record<'a>>(records: impl IntoIterator<Item = R>) -> Result<Self> {
+        let mut builder = Builder::of::<R>();
+        builder.extend(records);
+        builder.finish()
+    }
+
+    /// The same table with other rows.
+    pub fn with_frame(&self, frame: &DataFrame) -> Result<Self> {
+        Self::new(&self.name, &self.description, self.fields.clone(), frame)
     }
 
     pub fn len(&self) -> usize {
-        self.length
+        self.frame.height()
     }
 
     pub fn is_empty(&self) -> bool {
-        self.length == 0
+        self.len() == 0
     }
 
     pub fn fields(&self) -> &[Field] {
         &self.fields
     }
 
-    pub fn position(&self, name: &str) -> Option<usize> {
-        self.fields.iter().position(|field| field.name == name)
+    pub fn frame(&self) -> &DataFrame {
+        &self.frame
     }
 
-    pub fn column(&self, name: &str) -> Option<&Column> {
-        self.position(name).map(|position| &self.columns[position])
+    pub fn lazy(&self) -> LazyFrame {
+        self.frame.clone().lazy()
     }
 
-    pub fn texts(&self, name: &str) -> Option<&Texts> {
-        if let Some(Column::Text(texts)) = self.column(name) {
-            Some(texts)
-        } else {
-            None
+    pub fn filter(&self, condition: Expr) -> Result<Self> {
+        self.with_frame(&self.lazy().filter(condition).collect()?)
+    }
+
+    pub fn head(&self, rows: usize) -> Self {
+        Self {
+            frame: self.frame.head(Some(rows)),
+            ..self.clone()
         }
     }
 
-    pub fn push<'a>(&mut self, values: impl IntoIterator<Item = Value<'a>>) {
-        for (column, value) in self.columns.iter_mut().zip(values) {
-            if !value.is_missing() {
-                column.set(self.length, value);
-            }
-        }
-        self.length += 1;
+    /// This table's rows, and then those of another with the same fields.
+    pub fn append(&self, other: &Table) -> Result<Self> {
+        self.with_frame(&self.frame.vstack(&other.frame)?)
     }
 
-    pub fn push_named<'a>(&mut self, values: impl IntoIterator<Item = (&'a str, Value<'a>)>) {
-        for (name, value) in values.into_iter().filter(|(_, value)| !value.is_missing()) {
-            self.set(self.length, name, value);
-        }
-        self.length += 1;
-    }
-
-    pub fn set(&mut self, row: usize, name: &str, value: Value<'_>) {
-        if let Some(position) = self.position(name) {
-            self.columns[position].set(row, value);
-        }
-    }
-
-    /// Appends the rows of `other`, matching columns by name.
-    pub fn append(&mut self, other: &Table) {
-        let sources: Vec<Option<&Column>> = self
-            .fields
-            .iter()
-            .map(|field| other.column(&field.name))
-            .collect();
-        for row in 0..other.length {
-            self.push(
-                sources
+    /// The named columns, in that order.
+    pub fn select(&self, names: &[&str]) -> Result<Self> {
+        let mut fields = Vec::new();
+        for name in names {
+            column(&self.frame, name)?;
+            fields.extend(
+                self.fields
                     .iter()
-                    .map(|source| source.map_or(Value::Missing, |column| column.get(row))),
+                    .find(|field| field.name == *name)
+                    .cloned(),
             );
         }
+        Self::new(&self.name, &self.description, fields, &self.frame)
     }
 
-    pub fn filtered(&self, keep: impl Fn(Row<'_>) -> bool) -> Table {
-        let mut kept = Table::new(&self.name, &self.description, self.fields.clone());
-        self.rows()
-            .filter(|&row| keep(row))
-            .for_each(|row| kept.push(row.values()));
-        kept
-    }
-
-    /// The named columns, without those that are empty throughout.
-    pub fn select(&self, names: &[&str]) -> Table {
-        let filled = |&position: &usize| {
-            (0..self.length).any(|row| !self.columns[position].get(row).is_missing())
-        };
-        let positions = names
+    pub fn without_empty_columns(&self) -> Result<Self> {
+        let filled = self
+            .frame
+            .columns()
             .iter()
-            .filter_map(|name| self.position(name))
-            .filter(filled);
-        let (fields, columns) = positions
-            .map(|position| {
-                (
-                    self.fields[position].clone(),
-                    self.columns[position].clone(),
-                )
-            })
-            .unzip();
-        Table {
-            name: self.name.clone(),
-            description: self.description.clone(),
-            fields,
-            columns,
-            length: self.length,
-        }
+            .filter(|column| !query::is_blank(column));
+        self.select(
+            &filled
+                .map(|column| column.name().as_str())
+                .collect::<Vec<_>>(),
+        )
     }
 
-    pub fn row(&self, index: usize) -> Row<'_> {
-        Row { table: self, index }
+    /// The rows as a type that names some of the columns.
+    pub fn records<'a, R: Record<'a>>(&'a self) -> Result<Vec<R>> {
+        read(&self.frame).map_err(|error| error.at(format!("the {} table", self.name)))
     }
 
-    pub fn rows(&self) -> impl Iterator<Item = Row<'_>> + Clone {
-        (0..self.length).map(|index| self.row(index))
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct Row<'a> {
-    table: &'a Table,
-    pub index: usize,
-}
-
-impl<'a> Row<'a> {
-    pub fn get(self, name: &str) -> Value<'a> {
-        self.table
-            .column(name)
-            .map_or(Value::Missing, |column| column.get(self.index))
+    /// Each field's cells.
+    pub fn columns(&self) -> Vec<Cells<'_>> {
+        let columns = self.frame.columns().iter().zip(&self.fields);
+        columns
+            .map(|(column, field)| Cells::of(column, field.kind).expect("`new` checked the type"))
+            .collect()
     }
 
-    pub fn values(self) -> impl Iterator<Item = Value<'a>> {
-        self.table
-            .columns
-            .iter()
-            .map(move |column| column.get(self.index))
-    }
-
-    /// Empty where the value is missing.
-    pub fn text(self, name: &str) -> &'a str {
-        self.table
-            .texts(name)
-            .map_or("", |texts| texts.get(self.index))
-    }
-
-    pub fn number(self, name: &str) -> Option<f64> {
-        self.get(name).number()
-    }
-
-    pub fn count(self, name: &str) -> Option<usize> {
-        if let Value::Integer(integer) = self.get(name) {
-            integer.try_into().ok()
-        } else {
-            None
-        }
-    }
-
-    pub fn flag(self, name: &str) -> Option<bool> {
-        if let Value::Flag(flag) = self.get(name) {
-            Some(flag)
-        } else {
-            None
-        }
-    }
-
-    pub fn list(self, name: &str) -> &'a [String] {
-        if let Value::List(Cow::Borrowed(list)) = self.get(name) {
-            list
-        } else {
-            &[]
-        }
+    /// Each row's values, in the order of the fields. For code that treats every table alike.
+    pub fn rows(&self) -> impl Iterator<Item = Vec<Value<'_>>> {
+        let columns = self.columns();
+        (0..self.len()).map(move |row| columns.iter().map(|cells| cells.get(row)).collect())
     }
 }

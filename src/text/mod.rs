@@ -16,12 +16,14 @@ pub enum Encoder {}
 
 #[cfg(not(feature = "embeddings"))]
 impl Encoder {
-    pub fn load(_model: &str) -> crate::Result<Self> {
-        Err(crate::Error::new("this build has no sentence embeddings")
-            .help("install it with the default features, or use --embeddings tfidf"))
+    pub fn load(_model: &str) -> crate::base::error::Result<Self> {
+        Err(
+            crate::base::error::Error::new("this build has no sentence embeddings")
+                .help("install it with the default features, or use --embeddings tfidf"),
+        )
     }
 
-    pub fn encode(&self, _texts: &[&str]) -> crate::Result<vectors::Vectors> {
+    pub fn encode(&self, _texts: &[&str]) -> crate::base::error::Result<vectors::Vectors> {
         match *self {}
     }
 }

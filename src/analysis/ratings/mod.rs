@@ -16,11 +16,11 @@ pub use scheme::{Draw, Scheme, Scope};
 
 use super::context::{Context, by};
 use super::findings::Findings;
-use super::{AverageOver, Resample, Section};
-use crate::error::{Error, Result};
-use crate::spelling::{counted, listed};
+use crate::base::error::{Error, Result};
+use crate::base::spelling::{counted, listed};
+use crate::settings::{AverageOver, Resample, Section};
 use crate::study::schema::{RATINGS, SELF_RATINGS};
-use crate::table::Row;
+use crate::table::old::Row;
 
 pub struct Ratings {
     /// For each condition: the mean over axes, then each axis where there are several.

@@ -6,10 +6,10 @@ use polars::prelude::*;
 
 use super::fit::TwoWay;
 use super::{Draw, Panel, Probe, Tally};
-use crate::analysis::Normalize;
 use crate::analysis::findings::Findings;
-use crate::error::Result;
-use crate::spelling::listed;
+use crate::base::error::Result;
+use crate::base::spelling::listed;
+use crate::settings::Normalize;
 use crate::stats::TOLERANCE;
 use crate::study::problems::{Origin, Problem};
 

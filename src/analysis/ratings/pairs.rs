@@ -4,8 +4,8 @@ use ndarray::{Array2, Axis, Zip, s};
 use rayon::prelude::*;
 
 use super::{Draw, Panel, Scheme};
-use crate::analysis::Resample;
 use crate::analysis::context::Context;
+use crate::settings::Resample;
 use crate::stats::classical::holm_rejects;
 use crate::stats::describe::{mean, rank_from_top};
 use crate::stats::{Inference, Scale, Status, Variance, ones};

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use crate::analysis::SelfSource;
+use crate::settings::SelfSource;
 use crate::stats::describe::{connected_parts, mean};
 
 /// The rows that share a target, a rater, an axis and an item, summed. Kept sorted in that order.

@@ -1,7 +1,7 @@
 //! Peer scores as a function of the weights. Without item weights they are one matrix product per batch of draws.
 
 use super::{Draw, Panel};
-use crate::analysis::AverageOver;
+use crate::settings::AverageOver;
 use crate::stats::describe::weighted_mean;
 use crate::stats::matrix::Matrix;
 

@@ -9,8 +9,8 @@ use rayon::prelude::*;
 
 use super::Tally;
 use crate::analysis::context::Context;
-use crate::error::{Error, Result};
-use crate::table::{Column as TableColumn, Table, Texts};
+use crate::base::error::{Error, Result};
+use crate::table::old::{Column as TableColumn, Table, Texts};
 
 const KEYS: [&str; 5] = ["condition", "target", "rater", "axis", "item"];
 const ROWS_AT_ONCE: usize = 1 << 18;
@@ -194,7 +194,7 @@ fn partial(table: &Table, context: &Context<'_>, keeps_items: bool) -> Result<Pa
         }
     }
     let slice = |index: usize| index * ROWS_AT_ONCE..table.len().min((index + 1) * ROWS_AT_ONCE);
-    let sums = crate::parallel::try_map(table.len().div_ceil(ROWS_AT_ONCE), |index| {
+    let sums = crate::base::parallel::try_map(table.len().div_ceil(ROWS_AT_ONCE), |index| {
         sum_rows(table, &keys, slice(index), context)
     })?;
     let item_names = table

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::{Cell, Panel};
 use crate::analysis::context::Context;
-use crate::analysis::{AverageOver, Resample};
+use crate::settings::{AverageOver, Resample};
 use crate::stats::describe::mean;
 use crate::stats::matrix::Matrix;
 use crate::stats::{Engine, Factor, Inference, Method, Request, Support, Weights};

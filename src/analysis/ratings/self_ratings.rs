@@ -6,7 +6,7 @@ use super::{Probe, Tally};
 use crate::analysis::context::by;
 use crate::stats::describe::mean;
 use crate::study::schema::is_plain;
-use crate::table::Row;
+use crate::table::old::Row;
 
 /// Self-ratings by condition. A label such as "costume", which no rating has and all trials of its kind share, is none.
 pub fn by_condition<'a>(

@@ -14,7 +14,7 @@ use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use parquet::basic::Compression;
 
 use super::sheet::{Sheet, SheetRow};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::import::limits;
 use crate::table::parquet::guarded;
 
@@ -24,7 +24,7 @@ fn damaged(format: &str, cause: &str) -> Error {
 }
 
 pub fn parquet(bytes: Bytes) -> Result<Sheet> {
-    let allowance = limits::unpacked_bytes(bytes.len()).max(limits::FILE_BYTES / 4);
+    let allowance = limits::unpacked_bytes(bytes.len()).max(crate::base::text_file::FILE_BYTES / 4);
     let builder = guarded(|| Ok(ParquetRecordBatchReaderBuilder::try_new(bytes)?))
         .map_err(|cause| damaged("Parquet", &cause))?;
     if builder

@@ -3,7 +3,7 @@
 use std::io::Cursor;
 
 use super::sheet::{Sheet, SheetRow};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::study::problems::Problem;
 
 const SEPARATORS: [u8; 5] = [b',', b'\t', b';', b'|', b' '];
@@ -96,7 +96,7 @@ fn rows(name: String, mut text: String, separator: u8) -> impl Iterator<Item = R
         match reader.read_record(&mut record) {
             Ok(true) if record.get(0) != Some(END_MARK) => {}
             Ok(_) => return None,
-            Err(cause) => return Some(Err(Error::new(cause).at(&name))),
+            Err(cause) => return Some(Err(Error::new(cause.to_string()).at(&name))),
         }
         let text = reader.get_ref().get_ref().as_bytes();
         // The reader's position is before any blank lines that it passed over.

@@ -2,7 +2,6 @@
 
 mod columnar;
 mod delimited;
-pub mod encoding;
 pub mod records;
 mod sheet;
 mod transcript;
@@ -15,8 +14,9 @@ pub use records::Record;
 pub use sheet::{Sheet, SheetRow};
 
 use super::limits;
-use crate::error::{Error, Result};
-use crate::spelling::keyword;
+use crate::base::encoding;
+use crate::base::error::{Error, Result};
+use crate::base::spelling::keyword;
 
 pub enum Content {
     Sheet(Sheet),
@@ -48,32 +48,6 @@ fn split_name(name: &str) -> (String, String) {
 
 pub fn is_data_file(name: &str) -> bool {
     EXTENSIONS.contains(&split_name(name).1.as_str())
-}
-
-pub fn read_bytes(path: &Path) -> Result<Bytes> {
-    let fail = |cause: std::io::Error| Error::cannot("read the file", path, cause);
-    if path.metadata().map_err(fail)?.len() > limits::FILE_BYTES {
-        return Err(limits::too_large("the file", limits::FILE_BYTES)
-            .at(path.display())
-            .help("split it, or save it as Parquet"));
-    }
-    let mut bytes = Vec::new();
-    // A pipe or a device has no size to check beforehand.
-    let mut file = std::io::Read::take(
-        std::fs::File::open(path).map_err(fail)?,
-        limits::FILE_BYTES + 1,
-    );
-    std::io::Read::read_to_end(&mut file, &mut bytes).map_err(fail)?;
-    if bytes.len() as u64 > limits::FILE_BYTES {
-        return Err(limits::too_large("the input", limits::FILE_BYTES).at(path.display()));
-    }
-    Ok(bytes.into())
-}
-
-/// A text file in any usual encoding.
-pub fn read_text(path: &Path) -> Result<String> {
-    let name = path.display().to_string();
-    encoding::decode(&read_bytes(path)?, &name, &mut Vec::new()).map_err(|error| error.at(name))
 }
 
 /// The format is told by the content where it can be, since extensions are often wrong.

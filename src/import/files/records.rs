@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
 use super::sheet::{Sheet, SheetRow};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::import::limits;
 use crate::study::problems::Problem;
 
@@ -66,7 +66,7 @@ fn without_place(cause: &serde_json::Error) -> String {
 /// Python writes NaN and Infinity into JSON. Quoted, they are valid, and are later read as no score.
 fn standard(text: &str) -> Cow<'_, str> {
     static BARE: std::sync::LazyLock<regex::Regex> =
-        crate::import::values::pattern!(r#"("(?:[^"\\]|\\.)*")|(NaN|-?Infinity)"#);
+        crate::base::pattern!(r#"("(?:[^"\\]|\\.)*")|(NaN|-?Infinity)"#);
     if !text.contains("NaN") && !text.contains("Infinity") {
         return Cow::Borrowed(text);
     }

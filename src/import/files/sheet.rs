@@ -2,9 +2,9 @@
 
 use csv::StringRecord;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::spelling::{keyword, tidy};
 use crate::import::limits;
-use crate::spelling::{keyword, tidy};
 use crate::study::problems::Problem;
 use crate::study::schema;
 

@@ -7,8 +7,9 @@ use regex::Regex;
 use serde_json::json;
 
 use super::Record;
-use crate::import::values::{is_system, pattern};
-use crate::spelling::{counted, keyword, listed};
+use crate::base::pattern;
+use crate::base::spelling::{counted, keyword, listed};
+use crate::study::schema::is_system;
 
 const ASIDES: [&str; 8] = [
     "note",

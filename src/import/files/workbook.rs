@@ -8,9 +8,9 @@ use calamine::{Data, Reader, SheetType, Xlsx};
 
 use super::sheet::{Sheet, SheetRow};
 use super::{Content, Part};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::spelling::keyword;
 use crate::import::limits;
-use crate::spelling::keyword;
 use crate::study::schema::Schema;
 use crate::table::parquet::guarded;
 

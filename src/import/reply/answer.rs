@@ -6,8 +6,8 @@ use super::extract::{Extracted, extract};
 use super::json::Node;
 use super::markdown;
 use super::prose::{self, Found};
-use crate::import::values::{self, Decimals};
-use crate::spelling::keyword;
+use crate::base::numbers::{self, Decimals};
+use crate::base::spelling::keyword;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Probe {
@@ -93,7 +93,7 @@ impl Answer {
 
     fn has_number(&self) -> bool {
         let is_number = |text: &str| {
-            values::number(
+            numbers::number(
                 text.split(['/', ' ']).next().unwrap_or_default(),
                 Decimals::Unknown,
             )
@@ -270,7 +270,7 @@ fn top_of(node: &Node) -> Option<&str> {
 
 /// A bare number as a fraction of the top that the reply names, so that a score on another scale is refused.
 fn out_of(score: &str, top: Option<&str>) -> String {
-    top.filter(|_| values::number(score, Decimals::Unknown).is_some())
+    top.filter(|_| numbers::number(score, Decimals::Unknown).is_some())
         .map_or_else(|| score.to_owned(), |top| format!("{score}/{top}"))
 }
 

@@ -4,10 +4,9 @@ use serde_json::{Map, Value};
 
 use super::answer::{PROBES, Probe};
 use super::envelope::{self, Ending, Reply};
-use crate::import::ImportOptions;
+use crate::base::spelling::{keyword, listed};
 use crate::import::files::records::cell;
-use crate::import::values;
-use crate::spelling::{keyword, listed};
+use crate::import::{ImportOptions, values};
 use crate::study::problems::Problem;
 
 const ID_KEYS: [&str; 3] = ["custom_id", "id", "key"];

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::json::{self, Damage, Node};
-use crate::import::values::pattern;
+use crate::base::pattern;
 
 /// A text full of stray braces would otherwise take time that grows with the square of its length.
 const MOST_FAILED_STARTS: usize = 200;

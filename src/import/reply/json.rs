@@ -3,8 +3,8 @@
 //! Values stay text, exactly as written, so no repair can turn `3-4` into 3. Repeated keys are all kept, so that a
 //! contradiction can be seen. A value that the text cuts short is dropped.
 
+use crate::base::spelling::keyword;
 use crate::import::limits;
-use crate::spelling::keyword;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Node {

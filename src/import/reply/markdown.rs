@@ -7,8 +7,9 @@ use regex::Regex;
 
 use super::answer::{Probe, QUESTIONS};
 use super::json::Node;
-use crate::import::values::{flag, pattern};
-use crate::spelling::keyword;
+use crate::base::pattern;
+use crate::base::spelling::keyword;
+use crate::import::values::flag;
 
 const SCORE: &str = r"-?[0-9]+(?:[.,][0-9]+)?(?:\s*(?:/|out of)\s*[0-9]+)?";
 

@@ -20,9 +20,9 @@ use rayon::prelude::*;
 use super::builder::{Builder, Reading, resolve};
 use super::files::Record;
 use super::{ImportOptions, limits};
-use crate::spelling::{counted, listed};
+use crate::base::spelling::{counted, listed};
 use crate::study::problems::{Origin, Outcome, Problem};
-use crate::table::push_row;
+use crate::table::old::push_row;
 
 pub const AWAITED: &str = "no result for this request";
 

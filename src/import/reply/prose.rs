@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::import::values::pattern;
+use crate::base::pattern;
 
 #[derive(Debug, PartialEq)]
 pub enum Found {

@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::answer::{Answer, Entry, Probe, QUESTIONS};
 use super::call::Call;
 use super::prose;
+use crate::base::numbers::Decimals;
+use crate::base::spelling::{fold, keyword};
 use crate::import::builder::{Builder, Reading, resolve};
-use crate::import::values::{self, Decimals};
-use crate::spelling::{fold, keyword};
+use crate::import::values;
 use crate::study::problems::{Origin, Outcome, Problem};
 use crate::study::schema::{
     DUELS, LINEUPS, NOMINATIONS, QUIZ, RATINGS, SELF_RATINGS, Schema, TEXTS,

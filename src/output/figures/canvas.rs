@@ -5,8 +5,8 @@
 use std::fmt::Write;
 use std::sync::LazyLock;
 
-use crate::output::{escape, format};
-use crate::results::Form;
+use crate::base::escape;
+use crate::results::{Form, format};
 
 pub const FONT_FAMILY: &str = "system-ui, 'Segoe UI', Helvetica, Arial, sans-serif";
 pub const TEXT_SIZE: f64 = 12.0;

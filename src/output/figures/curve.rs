@@ -7,10 +7,9 @@ use super::canvas::{
     Anchor, Axis, BLUE, Canvas, GRID, LINE_HEIGHT, MARGIN, MUTED, NEUTRAL, ORANGE, TEXT, rectangle,
     segment, widest,
 };
-use crate::claims::robust::grid::CHOICES;
-use crate::output::format;
-use crate::results::Form;
-use crate::table::Row;
+use crate::results::{Form, format};
+use crate::robust::grid::CHOICES;
+use crate::table::old::Row;
 
 /// One claim's rows of the `specifications` table, from the lowest estimate up.
 pub struct Curve<'a> {

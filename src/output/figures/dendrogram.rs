@@ -2,7 +2,7 @@
 
 use super::Drawing;
 use super::canvas::{Anchor, BLUE, Canvas, MARGIN, NEUTRAL, ORANGE, TEXT, shorten, widest};
-use crate::table::{Row, Table};
+use crate::table::old::{Row, Table};
 
 /// The `dendrogram` table.
 pub struct Dendrogram<'a>(pub &'a Table);

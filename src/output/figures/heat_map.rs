@@ -4,7 +4,7 @@ use super::Drawing;
 use super::canvas::{
     Anchor, Canvas, LINE_HEIGHT, MARGIN, MUTED, ORANGE, RAMP, TEXT, rectangle, shorten, widest,
 };
-use crate::output::format::round;
+use crate::results::format::round;
 
 pub struct HeatMap {
     pub rows: Vec<String>,

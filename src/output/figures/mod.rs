@@ -14,9 +14,9 @@ use std::path::Path;
 use canvas::{Canvas, MUTED};
 pub use sections::{of_claim, of_section};
 
-use super::words::SIMULATED;
-use crate::error::Result;
-use crate::folder::write_file;
+use crate::base::error::Result;
+use crate::base::folder::write_file;
+use crate::results::words::SIMULATED;
 
 pub const WIDE: f64 = 720.0;
 /// The page shows phones a second drawing, since shrinking the wide one would make its text unreadable.

@@ -7,7 +7,7 @@ use resvg::usvg::fontdb::Database;
 use resvg::usvg::{FontdbResolver, Options, Resolvers, Tree};
 
 use super::canvas::FONT;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 const SHARPNESS: f32 = 2.0;
 const TALLEST: f32 = 16_000.0;

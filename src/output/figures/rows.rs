@@ -5,8 +5,7 @@ use super::canvas::{
     Anchor, Axis, BLUE, Canvas, Ink, LINE_HEIGHT, MARGIN, MUTED, TEXT, rectangle, segment, shorten,
     widest, wrap,
 };
-use crate::output::format;
-use crate::results::{Estimate, Form};
+use crate::results::{Estimate, Form, format};
 
 pub struct Row {
     pub label: String,

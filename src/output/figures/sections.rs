@@ -9,13 +9,11 @@ use super::heat_map::HeatMap;
 use super::rows::{Row, Rows};
 use super::scatter::{Plot, Scatters};
 use super::{Drawing, Figure};
-use crate::analysis::{
-    Section, costume, duels, leaderboard, lineup, nominations, recognition, signatures,
-};
-use crate::output::format;
-use crate::results::{Estimate, Form, Results, Statistic};
-use crate::spelling::{sha256, slug};
-use crate::table::{Row as TableRow, Table};
+use crate::analysis::{costume, duels, leaderboard, lineup, nominations, recognition, signatures};
+use crate::base::spelling::{sha256, slug};
+use crate::results::{Estimate, Form, Results, Statistic, format};
+use crate::settings::Section;
+use crate::table::old::{Row as TableRow, Table};
 
 /// Gathers the figures of one condition.
 pub struct Studio<'a> {
@@ -454,7 +452,7 @@ pub fn of_claim<'a>(results: &'a Results, claim: TableRow<'a>) -> Vec<Figure<'a>
         };
         let explanation = format!(
             "{} under each set of choices, with {{level}} intervals: blue where the claim holds, grey where it is unsupported, orange where it is contradicted.{units}",
-            crate::output::words::capitalized(&results.phrase(estimate))
+            crate::results::words::capitalized(&results.phrase(estimate))
         );
         studio.add(
             &format!("specification_curve_{}", claim.index + 1),

@@ -5,15 +5,15 @@ use std::collections::BTreeMap;
 use clap::ValueEnum;
 
 use super::{Block, Document, Span, methods, sections};
-use crate::analysis::Section;
+use crate::base::error::Result;
+use crate::base::spelling::{counted, listed};
 use crate::claims::headlines::{Headline, headlines};
 use crate::claims::{Verdict, judge};
-use crate::error::Result;
+use crate::output::figures;
 use crate::output::view::{Cell, View};
-use crate::output::words::{SIMULATED, capitalized};
-use crate::output::{figures, format};
-use crate::results::Results;
-use crate::spelling::{counted, listed};
+use crate::results::words::{SIMULATED, capitalized};
+use crate::results::{Results, format};
+use crate::settings::Section;
 use crate::study::problems;
 
 pub fn document(results: &Results) -> Result<Document<'_>> {
@@ -196,7 +196,7 @@ fn left_out(results: &Results, blocks: &mut Vec<Block<'_>>) {
     const MOST_REASONS: usize = 20;
     blocks.push(Block::Heading(2, "What was left out".to_owned()));
     blocks.extend(filters(results).map(Block::Paragraph));
-    match problems::summary(&results.problems) {
+    match problems::summary(&results.problems.framed()).unwrap() {
         None => blocks.push(Block::Paragraph(
             "Every row could be read, and none was repaired.".to_owned(),
         )),

@@ -1,8 +1,8 @@
 //! The report as one web page that needs no network and reads in full without JavaScript.
 
 use super::{Block, Document, Span, badge};
+use crate::base::escape::html as text;
 use crate::claims::Verdict;
-use crate::output::escape::html as text;
 use crate::output::figures::{NARROW, WIDE};
 use crate::results::Results;
 

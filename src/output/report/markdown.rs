@@ -1,7 +1,7 @@
 //! The report as Markdown.
 
 use super::{Block, Document, Span, badge};
-use crate::output::escape::{markdown as text, plain};
+use crate::base::escape::{markdown as text, plain};
 
 pub fn page(document: &Document<'_>) -> String {
     let span = |span: &Span<'_>| match span {

@@ -3,9 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Block;
-use crate::output::format;
 use crate::output::view::{Cell, View};
-use crate::results::Results;
+use crate::results::{Results, format};
 
 fn explained(method: &str) -> &str {
     match method {

@@ -12,9 +12,9 @@ use rayon::prelude::*;
 
 use super::figures::Figure;
 use super::view::View;
+use crate::base::error::Result;
+use crate::base::folder::{self, write_file};
 use crate::claims::Verdict;
-use crate::error::Result;
-use crate::folder::{self, write_file};
 use crate::results::{Estimate, Results};
 
 pub enum Span<'a> {

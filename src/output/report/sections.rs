@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 
 use super::Block;
+use crate::analysis::archetypes;
 use crate::analysis::assemble::pivot_rows;
 use crate::analysis::findings::Pivot;
-use crate::analysis::{Section, archetypes};
+use crate::output::figures;
 use crate::output::view::{Cell, View, heading};
-use crate::output::words::{absence, capitalized};
-use crate::output::{figures, format};
-use crate::results::{Estimate, Form, Results};
+use crate::results::words::{absence, capitalized};
+use crate::results::{Estimate, Form, Results, format};
+use crate::settings::Section;
 
 const MOST_ROWS: usize = 300;
 /// A longer table starts folded, so that the page can be skimmed.

@@ -1,10 +1,11 @@
 //! Simulated duels. The truth is what the same judges would say of very many items.
 
 use super::{Outcome, RESAMPLES, Trial, covers};
-use crate::analysis::{Section, Settings, analyze};
-use crate::error::Result;
-use crate::parallel;
+use crate::analysis::analyze;
+use crate::base::error::Result;
+use crate::base::parallel;
 use crate::results::{Estimate, Results};
+use crate::settings::{Section, Settings};
 use crate::simulate::world::{Model, World};
 use crate::simulate::{Design, experiments};
 use crate::stats::random::stream;
@@ -55,7 +56,11 @@ impl Contest {
                     .all(|(role, model)| row.text(role) == model.name)
             });
         }
-        let study = Study::new(About::default(), [duels], problems::empty_table());
+        let study = Study::new(
+            About::default(),
+            [duels.framed()],
+            problems::empty_table().framed(),
+        );
         analyze(
             &study,
             &Settings {

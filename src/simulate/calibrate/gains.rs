@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::{Trial, analyze, covers};
-use crate::analysis::{Section, Settings};
-use crate::error::Result;
-use crate::parallel;
+use crate::base::error::Result;
+use crate::base::parallel;
 use crate::results::Estimate;
+use crate::settings::{Section, Settings};
 use crate::simulate::world::World;
 use crate::simulate::{Design, survey};
 use crate::stats::describe::mean;
@@ -25,8 +25,8 @@ fn gain(models: usize, items: usize, cast: u64, seed: u64) -> Result<Option<Esti
     world.design.seed = seed;
     let study = Study::new(
         About::default(),
-        [survey::ratings(&world)],
-        problems::empty_table(),
+        [survey::ratings(&world).framed()],
+        problems::empty_table().framed(),
     );
     let results = analyze(
         &study,

@@ -4,16 +4,17 @@ mod duels;
 mod gains;
 mod survey;
 
+use crate::analysis::analyze_focused;
 use crate::analysis::context::Focus;
-use crate::analysis::{Settings, analyze_focused};
-use crate::error::Result;
-use crate::output::format;
-use crate::parallel;
-use crate::progress::Progress;
-use crate::results::{Estimate, Results};
+use crate::base::error::Result;
+use crate::base::parallel;
+use crate::base::progress::Progress;
+use crate::results::{Estimate, Results, format};
+use crate::settings::Settings;
 use crate::stats::describe::mean;
 use crate::study::Study;
-use crate::table::{Field, Kind, Table, Value, text};
+use crate::table::old::Table;
+use crate::table::{Field, Kind, Value, text};
 
 const RESAMPLES: usize = 1000;
 
@@ -103,11 +104,7 @@ fn coverage(
                 cell.push(Some(share).filter(|share| !share.is_nan()));
             }
         }
-        fields.push(Field {
-            name: (*scenario).into(),
-            kind: Kind::Text,
-            description: "Coverage in percent".into(),
-        });
+        fields.push(Field::new(scenario, Kind::Text, "Coverage in percent"));
         rows.iter_mut()
             .zip(cells)
             .for_each(|(row, cell)| row.push(percentages(&cell).into()));

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::{Outcome, RESAMPLES, Trial, analyze, covers};
-use crate::analysis::{Ci, Resample, Section, Settings};
-use crate::error::Result;
-use crate::parallel;
+use crate::base::error::Result;
+use crate::base::parallel;
 use crate::results::{Estimate, Results};
+use crate::settings::{Ci, Resample, Section, Settings};
 use crate::simulate::world::{QUIZ_ACCURACY, World};
 use crate::simulate::{Design, survey};
 use crate::stats::describe::{mean, rank_from_top};
@@ -137,7 +137,11 @@ fn study(world: &World) -> Study {
         survey::lineups(world),
         survey::quiz(world),
     ];
-    Study::new(About::default(), tables, problems::empty_table())
+    Study::new(
+        About::default(),
+        tables.map(|table| table.framed()),
+        problems::empty_table().framed(),
+    )
 }
 
 fn study_wide_truths(design: &Design) -> Result<BTreeMap<&'static str, f64>> {
@@ -271,8 +275,8 @@ mod tests {
             let world = World::new(&Design::new(21, seed));
             let study = Study::new(
                 About::default(),
-                [survey::ratings(&world)],
-                problems::empty_table(),
+                [survey::ratings(&world).framed()],
+                problems::empty_table().framed(),
             );
             let results = analyze(
                 &study,
@@ -287,7 +291,7 @@ mod tests {
                 let estimate = results
                     .get(&format!(
                         "peer_score.{}",
-                        crate::spelling::slug(&model.name)
+                        crate::base::spelling::slug(&model.name)
                     ))
                     .unwrap();
                 assert_eq!(estimate.method, "expanded");

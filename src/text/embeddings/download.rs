@@ -9,9 +9,9 @@ use std::time::Duration;
 use ureq::tls::{RootCerts, TlsConfig};
 
 use super::{FILES, Fallible};
-use crate::error::{Error, Result};
-use crate::progress::Progress;
-use crate::spelling::sha256;
+use crate::base::error::{Error, Result};
+use crate::base::progress::Progress;
+use crate::base::spelling::sha256;
 
 const MODEL: &str = "sentence-transformers/all-MiniLM-L6-v2";
 /// Of `FILES`. Published numbers must not change because the hub's copy did.

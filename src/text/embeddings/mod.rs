@@ -10,8 +10,8 @@ use rayon::prelude::*;
 use tokenizers::{Tokenizer, TruncationParams};
 
 use super::vectors::{Vectors, unit};
-use crate::error::{Error, Result};
-use crate::progress::Progress;
+use crate::base::error::{Error, Result};
+use crate::base::progress::Progress;
 
 const FILES: [&str; 3] = ["config.json", "tokenizer.json", "model.safetensors"];
 /// What all-MiniLM-L6-v2 was trained on, for a folder that does not say.

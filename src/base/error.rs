@@ -1,0 +1,106 @@
+//! The one error type: what went wrong, where, and how to go on.
+
+use std::fmt::{self, Display};
+use std::path::Path;
+
+use super::messages::{FileFault, Message};
+
+/// The result of anything that can fail on bad input.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A fault in the input or the settings. It prints as a message for the user.
+#[derive(Debug, Clone)]
+pub struct Error {
+    code: String,
+    message: String,
+    place: Option<String>,
+    help: Option<String>,
+}
+
+impl Error {
+    pub(crate) fn new(fault: impl Message) -> Self {
+        Self {
+            code: fault.code(),
+            message: fault.to_string(),
+            place: None,
+            help: fault.help(),
+        }
+    }
+
+    /// The kind of fault, such as `empty_file`. Unlike the wording, it stays the same in later releases.
+    pub fn code(&self) -> &str {
+        &self.code
+    }
+
+    /// What went wrong, without the place and the help.
+    pub(crate) fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// The first place given stands, because the innermost caller knows it best.
+    pub(crate) fn at(mut self, place: impl Display) -> Self {
+        self.place.get_or_insert_with(|| place.to_string());
+        self
+    }
+
+    pub(crate) fn at_line(self, file: impl Display, line: usize) -> Self {
+        self.at(format!("{file}, line {line}"))
+    }
+
+    pub(crate) fn help(mut self, help: impl Display) -> Self {
+        self.help = Some(help.to_string());
+        self
+    }
+
+    /// Offers the nearest of `known`, or `otherwise` when none is near.
+    pub(crate) fn suggest<'a>(
+        self,
+        given: &str,
+        known: impl IntoIterator<Item = &'a str>,
+        otherwise: impl Display,
+    ) -> Self {
+        match crate::base::spelling::nearest(given, known) {
+            Some(nearest) => self.help(format!("did you mean \"{nearest}\"?")),
+            None => self.help(otherwise),
+        }
+    }
+
+    /// Offers the nearest of `known` in the place of the fault's own help, if any is near.
+    pub(crate) fn or_nearest<'a>(
+        mut self,
+        given: &str,
+        known: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
+        if let Some(nearest) = super::spelling::nearest(given, known) {
+            self.help = Some(format!("did you mean \"{nearest}\"?"));
+        }
+        self
+    }
+
+    pub(crate) fn cannot(action: &'static str, path: &Path, cause: impl Display) -> Self {
+        let cause = cause.to_string();
+        Self::new(FileFault::CannotAccess { action, cause }).at(path.display())
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}", self.message)?;
+        if let Some(place) = &self.place {
+            write!(formatter, "\n  {place}")?;
+        }
+        if let Some(help) = &self.help {
+            write!(formatter, "\n  help: {help}")?;
+        }
+        Ok(())
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<polars::error::PolarsError> for Error {
+    fn from(cause: polars::error::PolarsError) -> Self {
+        let cause = cause.to_string();
+        Self::new(FileFault::QueryFailed { cause })
+    }
+}

@@ -1,0 +1,134 @@
+//! The wording of every error, warning and problem.
+//!
+//! Each is a variant of an enum, and its code is the variant's name in snake case. Programs match on codes, so a
+//! variant keeps its name once it is released; its wording is free to change.
+
+mod analysis_faults;
+mod analysis_reasons;
+mod analysis_warnings;
+mod design_faults;
+mod file_faults;
+mod import_faults;
+mod import_reasons;
+mod import_warnings;
+mod results_faults;
+
+pub use analysis_faults::AnalysisFault;
+pub use analysis_reasons::AnalysisReason;
+pub use analysis_warnings::AnalysisWarning;
+pub use design_faults::DesignFault;
+pub use file_faults::FileFault;
+pub use import_faults::ImportFault;
+pub use import_reasons::ImportReason;
+pub use import_warnings::ImportWarning;
+pub use results_faults::ResultsFault;
+
+/// The code of a warning or a problem from a folder of format 1, which had no codes.
+pub const UNCODED: &str = "uncoded";
+
+/// Each message's name and template.
+pub type Catalogue = &'static [(&'static str, &'static str)];
+
+pub const FAULTS: [Catalogue; 5] = [
+    FileFault::CATALOGUE,
+    ImportFault::CATALOGUE,
+    AnalysisFault::CATALOGUE,
+    ResultsFault::CATALOGUE,
+    DesignFault::CATALOGUE,
+];
+pub const WARNINGS: [Catalogue; 2] = [ImportWarning::CATALOGUE, AnalysisWarning::CATALOGUE];
+pub const REASONS: [Catalogue; 2] = [ImportReason::CATALOGUE, AnalysisReason::CATALOGUE];
+
+pub trait Message: std::fmt::Display {
+    /// The variant's name.
+    fn name(&self) -> &'static str;
+
+    /// How to go on.
+    fn help(&self) -> Option<String>;
+
+    fn code(&self) -> String {
+        code(self.name())
+    }
+}
+
+pub fn code(name: &str) -> String {
+    heck::AsSnakeCase(name).to_string()
+}
+
+/// Declares an enum of messages, each as `Variant { fields } => (format arguments), help(format arguments);`.
+macro_rules! messages {
+    (
+        $(#[$attribute:meta])*
+        pub enum $name:ident {$(
+            $variant:ident $({ $($field:ident: $type:ty),+ $(,)? })?
+                => ($template:literal $(, $argument:expr)* $(,)?) $(, help($($help:tt)+))?;
+        )+}
+    ) => {
+        $(#[$attribute])*
+        #[derive(Debug, Clone, PartialEq)]
+        pub enum $name {
+            $($variant $({ $($field: $type),+ })?),+
+        }
+
+        impl $name {
+            pub const CATALOGUE: super::Catalogue = &[$((stringify!($variant), $template)),+];
+        }
+
+        // A field may serve the message or its help alone.
+        #[allow(unused_variables)]
+        impl std::fmt::Display for $name {
+            fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                match self {
+                    $(Self::$variant $({ $($field),+ })? => write!(formatter, $template $(, $argument)*)),+
+                }
+            }
+        }
+
+        #[allow(unused_variables)]
+        impl super::Message for $name {
+            fn name(&self) -> &'static str {
+                match self {
+                    $(Self::$variant { .. } => stringify!($variant)),+
+                }
+            }
+
+            fn help(&self) -> Option<String> {
+                match self {
+                    $(Self::$variant $({ $($field),+ })? => None$(.or(Some(format!($($help)+))))?),+
+                }
+            }
+        }
+    };
+}
+use messages;
+
+// Until every message is a variant.
+impl Message for &str {
+    fn name(&self) -> &'static str {
+        UNCODED
+    }
+
+    fn help(&self) -> Option<String> {
+        None
+    }
+}
+
+impl Message for String {
+    fn name(&self) -> &'static str {
+        UNCODED
+    }
+
+    fn help(&self) -> Option<String> {
+        None
+    }
+}
+
+impl Message for &String {
+    fn name(&self) -> &'static str {
+        UNCODED
+    }
+
+    fn help(&self) -> Option<String> {
+        None
+    }
+}
