@@ -2,89 +2,135 @@
 
 use std::collections::BTreeMap;
 
-use super::cautions;
 use super::context::Context;
-use super::findings::{Finding, Findings, Pivot};
+use super::findings::{Finding, Findings};
+use super::section::SectionSpec;
+use super::{cautions, pivot, replies};
 use crate::base::error::Result;
 use crate::base::escape::shell;
 use crate::base::folder::last_part;
-use crate::results::{Estimate, Form, Results, Run, Statistic, keys};
-use crate::settings::{Section, Settings, TF_IDF};
-use crate::stats::{MonteCarlo, TOLERANCE};
+use crate::base::warning::Warning;
+use crate::results::{Estimate, Results, Run, keys};
+use crate::settings::TF_IDF;
+use crate::stats::{Fallback, MonteCarlo};
+use crate::study::problems::Listed;
 use crate::study::schema::MODELS;
-use crate::table::old::{Row, Table, push_row};
 use crate::table::parquet::FORMAT_VERSION;
-use crate::table::{Field, Kind, Value, integer, number, text};
+use crate::table::{Builder, Table, record};
 
-pub fn results(
-    context: &Context<'_>,
-    sections: Vec<(Section, Findings)>,
-    replies: Option<Table>,
-) -> Result<Results> {
-    let (study, about) = (context.study, &context.study.about);
-    let mut problems = study.problems.old();
-    let mut warnings = about
-        .warnings
-        .iter()
-        .map(|warning| warning.message.clone())
-        .collect::<Vec<_>>();
-    let mut models: Vec<String> = context.excluded.iter().cloned().collect();
-    if let Some(ratings) = context.loaded_ratings() {
-        warnings.extend(ratings.notes.warnings.iter().cloned());
-        ratings
-            .notes
-            .problems
-            .iter()
-            .for_each(|(origin, problem)| problem.record(origin, &mut problems));
-        models.extend(
-            ratings
-                .panels
-                .iter()
-                .flat_map(|panel| panel.models.iter().cloned()),
-        );
+/// What the engine knows of an estimate beyond its columns.
+pub(super) struct Workings {
+    pub monte_carlo: Option<MonteCarlo>,
+    pub fallbacks: Vec<Fallback>,
+}
+
+record! {
+    /// How far each bootstrap interval would move under another seed
+    pub struct Wobble<'a> in "monte_carlo" {
+        /// The estimate
+        key: &'a str,
+        /// The standard error of the interval's lower end, from the luck of the draws
+        error_low: f64,
+        /// The same for the upper end
+        error_high: f64,
+        /// Draws on which the statistic had no value
+        undefined_draws: usize,
     }
-    let (mut estimates, mut runs, mut statistics, mut own_tables) =
-        (Vec::new(), Vec::new(), BTreeMap::new(), Vec::new());
-    for (section, findings) in sections {
-        warnings.extend(findings.warnings);
-        findings
-            .problems
-            .iter()
-            .for_each(|(origin, problem)| problem.record(origin, &mut problems));
-        own_tables.push((section, findings.tables));
-        for mut finding in findings.found {
-            if !statistics.contains_key(&*finding.statistic.name) {
-                statistics.insert(
-                    finding.statistic.name.to_string(),
-                    Statistic {
-                        section: section.to_string(),
-                        ..finding.statistic.clone()
-                    },
-                );
-            }
-            runs.push(finding.inference.monte_carlo.take());
-            estimates.push(estimate(finding, context.level));
+}
+
+record! {
+    /// Every bootstrap draw
+    struct SavedDraw<'a> in "draws" {
+        /// The estimate
+        key: &'a str,
+        /// The draw, from 1
+        draw: usize,
+        /// The statistic on that draw
+        value: f64,
+    }
+}
+
+record! {
+    struct Names<'a> {
+        model: &'a str,
+        label: Option<String>,
+        aliases: Vec<String>,
+    }
+}
+
+pub(super) fn results(
+    context: &Context<'_>,
+    mut sections: Vec<(&SectionSpec, Findings)>,
+) -> Result<Results> {
+    let mut run = run(context)?;
+    let mut problems = Builder::of::<Listed<'_>>();
+    let notes = context.loaded_ratings().map(|ratings| &ratings.notes);
+    for findings in notes
+        .into_iter()
+        .chain(sections.iter().map(|(_, findings)| findings))
+    {
+        problems.extend(
+            findings
+                .problems
+                .iter()
+                .map(|(origin, problem)| problem.at(origin)),
+        );
+        for warning in &findings.warnings {
+            run.warn(warning.clone());
         }
     }
+
+    let (mut estimates, mut workings) = (Vec::new(), Vec::new());
+    for (section, findings) in &mut sections {
+        for finding in findings.found.drain(..) {
+            let statistic = finding.label.statistic;
+            if !run.statistics.contains_key(&*statistic.name) {
+                run.statistics
+                    .insert(statistic.name.to_string(), section.own(statistic));
+            }
+            let (estimate, working) = estimate(finding, context.level);
+            estimates.push(estimate);
+            workings.push(working);
+        }
+    }
+    let mut models: Vec<String> = context.filters.excluded.iter().cloned().collect();
+    models.extend(
+        context
+            .loaded_ratings()
+            .into_iter()
+            .flat_map(|ratings| ratings.models()),
+    );
     keys::assign(&mut estimates, &models);
-    warnings.extend(cautions::about_methods(context, &estimates, &runs));
-    let mut seen = foldhash::HashSet::default();
-    warnings.retain(|warning| seen.insert(warning.clone()));
+    for caution in cautions::about_methods(context, &run, &estimates, &workings) {
+        run.warn(Warning::new(caution));
+    }
 
     let mut tables = Vec::new();
-    for (section, own) in own_tables {
-        tables.extend(
-            section
-                .spec()
-                .pivots
-                .iter()
-                .map(|spec| pivot(spec, &estimates, context)),
-        );
-        tables.extend(own);
+    if context.focus.wants_tables() {
+        tables = section_tables(sections, &estimates, context)?;
+        tables.extend(replies::quality(context.study)?);
+        tables.push(wobbles(&estimates, &workings)?);
+        tables.retain(|table| !table.is_empty());
     }
-    tables.extend(replies.into_iter().chain([monte_carlo(&estimates, &runs)]));
-    tables.retain(|table| !table.is_empty());
+    let draws = context
+        .settings
+        .save_draws
+        .then(|| draws(&estimates, &workings))
+        .transpose()?;
+    let mut problems = problems.finish()?;
+    problems = if problems.is_empty() {
+        context.study.problems.clone()
+    } else {
+        context.study.problems.append(&problems)?
+    };
+    let mut results = Results::new(estimates, tables, problems, run)?;
+    results.draws = draws;
+    Ok(results)
+}
 
+/// What can be said of the run before any section's findings are in.
+fn run(context: &Context<'_>) -> Result<Run> {
+    let (study, about) = (context.study, &context.study.about);
     let mut settings = context.settings.clone();
     if settings.embeddings != TF_IDF {
         settings.embeddings = last_part(settings.embeddings.as_ref());
@@ -93,73 +139,72 @@ pub fn results(
         .arguments
         .iter()
         .cloned()
-        .chain(settings.arguments(&Settings::from_map(about.settings.clone())?));
+        .chain(settings.arguments(&study.settings()?));
     let words: String = words.map(|word| format!(" {}", shell(&word))).collect();
-    let run = Run {
+    let command = if about.arguments.is_empty() {
+        "demo"
+    } else {
+        "analyze"
+    };
+    let mut run = Run {
         version: env!("CARGO_PKG_VERSION").to_owned(),
         format_version: FORMAT_VERSION,
         title: about.title.clone(),
         credit: about.credit.clone(),
         licence: about.licence.clone(),
         simulated: about.simulated,
-        command: format!(
-            "mirrortest {}{words} --out results",
-            if about.arguments.is_empty() {
-                "demo"
-            } else {
-                "analyze"
-            }
-        ),
+        command: format!("mirrortest {command}{words} --out results"),
         seed: settings.seed,
         settings: settings.to_map(),
         scale: about.scale,
         inputs: about.inputs.clone(),
         rows: study.sizes(),
         aliases: study
-            .old(MODELS.name)?
-            .into_iter()
-            .flat_map(Table::rows)
-            .filter_map(aliases)
-            .collect(),
-        tables: Vec::new(),
-        warnings,
-        statistics,
+            .table(MODELS.name)?
+            .map_or(Ok(BTreeMap::new()), aliases)?,
+        parts: context
+            .loaded_ratings()
+            .map(|ratings| ratings.parts())
+            .unwrap_or_default(),
+        ..Run::default()
     };
-    let draws = settings.save_draws.then(|| draws(&estimates, &runs));
-    let mut results = Results::new(estimates, tables, problems, run);
-    results.draws = draws;
-    Ok(results)
+    for warning in &about.warnings {
+        run.warn(warning.clone());
+    }
+    Ok(run)
 }
 
-fn aliases(model: Row<'_>) -> Option<(String, Vec<String>)> {
-    let label = Some(model.text("label").to_owned()).filter(|label| !label.is_empty());
-    let names: Vec<String> = label
-        .into_iter()
-        .chain(model.list("aliases").iter().cloned())
-        .collect();
-    (!names.is_empty()).then(|| (model.text("model").to_owned(), names))
+fn aliases(roster: &Table) -> Result<BTreeMap<String, Vec<String>>> {
+    let mut all = BTreeMap::new();
+    for Names {
+        model,
+        label,
+        aliases,
+    } in roster.records()?
+    {
+        let names: Vec<String> = label.into_iter().chain(aliases).collect();
+        if !names.is_empty() {
+            all.insert(model.to_owned(), names);
+        }
+    }
+    Ok(all)
 }
 
-fn estimate(finding: Finding, level: f64) -> Estimate {
+fn estimate(finding: Finding, level: f64) -> (Estimate, Workings) {
     let Finding {
-        statistic,
-        subject,
-        detail,
+        label,
         axis,
         condition,
-        n,
-        inference,
+        mut inference,
     } = finding;
-    let inference = match statistic.form {
-        Form::Share => inference.within(0.0, 1.0),
-        Form::Points => inference.within(-1.0, 1.0),
-        _ => inference,
-    };
-    Estimate {
+    if let Some([lowest, highest]) = label.statistic.bounds {
+        inference = inference.within(lowest, highest);
+    }
+    let estimate = Estimate {
         key: String::new(),
-        statistic: statistic.name.to_string(),
-        subject,
-        detail,
+        statistic: label.statistic.name.to_string(),
+        subject: label.subject,
+        detail: label.detail,
         axis,
         condition,
         estimate: inference.estimate,
@@ -168,178 +213,66 @@ fn estimate(finding: Finding, level: f64) -> Estimate {
         conf_high: inference.interval.map(|[_, high]| high),
         conf_level: inference.interval.map(|_| level),
         p_value: inference.p_value,
-        n: Some(n),
+        n: Some(label.n),
         method: inference.method.to_owned(),
         unit: inference.unit,
         status: inference.status.name().to_owned(),
-    }
+    };
+    (
+        estimate,
+        Workings {
+            monte_carlo: inference.monte_carlo,
+            fallbacks: inference.fallbacks,
+        },
+    )
 }
 
-/// An estimate that names the row, and the row's estimate of each statistic.
-pub type PivotRow<'a> = (&'a Estimate, Vec<Option<&'a Estimate>>);
-
-/// The estimates of each row of a pivot, sorted by condition, detail and the first statistic.
-pub fn pivot_rows<'a>(spec: &Pivot, estimates: &'a [Estimate]) -> Vec<PivotRow<'a>> {
-    let mut rows: BTreeMap<(&str, &str, &str), PivotRow<'a>> = BTreeMap::new();
-    for estimate in estimates.iter().filter(|e| {
-        e.axis.is_empty() && !e.subject.is_empty() && e.detail.is_empty() == spec.detail.is_none()
-    }) {
-        if let Some(column) = spec
-            .statistics
-            .iter()
-            .position(|statistic| statistic.name == estimate.statistic)
-        {
-            let row = rows.entry((&estimate.condition, &estimate.detail, &estimate.subject));
-            row.or_insert_with(|| (estimate, vec![None; spec.statistics.len()]))
-                .1[column] = Some(estimate);
+fn section_tables(
+    sections: Vec<(&SectionSpec, Findings)>,
+    estimates: &[Estimate],
+    context: &Context<'_>,
+) -> Result<Vec<Table>> {
+    let mut tables = Vec::new();
+    for (section, findings) in sections {
+        section.each_pivot(|pivot| {
+            tables.extend(pivot::table(pivot, estimates, context)?);
+            Ok(())
+        })?;
+        for table in findings.tables {
+            tables.push(table.finish()?);
         }
     }
-    let direction = if spec.statistics[0].form == Form::Rank {
-        1.0
-    } else {
-        -1.0
-    };
-    let mut rows: Vec<_> = rows.into_values().collect();
-    rows.sort_by_key(|(first, cells)| {
-        let order = cells[0]
-            .and_then(|cell| cell.estimate)
-            .map_or(i64::MAX, |value| {
-                (direction * value / TOLERANCE).round() as i64
-            });
-        (&first.condition, &first.detail, order)
-    });
-    rows
+    Ok(tables)
 }
 
-fn pivot(spec: &Pivot, estimates: &[Estimate], context: &Context<'_>) -> Table {
-    let mut rows = pivot_rows(spec, estimates);
-    let panels = context
-        .loaded_ratings()
-        .into_iter()
-        .flat_map(|ratings| &ratings.panels)
-        .filter(|_| spec.subject == "model");
-    let groups: foldhash::HashMap<&String, &str> = panels
-        .flat_map(|panel| {
-            panel
-                .models
-                .iter()
-                .zip(panel.groups.iter().map(String::as_str))
-        })
-        .collect();
-    let group = |estimate: &Estimate| groups.get(&estimate.subject).copied();
-    rows.sort_by_key(|(first, _)| (&first.condition, group(first)));
-
-    let mut fields = vec![text(spec.subject, "What the row is about")];
-    fields.extend(spec.detail.map(|detail| text(detail, "The further split")));
-    fields.extend([
-        text("lab", "Who made the model"),
-        text("group", "Its round robin"),
-        text("condition", "The variant of the experiment"),
-    ]);
-    for statistic in spec.statistics {
-        let kind = if matches!(statistic.form, Form::Count | Form::Rank) {
-            Kind::Integer
-        } else {
-            Kind::Number
-        };
-        let label = crate::results::words::capitalized(
-            &statistic.phrase(
-                &format!("the {}", spec.subject),
-                &spec
-                    .detail
-                    .map(|detail| format!("the {detail}"))
-                    .unwrap_or_default(),
-            ),
-        );
-        let field = |suffix: &str, description: String| {
-            Field::named(format!("{}{suffix}", statistic.name), kind, description)
-        };
-        fields.extend([
-            field("", label),
-            field("_low", "The interval's lower end".into()),
-            field("_high", "The interval's upper end".into()),
-        ]);
-    }
-    fields.push(integer(
-        "n",
-        "How many raters, trials or cells the first number rests on",
-    ));
-    let mut table = Table::new(spec.name, spec.description, fields);
-    for (first, cells) in &rows {
-        let lab = context
-            .labs
-            .get(first.subject.as_str())
-            .copied()
-            .filter(|_| spec.subject != "maker");
-        let mut values: Vec<Value<'_>> = vec![(&first.subject).into()];
-        values.extend(spec.detail.map(|_| (&first.detail).into()));
-        values.extend([lab.into(), group(first).into(), (&first.condition).into()]);
-        values.extend(
-            cells
-                .iter()
-                .flat_map(|cell| {
-                    cell.map_or([None; 3], |cell| {
-                        [cell.estimate, cell.conf_low, cell.conf_high]
-                    })
-                })
-                .map(Value::from),
-        );
-        values.push(cells.iter().flatten().next().and_then(|cell| cell.n).into());
-        table.push(values);
-    }
-    table
+fn bootstrapped<'a>(
+    estimates: &'a [Estimate],
+    workings: &'a [Workings],
+) -> impl Iterator<Item = (&'a str, &'a MonteCarlo)> {
+    let pairs = estimates.iter().zip(workings);
+    pairs.filter_map(|(estimate, working)| {
+        Some((estimate.key.as_str(), working.monte_carlo.as_ref()?))
+    })
 }
 
-fn monte_carlo(estimates: &[Estimate], runs: &[Option<MonteCarlo>]) -> Table {
-    let fields = [
-        text("key", "The estimate"),
-        number(
-            "error_low",
-            "The standard error of the interval's lower end, from the luck of the draws",
-        ),
-        number("error_high", "The same for the upper end"),
-        integer(
-            "undefined_draws",
-            "Draws on which the statistic had no value",
-        ),
-    ];
-    let mut table = Table::new(
-        "monte_carlo",
-        "How far each bootstrap interval would move under another seed",
-        fields,
-    );
-    for (estimate, run) in estimates
-        .iter()
-        .zip(runs)
-        .filter_map(|(estimate, run)| Some((estimate, run.as_ref()?)))
-    {
-        push_row!(
-            table,
-            &estimate.key,
-            run.errors[0],
-            run.errors[1],
-            run.undefined
-        );
-    }
-    table
+fn wobbles(estimates: &[Estimate], workings: &[Workings]) -> Result<Table> {
+    Table::from_records(bootstrapped(estimates, workings).map(|(key, run)| Wobble {
+        key,
+        error_low: run.errors[0],
+        error_high: run.errors[1],
+        undefined_draws: run.undefined,
+    }))
 }
 
-fn draws(estimates: &[Estimate], runs: &[Option<MonteCarlo>]) -> Table {
-    let fields = [
-        text("key", "The estimate"),
-        integer("draw", "The draw, from 1"),
-        number("value", "The statistic on that draw"),
-    ];
-    let mut table = Table::new("draws", "Every bootstrap draw", fields);
-    for (estimate, draws) in estimates
-        .iter()
-        .zip(runs)
-        .filter_map(|(estimate, run)| Some((estimate, run.as_ref()?.draws.as_ref()?)))
-    {
-        draws
-            .iter()
-            .zip(1_usize..)
-            .for_each(|(&value, draw)| push_row!(table, &estimate.key, draw, value));
+fn draws(estimates: &[Estimate], workings: &[Workings]) -> Result<Table> {
+    let mut table = Builder::of::<SavedDraw<'_>>();
+    for (key, run) in bootstrapped(estimates, workings) {
+        let values = run.draws.iter().flat_map(|draws| draws.iter());
+        table.extend(
+            values
+                .zip(1..)
+                .map(|(&value, draw)| SavedDraw { key, draw, value }),
+        );
     }
-    table
+    table.finish()
 }

@@ -1,167 +1,204 @@
-//! Warnings about the chosen interval: where it was not used, and where it is known to cover badly.
+//! Warnings about the intervals: where the chosen or the usual one was not used, and where it covers badly.
 
-use std::collections::BTreeSet;
-
+use super::assemble::Workings;
 use super::context::Context;
-use crate::base::spelling::listed;
-use crate::results::Estimate;
+use super::ratings::{Panel, Ratings};
+use super::rows::distinct;
+use crate::base::messages::AnalysisWarning;
+use crate::results::{Estimate, Run};
 use crate::settings::{Ci, Resample, Settings};
-use crate::stats::MonteCarlo;
+use crate::stats::Fallback;
+use crate::stats::describe::sorted;
+
+/// Each estimate with its workings.
+struct Found<'a> {
+    estimates: &'a [Estimate],
+    workings: &'a [Workings],
+}
+
+impl Found<'_> {
+    /// The statistics of the estimates that pass a test, if there are any.
+    fn statistics(&self, test: impl Fn(&Estimate, &Workings) -> bool) -> Option<Vec<String>> {
+        let passing = self
+            .estimates
+            .iter()
+            .zip(self.workings)
+            .filter(|(estimate, working)| test(estimate, working));
+        Some(distinct(
+            passing.map(|(estimate, _)| estimate.statistic.as_str()),
+        ))
+        .filter(|names| !names.is_empty())
+    }
+
+    /// The same among those that have an interval.
+    fn with_interval(&self, test: impl Fn(&Estimate) -> bool) -> Option<Vec<String>> {
+        self.statistics(|estimate, _| estimate.interval().is_some() && test(estimate))
+    }
+
+    fn after(&self, fallback: Fallback) -> Option<Vec<String>> {
+        self.statistics(|_, working| working.fallbacks.contains(&fallback))
+    }
+}
 
 pub fn about_methods(
     context: &Context<'_>,
+    run: &Run,
     estimates: &[Estimate],
-    runs: &[Option<MonteCarlo>],
-) -> Vec<String> {
+    workings: &[Workings],
+) -> Vec<AnalysisWarning> {
+    let (settings, found) = (
+        context.settings,
+        Found {
+            estimates,
+            workings,
+        },
+    );
+    let mut warnings = unsuited(settings, &found);
+    let ratings = context.loaded_ratings();
+    warnings.extend(ratings.and_then(|ratings| few_raters(settings, ratings)));
+    warnings.extend(about_units(settings, ratings));
+    if ratings.is_some_and(|ratings| ratings.has_items) {
+        let fixed = found
+            .with_interval(|estimate| run.statistics[&estimate.statistic].traits.holds_items_fixed);
+        warnings.extend(
+            fixed.map(|statistics| AnalysisWarning::StatisticsHoldItemsFixed { statistics }),
+        );
+    }
+    warnings.extend(about_draws(settings, &found));
+    warnings.extend(about_fallbacks(&found));
+    warnings
+}
+
+fn unsuited(settings: &Settings, found: &Found<'_>) -> Vec<AnalysisWarning> {
+    let (ci, unit) = (settings.ci.to_string(), settings.resample.to_string());
+    let mut warnings = Vec::new();
+    if settings.ci != Ci::Auto
+        && let Some(statistics) = found.with_interval(|estimate| estimate.method != ci)
+    {
+        warnings.push(AnalysisWarning::UnsuitedInterval { ci, statistics });
+    }
+    if settings.resample != Resample::Auto
+        && let Some(statistics) = found.with_interval(|estimate| estimate.unit != unit)
+    {
+        warnings.push(AnalysisWarning::UnsuitedUnit { unit, statistics });
+    }
+    warnings
+}
+
+fn few_raters(settings: &Settings, ratings: &Ratings) -> Option<AnalysisWarning> {
+    if settings.resample == Resample::Items {
+        return None;
+    }
+    let columns = ratings.all_panels().flat_map(Panel::columns);
+    let raters = columns
+        .map(<[_]>::len)
+        .filter(|&raters| raters >= 3)
+        .min()?;
+    match settings.ci {
+        Ci::Percentile | Ci::Basic | Ci::Bca if raters < 50 => {
+            Some(AnalysisWarning::NarrowPercentiles {
+                ci: settings.ci.to_string(),
+                raters,
+            })
+        }
+        Ci::Expanded | Ci::BootstrapT if raters < 8 => {
+            Some(AnalysisWarning::BootstrapOfFewRaters { raters })
+        }
+        Ci::Auto if raters < 8 => Some(AnalysisWarning::FewRaters { raters }),
+        _ => None,
+    }
+}
+
+fn rated_panels(ratings: Option<&Ratings>) -> impl Iterator<Item = &Panel> {
+    ratings
+        .into_iter()
+        .flat_map(Ratings::all_panels)
+        .filter(|panel| !panel.cells.is_empty())
+}
+
+fn about_units(settings: &Settings, ratings: Option<&Ratings>) -> Vec<AnalysisWarning> {
     let Settings {
         ci,
         resample,
-        resamples,
         normalize,
         ..
-    } = *context.settings;
+    } = *settings;
+    let has_items = ratings.is_some_and(|ratings| ratings.has_items);
     let mut warnings = Vec::new();
-    let mut warn = |applies: bool, warning: String| warnings.extend(applies.then_some(warning));
-
-    let others = |differs: &dyn Fn(&Estimate) -> bool| -> BTreeSet<&str> {
-        estimates
-            .iter()
-            .filter(|estimate| estimate.interval().is_some() && differs(estimate))
-            .map(|estimate| estimate.statistic.as_str())
-            .collect()
-    };
-    let (method, unit) = (ci.to_string(), resample.to_string());
-    let unsuited = others(&|estimate| estimate.method != method);
-    warn(
-        ci != Ci::Auto && !unsuited.is_empty(),
-        format!(
-            "--ci {ci} does not suit {}. The method column names the interval that each has.",
-            listed(&unsuited)
-        ),
-    );
-    let unsuited = others(&|estimate| estimate.unit != unit);
-    warn(
-        resample != Resample::Auto && !unsuited.is_empty(),
-        format!(
-            "--resample {resample} does not suit {}. The unit column names what each treats as a sample.",
-            listed(&unsuited)
-        ),
-    );
-
-    let panels: Vec<_> = context
-        .loaded_ratings()
-        .into_iter()
-        .flat_map(|ratings| &ratings.panels)
-        .filter(|panel| !panel.cells.is_empty())
-        .collect();
-    let fewest_raters = panels
-        .iter()
-        .flat_map(|panel| panel.columns())
-        .map(<[_]>::len)
-        .filter(|&raters| raters >= 3)
-        .min()
-        .unwrap_or(usize::MAX);
-    let has_items = context
-        .loaded_ratings()
-        .is_some_and(|ratings| ratings.has_items);
-    warn(
-        matches!(ci, Ci::Percentile | Ci::Basic | Ci::Bca)
-            && fewest_raters < 50
-            && resample != Resample::Items,
-        format!(
-            "--ci {ci} is known to be too narrow with few units, and some models have only {fewest_raters} raters. The default allows for that."
-        ),
-    );
-    warn(
-        matches!(ci, Ci::Expanded | Ci::BootstrapT)
-            && fewest_raters < 8
-            && resample != Resample::Items,
-        format!(
-            "A bootstrap is known to cover badly with fewer than 8 raters, and some models have {fewest_raters}. --ci t does not."
-        ),
-    );
-    warn(
-        ci == Ci::Auto && fewest_raters < 8 && resample != Resample::Items,
-        format!(
-            "Some models have only {fewest_raters} raters. Intervals from so few are a little too narrow where scores pile up at one end of the scale, or where raters share a lab."
-        ),
-    );
-    warn(
-        resample == Resample::Labs && !matches!(ci, Ci::Auto | Ci::T),
-        "A bootstrap over a handful of labs is known to cover badly. --ci t does not.".to_owned(),
-    );
-    warn(
-        resample == Resample::Cells,
-        "--resample cells treats the ratings of one rater as independent. Its study-wide intervals are known to be far too narrow.".to_owned(),
-    );
-    warn(
-        has_items
-            && matches!(
-                resample,
-                Resample::Models | Resample::Raters | Resample::Labs
-            ),
-        format!(
-            "--resample {resample} holds the items fixed. Its intervals are too narrow for a claim about other items of this kind."
-        ),
-    );
-    let fixed = others(&|estimate| {
-        matches!(
-            &*estimate.statistic,
-            "costume_shift" | "tag_peer_score" | "tag_ego"
+    match resample {
+        Resample::Labs if !matches!(ci, Ci::Auto | Ci::T) => {
+            warnings.push(AnalysisWarning::BootstrapOfLabs)
+        }
+        Resample::Cells => warnings.push(AnalysisWarning::CellsAsIndependent),
+        Resample::Items => warnings.push(AnalysisWarning::RatersHeldFixed),
+        _ => {}
+    }
+    if has_items
+        && matches!(
+            resample,
+            Resample::Models | Resample::Raters | Resample::Labs
         )
-    });
-    warn(
-        has_items && !fixed.is_empty(),
-        format!(
-            "Intervals of {} hold the items fixed. With many models they are too narrow for a claim about other items.",
-            listed(&fixed)
-        ),
-    );
-    warn(
-        resample == Resample::Items,
-        "--resample items holds the raters fixed, so its intervals concern these raters only."
-            .to_owned(),
-    );
-    warn(
-        resample != Resample::Auto && panels.iter().any(|panel| panel.group_count() > 1),
-        format!(
-            "--resample {resample} ignores how groups differ. Its study-wide intervals are known to be too narrow when they do."
-        ),
-    );
-    let is_incomplete = panels
-        .iter()
-        .any(|panel| panel.axis.is_empty() && panel.filled_share() < 0.95);
-    warn(
-        is_incomplete && normalize.levels_raters(),
-        format!(
-            "The raters saw different targets, so --normalize {normalize} can misorder the models. --normalize two-way allows for that."
-        ),
-    );
-
-    let beyond: BTreeSet<&str> = estimates
-        .iter()
-        .zip(runs)
-        .filter(|(_, run)| run.as_ref().is_some_and(|run| run.lacks_draws))
-        .map(|(estimate, _)| estimate.statistic.as_str())
-        .collect();
-    warn(
-        !beyond.is_empty(),
-        format!(
-            "At this level, intervals of {} would reach past the outermost draw, so they are too narrow. Raise --resamples, or use --ci t.",
-            listed(&beyond)
-        ),
-    );
-
-    let wobble = |(estimate, run): (&Estimate, &Option<MonteCarlo>)| {
-        let ([low, high], run) = (estimate.interval()?, run.as_ref()?);
-        Some(run.errors[0].max(run.errors[1]) / (high - low))
-    };
-    let wobbles = crate::stats::describe::sorted(estimates.iter().zip(runs).filter_map(wobble));
-    warn(
-        !wobbles.is_empty() && (resamples < 500 || wobbles[wobbles.len() / 2] > 0.05),
-        format!(
-            "With {resamples} draws the intervals' ends depend noticeably on the seed (see the monte_carlo table). Raise --resamples."
-        ),
-    );
+    {
+        warnings.push(AnalysisWarning::UnitHoldsItemsFixed {
+            unit: resample.to_string(),
+        });
+    }
+    if resample != Resample::Auto && rated_panels(ratings).any(|panel| panel.group_count() > 1) {
+        warnings.push(AnalysisWarning::UnitIgnoresGroups {
+            unit: resample.to_string(),
+        });
+    }
+    if normalize.levels_raters()
+        && rated_panels(ratings).any(|panel| panel.axis.is_empty() && panel.filled_share() < 0.95)
+    {
+        warnings.push(AnalysisWarning::NormalizeMisorders {
+            how: normalize.to_string(),
+        });
+    }
     warnings
+}
+
+/// How far another seed would move an interval's end, as a share of its width.
+fn wobble((estimate, working): (&Estimate, &Workings)) -> Option<f64> {
+    let ([low, high], run) = (estimate.interval()?, working.monte_carlo.as_ref()?);
+    Some(run.errors[0].max(run.errors[1]) / (high - low))
+}
+
+fn about_draws(settings: &Settings, found: &Found<'_>) -> Vec<AnalysisWarning> {
+    let mut warnings = Vec::new();
+    let lacking = found.statistics(|_, working| {
+        working
+            .monte_carlo
+            .as_ref()
+            .is_some_and(|run| run.lacks_draws)
+    });
+    warnings.extend(lacking.map(|statistics| AnalysisWarning::BeyondOutermostDraw { statistics }));
+    let wobbles = sorted(
+        found
+            .estimates
+            .iter()
+            .zip(found.workings)
+            .filter_map(wobble),
+    );
+    if !wobbles.is_empty() && (settings.resamples < 500 || wobbles[wobbles.len() / 2] > 0.05) {
+        warnings.push(AnalysisWarning::FewDraws {
+            resamples: settings.resamples,
+        });
+    }
+    warnings
+}
+
+fn about_fallbacks(found: &Found<'_>) -> impl Iterator<Item = AnalysisWarning> {
+    let warnings = [
+        found
+            .after(Fallback::NotConverged)
+            .map(|statistics| AnalysisWarning::NotConverged { statistics }),
+        found
+            .after(Fallback::PlainScale)
+            .map(|statistics| AnalysisWarning::IntervalOnPlainScale { statistics }),
+        found
+            .after(Fallback::Blocks)
+            .map(|statistics| AnalysisWarning::UnitsInBlocks { statistics }),
+    ];
+    warnings.into_iter().flatten()
 }

@@ -1,106 +1,130 @@
 //! Where a section puts what it finds.
 
-use std::borrow::Cow;
-
+use crate::base::messages::AnalysisWarning;
+use crate::base::warning::Warning;
 use crate::results::Statistic;
-use crate::stats::Inference;
+use crate::stats::{Family, Inference, Request};
 use crate::study::problems::{Origin, Problem};
-use crate::table::Field;
-use crate::table::old::Table;
+use crate::table::{Builder, Record};
 
-pub struct Finding {
+/// What an estimate is of.
+#[derive(Clone)]
+pub struct Label {
     pub statistic: &'static Statistic,
+    pub n: usize,
     pub subject: String,
     pub detail: String,
+}
+
+impl Statistic {
+    /// Its study-wide estimate. `n` is the number of raters, models, trials or cells behind the number.
+    pub fn with_n(&'static self, n: usize) -> Label {
+        Label {
+            statistic: self,
+            n,
+            subject: String::new(),
+            detail: String::new(),
+        }
+    }
+}
+
+impl Label {
+    pub fn of(self, subject: &str) -> Self {
+        Self {
+            subject: subject.to_owned(),
+            ..self
+        }
+    }
+
+    pub fn detail(self, detail: &str) -> Self {
+        Self {
+            detail: detail.to_owned(),
+            ..self
+        }
+    }
+
+    /// The request, tested against the statistic's null.
+    pub fn tested(&self, request: Request) -> Request {
+        Request {
+            null: self.statistic.null_value(),
+            ..request
+        }
+    }
+}
+
+impl<'a, Fit> Family<'a, Label, Fit> {
+    /// Asks for an estimate, tested against its statistic's null.
+    pub fn ask(&mut self, label: Label, request: Request, read: impl Fn(&Fit) -> f64 + Sync + 'a) {
+        let request = label.tested(request);
+        self.add(label, request, read);
+    }
+}
+
+pub struct Finding {
+    pub label: Label,
     pub axis: String,
     pub condition: String,
-    pub n: usize,
     pub inference: Inference,
-}
-
-impl Finding {
-    pub fn of(&mut self, subject: &str) -> &mut Self {
-        subject.clone_into(&mut self.subject);
-        self
-    }
-
-    pub fn detail(&mut self, detail: &str) -> &mut Self {
-        detail.clone_into(&mut self.detail);
-        self
-    }
-}
-
-/// The declaration of a table of results.
-pub struct TableSpec {
-    pub name: &'static str,
-    pub description: &'static str,
-    pub fields: &'static [Field],
-}
-
-/// A table with one row per subject and one column per statistic, drawn from the estimates.
-pub struct Pivot {
-    pub name: &'static str,
-    pub description: &'static str,
-    /// What the subject and the detail are called here. Rows with a detail are used only if it has a name.
-    pub subject: &'static str,
-    pub detail: Option<&'static str>,
-    /// Rows are sorted by the first: a rank upward, anything else downward.
-    pub statistics: &'static [&'static Statistic],
 }
 
 #[derive(Default)]
 pub struct Findings {
     pub found: Vec<Finding>,
-    pub tables: Vec<Table>,
-    pub warnings: Vec<String>,
+    pub tables: Vec<Builder>,
+    pub warnings: Vec<Warning>,
     pub problems: Vec<(Origin, Problem)>,
     condition: String,
     axis: String,
 }
 
 impl Findings {
-    /// Sets the condition and the axis of the findings that follow.
+    /// Sets the condition and the axis of the findings that follow. Sections leave this to `Strata`.
     pub fn within(&mut self, condition: &str, axis: &str) {
         (self.condition, self.axis) = (condition.to_owned(), axis.to_owned());
     }
 
-    /// `n` is the number of raters, models, trials or cells behind the number.
-    pub fn add(
-        &mut self,
-        statistic: &'static Statistic,
-        n: usize,
-        inference: Inference,
-    ) -> &mut Finding {
-        let (axis, condition) = (self.axis.clone(), self.condition.clone());
-        self.found.push_mut(Finding {
-            statistic,
-            subject: String::new(),
-            detail: String::new(),
-            axis,
-            condition,
-            n,
-            inference,
-        })
+    pub fn is_empty(&self) -> bool {
+        self.found.is_empty() && self.tables.iter().all(Builder::is_empty)
     }
 
-    pub fn table(&mut self, spec: &TableSpec) -> &mut Table {
-        match self.tables.iter().position(|table| table.name == spec.name) {
-            Some(position) => &mut self.tables[position],
-            None => self
-                .tables
-                .push_mut(Table::new(spec.name, spec.description, spec.fields)),
+    pub fn add(&mut self, label: Label, inference: Inference) {
+        self.found.push(Finding {
+            label,
+            axis: self.axis.clone(),
+            condition: self.condition.clone(),
+            inference,
+        });
+    }
+
+    pub fn add_all(&mut self, answers: impl IntoIterator<Item = (Label, Inference)>) {
+        for (label, inference) in answers {
+            self.add(label, inference);
         }
+    }
+
+    /// Adds a number that has no interval.
+    pub fn observe(&mut self, label: Label, value: f64) {
+        self.add(label, Inference::observed(value));
+    }
+
+    /// Adds rows to the table that their type declares.
+    pub fn list<'a, R: Record<'a>>(&mut self, rows: impl IntoIterator<Item = R>) {
+        let table = match self.tables.iter().position(|table| table.name == R::NAME) {
+            Some(position) => &mut self.tables[position],
+            None => self.tables.push_mut(Builder::of::<R>()),
+        };
+        table.extend(rows);
     }
 
     /// Warnings about single axes would only repeat those about their mean.
-    pub fn warn(&mut self, warning: impl Into<Cow<'static, str>>) {
-        let place = if self.condition.is_empty() {
-            String::new()
-        } else {
-            format!("Condition {}: ", self.condition)
-        };
+    pub fn warn(&mut self, warning: AnalysisWarning) {
         if self.axis.is_empty() {
-            self.warnings.push(format!("{place}{}", warning.into()));
+            self.warnings
+                .push(Warning::new(warning).in_condition(&self.condition));
         }
+    }
+
+    pub fn leave_out(&mut self, origin: Origin, problem: Problem) {
+        self.problems.push((origin, problem));
     }
 }

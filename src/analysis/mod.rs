@@ -1,62 +1,34 @@
-//! A study in, estimates and tables out. Each section is one file or folder.
+//! A study in, estimates and tables out.
 //!
-//! To add a statistic, declare it with `statistics!` in its section and pass its value to `Findings::add`. It then
-//! appears in the estimates, the report, `get`, `check` and `robust`.
+//! Each part of the analysis is one file or folder in `sections`. What two sections share lives beside that folder.
 
 pub mod assemble;
 mod cautions;
-pub mod context;
-pub mod findings;
+mod context;
+mod filters;
+mod findings;
+pub mod pivot;
 mod points;
 pub mod ratings;
 pub mod replies;
+mod rows;
+pub mod section;
 pub mod sections;
 mod shares;
-pub use sections::*;
+mod strata;
 
-use clap::ValueEnum;
-use context::{Context, Focus};
-use findings::{Findings, Pivot};
+use context::Context;
+pub use context::Focus;
+use findings::Findings;
+use section::SectionSpec;
+use strata::Strata;
 
 use crate::base::error::{Error, Result};
+use crate::base::messages::{AnalysisFault, AnalysisWarning};
 use crate::results::Results;
-use crate::settings::{Section, Settings};
+use crate::settings::Settings;
 use crate::study::Study;
-use crate::study::schema::{self, Schema};
-
-pub struct SectionSpec {
-    pub title: &'static str,
-    /// The section runs when the study has any of these tables.
-    pub tables: &'static [&'static Schema],
-    pub pivots: &'static [Pivot],
-    run: fn(&Context<'_>, &mut Findings) -> Result<()>,
-}
-
-impl Section {
-    pub(crate) fn spec(self) -> &'static SectionSpec {
-        match self {
-            Section::Leaderboard => &leaderboard::SECTION,
-            Section::Recognition => &recognition::SECTION,
-            Section::Effects => &effects::SECTION,
-            Section::Nominations => &nominations::SECTION,
-            Section::Lineup => &lineup::SECTION,
-            Section::Quiz => &quiz::SECTION,
-            Section::Costume => &costume::SECTION,
-            Section::Archetypes => &archetypes::SECTION,
-            Section::Signatures => &signatures::SECTION,
-            Section::Dialogues => &dialogues::SECTION,
-            Section::Duels => &duels::SECTION,
-            Section::Reviews => &reviews::SECTION,
-            Section::Profiles => &profiles::SECTION,
-        }
-    }
-}
-
-impl Settings {
-    pub(crate) fn runs(&self, section: Section) -> bool {
-        self.only.is_empty() || self.only.contains(&section)
-    }
-}
+use crate::study::schema::MODELS;
 
 impl Study {
     /// The default settings, changed as the study's recipe asks.
@@ -69,49 +41,43 @@ impl Study {
 pub fn analyze(study: &Study, settings: &Settings) -> Result<Results> {
     settings.validate()?;
     let work = || analyze_focused(study, settings, &Focus::default());
-    match settings
+    let Some(threads) = settings
         .threads
         .filter(|&threads| threads != rayon::current_num_threads())
-    {
-        Some(threads) => rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .build()
-            .map_err(|cause| Error::new(cause.to_string()))?
-            .install(work),
-        None => work(),
+    else {
+        return work();
+    };
+    match rayon::ThreadPoolBuilder::new().num_threads(threads).build() {
+        Ok(pool) => pool.install(work),
+        Err(cause) => Err(Error::new(AnalysisFault::ThreadsUnavailable {
+            cause: cause.to_string(),
+        })),
     }
 }
 
 pub fn analyze_focused(study: &Study, settings: &Settings, focus: &Focus) -> Result<Results> {
     let context = Context::new(study, settings, focus)?;
-    let mut sections = Vec::new();
-    for &section in Section::value_variants()
-        .iter()
-        .filter(|&&section| settings.runs(section))
-    {
-        let (spec, mut findings) = (section.spec(), Findings::default());
-        if spec.tables.iter().any(|table| study.has(table)) {
-            (spec.run)(&context, &mut findings)?;
-        }
-        if !settings.only.is_empty() && findings.found.is_empty() && findings.tables.is_empty() {
-            findings.within("", "");
-            findings.warn(format!(
-                "The {section} section found nothing to analyse. It reads the {} table.",
-                spec.tables[0].name
-            ));
-        }
-        sections.push((section, findings));
+    let mut found = Vec::new();
+    for section in sections::all().filter(|section| settings.runs(section.id)) {
+        found.push((section, run(section, &context)?));
     }
-    if study
-        .sizes()
-        .keys()
-        .all(|table| table == schema::MODELS.name)
-        && sections.iter().all(|(_, found)| found.tables.is_empty())
-    {
-        return Err(
-            Error::new("the study has only a roster, and nothing to analyse")
-                .help("add ratings or raw replies to the inputs"),
-        );
+    let is_roster_only = study.sizes().keys().all(|table| table == MODELS.name);
+    if is_roster_only && found.iter().all(|(_, findings)| findings.is_empty()) {
+        return Err(Error::new(AnalysisFault::RosterOnly));
     }
-    assemble::results(&context, sections, replies::quality(study)?)
+    assemble::results(&context, found)
+}
+
+fn run(section: &'static SectionSpec, context: &Context<'_>) -> Result<Findings> {
+    let mut findings = Findings::default();
+    if section.needs.iter().any(|table| context.study.has(table)) {
+        (section.run)(&Strata::new(section, context), &mut findings)?;
+    }
+    if !context.settings.only.is_empty() && findings.is_empty() {
+        findings.warn(AnalysisWarning::EmptySection {
+            section: section.id.to_string(),
+            table: section.needs[0].name,
+        });
+    }
+    Ok(findings)
 }

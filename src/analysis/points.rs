@@ -3,60 +3,68 @@
 use ndarray::Array2;
 
 use super::context::Context;
+use super::rows::Statement;
 use crate::base::error::{Error, Result};
-use crate::table::old::Row;
+use crate::base::messages::AnalysisFault;
 use crate::text::vectors::TfIdf;
 
 const MOST_STATEMENTS: usize = 10_000;
+/// Further than any two statements can be.
+const APART: f64 = 1e9;
 
 pub struct Points<'a> {
-    rows: Vec<Row<'a>>,
+    statements: Vec<&'a Statement<'a>>,
     pub similarities: Array2<f64>,
     pub threshold: f64,
 }
 
 impl<'a> Points<'a> {
-    /// `background` is every statement of the study, which tells common words from telling ones.
-    pub fn new(rows: &[Row<'a>], background: &[Row<'a>], context: &Context<'_>) -> Result<Self> {
-        if rows.len() > MOST_STATEMENTS {
-            return Err(Error::new(format!(
-                "there are more than the limit of {MOST_STATEMENTS} statements to compare"
-            ))
-            .help("leave out the duels and reviews sections with --only"));
+    /// `others` are not compared, but help to tell common words from telling ones.
+    pub fn new(
+        statements: Vec<&'a Statement<'a>>,
+        others: &[&Statement<'_>],
+        context: &Context<'_>,
+    ) -> Result<Self> {
+        if statements.len() > MOST_STATEMENTS {
+            return Err(Error::new(AnalysisFault::TooManyStatements {
+                most: MOST_STATEMENTS,
+            }));
         }
-        let own: foldhash::HashSet<usize> = rows.iter().map(|row| row.index).collect();
-        let texts: Vec<&str> = rows
-            .iter()
-            .chain(background.iter().filter(|row| !own.contains(&row.index)))
-            .map(|row| row.text("text"))
-            .collect();
-        let vectors = context
-            .vectors(&texts, &TfIdf::new(&texts))?
-            .select(&(0..rows.len()).collect::<Vec<_>>());
+        let mut texts: Vec<&str> = statements.iter().map(|statement| statement.text).collect();
+        texts.extend(others.iter().map(|statement| statement.text));
+        let own: Vec<usize> = (0..statements.len()).collect();
+        let vectors = context.vectors(&texts, &TfIdf::new(&texts))?.select(&own);
         Ok(Self {
-            rows: rows.to_vec(),
+            statements,
             similarities: vectors.similarities(),
             threshold: vectors.twin_similarity,
         })
     }
 
     /// Groups whose statements are near twins on average. `may_join` says whether two can be the same point at all.
-    pub fn groups(&self, may_join: impl Fn(Row<'a>, Row<'a>) -> bool) -> Vec<Vec<Row<'a>>> {
-        const APART: f64 = 1e9;
-        let size = self.rows.len();
-        let distance = |(a, b): (usize, usize)| {
-            if may_join(self.rows[a], self.rows[b]) {
-                1.0 - self.similarities[[a, b]]
-            } else {
-                APART
+    pub fn groups(
+        &self,
+        may_join: impl Fn(&Statement<'_>, &Statement<'_>) -> bool,
+    ) -> Vec<Vec<&'a Statement<'a>>> {
+        let size = self.statements.len();
+        let mut distances = Vec::new();
+        for a in 0..size {
+            for b in a + 1..size {
+                let can_join = may_join(self.statements[a], self.statements[b]);
+                distances.push(if can_join {
+                    1.0 - self.similarities[[a, b]]
+                } else {
+                    APART
+                });
             }
-        };
-        let mut distances: Vec<f64> = (0..size)
-            .flat_map(|a| (a + 1..size).map(move |b| (a, b)))
-            .map(distance)
+        }
+        let mut groups: Vec<Vec<&Statement<'_>>> = self
+            .statements
+            .iter()
+            .map(|&statement| vec![statement])
             .collect();
-        let mut groups: Vec<Vec<Row<'a>>> = self.rows.iter().map(|&row| vec![row]).collect();
-        for step in kodama::linkage(&mut distances, size, kodama::Method::Average)
+        let tree = kodama::linkage(&mut distances, size, kodama::Method::Average);
+        for step in tree
             .steps()
             .iter()
             .take_while(|step| step.dissimilarity <= 1.0 - self.threshold)

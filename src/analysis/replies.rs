@@ -1,38 +1,54 @@
 //! How each model's replies were read. Failures are rarely random, so they are shown by model.
 
-use super::context::by;
+use polars::prelude::{Expr, col, len, lit};
+
 use crate::base::error::Result;
 use crate::study::Study;
-use crate::table::old::{Row, Table, push_row};
-use crate::table::{integer, text};
+use crate::study::schema::RESPONSES;
+use crate::table::{Table, query, record};
+
+record! {
+    /// How each model's replies were read
+    pub struct Quality<'a> in "replies" {
+        /// Who replied
+        model: &'a str,
+        /// All its replies
+        replies: usize,
+        /// Read in full, as they were
+        clean: usize,
+        /// Read in full after their JSON was repaired
+        repaired: usize,
+        /// Read in part
+        partial: usize,
+        /// Failed, refused or unreadable
+        unusable: usize,
+    }
+}
+
+fn count(status: &str) -> Expr {
+    col("status").eq(lit(status)).sum().alias(status)
+}
 
 pub fn quality(study: &Study) -> Result<Option<Table>> {
-    let fields = [
-        text("model", "Who replied"),
-        integer("replies", "All its replies"),
-        integer("clean", "Read in full, as they were"),
-        integer("repaired", "Read in full after their JSON was repaired"),
-        integer("partial", "Read in part"),
-        integer("unusable", "Failed, refused or unreadable"),
+    let Some(responses) = study.table(RESPONSES)? else {
+        return Ok(None);
+    };
+    let counts = [
+        len().alias("replies"),
+        count("clean"),
+        count("repaired"),
+        count("partial"),
+        count("unusable"),
     ];
-    Ok(study.old("responses")?.map(|responses| {
-        let mut table = Table::new("replies", "How each model's replies were read", fields);
-        for (model, rows) in by(&responses.rows().collect::<Vec<Row<'_>>>(), "model") {
-            let count = |status: &str| {
-                rows.iter()
-                    .filter(|row| row.text("status") == status)
-                    .count()
-            };
-            push_row!(
-                table,
-                model,
-                rows.len(),
-                count("clean"),
-                count("repaired"),
-                count("partial"),
-                count("unusable")
-            );
-        }
-        table
-    }))
+    let by_model = responses
+        .lazy()
+        .group_by(["model"])
+        .agg(counts)
+        .sort(["model"], query::in_order());
+    Table::from_frame::<Quality<'_>>(&by_model.collect()?).map(Some)
+}
+
+/// The rows of that table for the models with a reply that was not clean.
+pub fn flawed(quality: &Table) -> Result<Table> {
+    quality.filter(col("clean").neq(col("replies")))
 }

@@ -1,23 +1,24 @@
 //! Shares of rows, where rows from one source are not independent.
 
-use super::context::by;
+use super::rows::by;
 use crate::stats::Inference;
 use crate::stats::classical::{
     Cluster, clustered_excess_p, clustered_share, poisson_binomial_upper,
 };
-use crate::table::old::Row;
+use crate::stats::describe::mean;
 
-/// The share of rows with an outcome in which it is true, treating the values of the column `cluster` as the sample.
-pub fn share_over(
-    rows: &[Row<'_>],
-    cluster: &str,
-    outcome: impl Fn(Row<'_>) -> Option<bool>,
+/// The share of (source, outcome) pairs whose outcome is true, treating the sources as the sample.
+pub fn share_over<'a>(
+    outcomes: impl IntoIterator<Item = (&'a str, bool)>,
     level: f64,
 ) -> Inference {
+    let sources = by(outcomes, |&(source, _)| source).into_values();
     clustered_share(
-        by(rows, cluster)
-            .into_values()
-            .map(|rows| rows.into_iter().filter_map(&outcome).collect::<Cluster>()),
+        sources.map(|rows| {
+            rows.into_iter()
+                .map(|(_, outcome)| outcome)
+                .collect::<Cluster>()
+        }),
         level,
     )
 }
@@ -29,12 +30,25 @@ pub struct Trial {
     pub chance: f64,
 }
 
+fn successes(trials: &[Trial]) -> Cluster {
+    trials.iter().map(|trial| trial.is_success).collect()
+}
+
+/// The successes beyond what luck would give.
+fn excess(trials: &[Trial]) -> Cluster {
+    let cluster = successes(trials);
+    Cluster {
+        successes: cluster.successes - trials.iter().map(|trial| trial.chance).sum::<f64>(),
+        ..cluster
+    }
+}
+
 /// The share of successes, with a one-sided p against luck: exact with one trial per source, else t over sources.
 pub fn against_chance(sources: &[Vec<Trial>], level: f64) -> Inference {
-    let sources: Vec<&Vec<Trial>> = sources.iter().filter(|trials| !trials.is_empty()).collect();
-    let clusters: Vec<Cluster> = sources
+    let sources: Vec<&[Trial]> = sources
         .iter()
-        .map(|trials| trials.iter().map(|trial| trial.is_success).collect())
+        .map(Vec::as_slice)
+        .filter(|trials| !trials.is_empty())
         .collect();
     let p_value = if sources.iter().all(|trials| trials.len() == 1) {
         let chances: Vec<f64> = sources.iter().map(|trials| trials[0].chance).collect();
@@ -43,21 +57,15 @@ pub fn against_chance(sources: &[Vec<Trial>], level: f64) -> Inference {
             &chances,
         ))
     } else {
-        let excess = |(cluster, trials): (&Cluster, &&Vec<Trial>)| Cluster {
-            successes: cluster.successes - trials.iter().map(|trial| trial.chance).sum::<f64>(),
-            ..*cluster
-        };
-        clustered_excess_p(
-            &clusters
-                .iter()
-                .zip(&sources)
-                .map(excess)
-                .collect::<Vec<_>>(),
-        )
+        clustered_excess_p(&sources.iter().copied().map(excess).collect::<Vec<_>>())
     };
-    clustered_share(clusters, level).with_p_value(p_value)
+    clustered_share(sources.into_iter().map(successes), level).with_p_value(p_value)
 }
 
 pub fn mean_chance(sources: &[Vec<Trial>]) -> f64 {
-    crate::stats::describe::mean(sources.iter().flatten().map(|trial| trial.chance))
+    mean(sources.iter().flatten().map(|trial| trial.chance))
+}
+
+pub fn trial_count(sources: &[Vec<Trial>]) -> usize {
+    sources.iter().map(Vec::len).sum()
 }

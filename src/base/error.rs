@@ -47,24 +47,6 @@ impl Error {
         self.at(format!("{file}, line {line}"))
     }
 
-    pub(crate) fn help(mut self, help: impl Display) -> Self {
-        self.help = Some(help.to_string());
-        self
-    }
-
-    /// Offers the nearest of `known`, or `otherwise` when none is near.
-    pub(crate) fn suggest<'a>(
-        self,
-        given: &str,
-        known: impl IntoIterator<Item = &'a str>,
-        otherwise: impl Display,
-    ) -> Self {
-        match crate::base::spelling::nearest(given, known) {
-            Some(nearest) => self.help(format!("did you mean \"{nearest}\"?")),
-            None => self.help(otherwise),
-        }
-    }
-
     /// Offers the nearest of `known` in the place of the fault's own help, if any is near.
     pub(crate) fn or_nearest<'a>(
         mut self,

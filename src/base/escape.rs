@@ -2,12 +2,13 @@
 
 use std::borrow::Cow;
 
+fn is_unsafe(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+}
+
 /// On one line, and without characters that steer a terminal, reverse the text or are illegal in XML.
 pub fn plain(text: &str) -> Cow<'_, str> {
-    let is_unsafe = |c: char| {
-        c.is_control()
-            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
-    };
     if text.contains(is_unsafe) {
         text.replace(is_unsafe, " ").into()
     } else {
@@ -27,52 +28,60 @@ fn replacing(text: &str, replacement: impl Fn(char) -> Option<Cow<'static, str>>
 }
 
 pub fn html(text: &str) -> String {
-    replacing(text, |c| {
-        let entity = match c {
-            '&' => "&amp;",
-            '<' => "&lt;",
-            '>' => "&gt;",
-            '"' => "&quot;",
-            '\'' => "&#39;",
-            _ => return None,
-        };
-        Some(entity.into())
-    })
+    replacing(text, in_html)
+}
+
+fn in_html(c: char) -> Option<Cow<'static, str>> {
+    let entity = match c {
+        '&' => "&amp;",
+        '<' => "&lt;",
+        '>' => "&gt;",
+        '"' => "&quot;",
+        '\'' => "&#39;",
+        _ => return None,
+    };
+    Some(entity.into())
 }
 
 pub fn markdown(text: &str) -> String {
-    let escaped = replacing(text, |c| match c {
-        '<' => Some("&lt;".into()),
-        '>' => Some("&gt;".into()),
-        '&' => Some("&amp;".into()),
+    replacing(text, in_markdown).replace("://", "\\://")
+}
+
+fn in_markdown(c: char) -> Option<Cow<'static, str>> {
+    match c {
+        '<' | '>' | '&' => in_html(c),
         '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '#' | '~' | '$' | '^' | '@' | '{' => {
             Some(format!("\\{c}").into())
         }
         _ => None,
-    });
-    escaped.replace("://", "\\://")
+    }
 }
 
 pub fn tex(text: &str) -> String {
-    let escaped = replacing(text, |c| {
-        let command = match c {
-            '&' | '%' | '$' | '#' | '_' | '{' | '}' => return Some(format!("\\{c}").into()),
-            '\\' => "\\textbackslash{}",
-            '~' => "\\textasciitilde{}",
-            '^' => "\\textasciicircum{}",
-            '<' => "\\textless{}",
-            '>' => "\\textgreater{}",
-            '|' => "\\textbar{}",
-            // After a table's line break, these would be read as its arguments.
-            '[' => "{[}",
-            '*' => "{*}",
-            _ => return None,
-        };
-        Some(command.into())
-    });
-    // A hyphen before a number that follows no word is a minus sign.
+    tex_hyphens(&replacing(text, in_tex))
+}
+
+fn in_tex(c: char) -> Option<Cow<'static, str>> {
+    let command = match c {
+        '&' | '%' | '$' | '#' | '_' | '{' | '}' => return Some(format!("\\{c}").into()),
+        '\\' => "\\textbackslash{}",
+        '~' => "\\textasciitilde{}",
+        '^' => "\\textasciicircum{}",
+        '<' => "\\textless{}",
+        '>' => "\\textgreater{}",
+        '|' => "\\textbar{}",
+        // After a table's line break, these would be read as its arguments.
+        '[' => "{[}",
+        '*' => "{*}",
+        _ => return None,
+    };
+    Some(command.into())
+}
+
+/// A hyphen before a number that follows no word is a minus sign, and two hyphens do not make a dash.
+fn tex_hyphens(escaped: &str) -> String {
     let mut pieces = escaped.split('-');
-    let mut text = pieces.next().unwrap_or_default().to_owned();
+    let mut text = pieces.next().expect("a split has a piece").to_owned();
     for piece in pieces {
         let is_minus = piece.starts_with(|c: char| c.is_ascii_digit())
             && (text.is_empty() || text.ends_with([' ', '(']));

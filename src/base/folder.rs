@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Result};
-use crate::base::spelling::{listed, sha256};
+use crate::base::messages::FileFault;
+use crate::base::spelling::sha256;
 
 const INVENTORY: &str = ".mirrortest";
 /// What file managers leave in a folder that someone has looked at.
@@ -59,54 +60,88 @@ pub fn kind(folder: &Path) -> Option<String> {
     inventory(folder).map(|inventory| inventory.kind)
 }
 
-fn hash(path: &Path) -> Option<String> {
-    fs::read(path).ok().map(|bytes| sha256(&bytes))
+fn hash(path: &Path) -> Result<String> {
+    let bytes = fs::read(path).map_err(|cause| Error::cannot("read the file", path, cause))?;
+    Ok(sha256(&bytes))
+}
+
+/// The files below `folder` that are not among `ours`, or whose hash differs or cannot be found.
+fn foreign_files(folder: &Path, ours: &BTreeMap<String, String>) -> Result<Vec<String>> {
+    let mut foreign = Vec::new();
+    for path in files_below(folder)? {
+        let name = relative(&path, folder);
+        let is_litter = LITTER.iter().any(|litter| path.ends_with(litter));
+        let is_untouched = ours
+            .get(&name)
+            .is_some_and(|written| hash(&path).is_ok_and(|found| found == *written));
+        if name != INVENTORY && !is_litter && !is_untouched {
+            foreign.push(name);
+        }
+    }
+    Ok(foreign)
 }
 
 /// Fails unless `folder` is absent, empty, or an untouched earlier output of the same kind.
 pub fn check_replaceable(folder: &Path, kind: &str) -> Result<()> {
-    let refuse = |why: String| {
-        Err(Error::new(why)
-            .at(folder.display())
-            .help("give --out a new or empty folder"))
-    };
+    let refuse = |fault: FileFault| Err(Error::new(fault).at(folder.display()));
     if !folder.exists() {
         return Ok(());
     }
     if !folder.is_dir() {
-        return refuse("the output folder is a file".to_owned());
+        return refuse(FileFault::OutputIsFile);
     }
     let ours = match inventory(folder) {
         Some(inventory) if inventory.kind != kind => {
-            return refuse(format!(
-                "a {kind} folder would replace a {} folder",
-                inventory.kind
-            ));
+            return refuse(FileFault::OutputOfOtherKind {
+                new: kind.to_owned(),
+                old: inventory.kind,
+            });
         }
         Some(inventory) => inventory.files,
         None => BTreeMap::new(),
     };
-    let is_foreign = |path: &PathBuf| {
-        let name = relative(path, folder);
-        let is_litter = LITTER.iter().any(|litter| path.ends_with(litter));
-        name != INVENTORY
-            && !is_litter
-            && ours
-                .get(&name)
-                .is_none_or(|ours| hash(path).as_ref() != Some(ours))
-    };
-    let foreign: Vec<String> = files_below(folder)?
-        .into_iter()
-        .filter(is_foreign)
-        .map(|path| relative(&path, folder))
-        .collect();
-    if foreign.is_empty() {
+    let files = foreign_files(folder, &ours)?;
+    if files.is_empty() {
         return Ok(());
     }
-    refuse(format!(
-        "the output folder holds files that mirrortest did not write, or that were edited: {}",
-        listed(foreign)
-    ))
+    refuse(FileFault::OutputHasForeignFiles { files })
+}
+
+fn lock_unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
+    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A hidden folder in `parent`, which [`abandon`] knows of from the moment that it exists.
+fn stage(parent: &Path) -> std::io::Result<tempfile::TempDir> {
+    fs::create_dir_all(parent)?;
+    let mut unfinished = lock_unfinished();
+    let staging = tempfile::Builder::new()
+        .prefix(".mirrortest-")
+        .tempdir_in(parent)?;
+    unfinished.push(staging.path().to_owned());
+    Ok(staging)
+}
+
+fn write_inventory(folder: &Path, kind: &str) -> Result<()> {
+    let mut files = BTreeMap::new();
+    for path in files_below(folder)? {
+        files.insert(relative(&path, folder), hash(&path)?);
+    }
+    let kind = kind.to_owned();
+    write_file(&folder.join(INVENTORY), to_json(&Inventory { kind, files }))
+}
+
+/// Moves `new` to `target`. What was there goes to `old`, and comes back if the move fails.
+fn replace(target: &Path, new: &Path, old: &Path) -> std::io::Result<()> {
+    if !target.exists() {
+        return fs::rename(new, target);
+    }
+    fs::rename(target, old)?;
+    let moved = fs::rename(new, target);
+    if moved.is_err() {
+        fs::rename(old, target)?;
+    }
+    moved
 }
 
 /// Lets `fill` write into a hidden folder beside `folder`, then moves that into place.
@@ -118,66 +153,29 @@ pub fn write(folder: &Path, kind: &str, fill: impl FnOnce(&Path) -> Result<()>) 
         .or_else(|_| std::path::absolute(folder))
         .map_err(fail)?;
     if std::env::current_dir().is_ok_and(|current| current.starts_with(&target)) {
-        return Err(
-            Error::new("the output folder is the one you are working in")
-                .at(folder.display())
-                .help("give --out a folder below it, such as --out results"),
-        );
+        return Err(Error::new(FileFault::OutputIsWorkingFolder).at(folder.display()));
     }
-    let parent = target.parent().unwrap_or(&target);
-    fs::create_dir_all(parent).map_err(fail)?;
-    let lock = || UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner);
-    let staging = {
-        let mut unfinished = lock();
-        let staging = tempfile::Builder::new()
-            .prefix(".mirrortest-")
-            .tempdir_in(parent)
-            .map_err(fail)?;
-        unfinished.push(staging.path().to_owned());
-        staging
-    };
+    let staging = stage(target.parent().unwrap_or(&target)).map_err(fail)?;
     let (new, old) = (staging.path().join("new"), staging.path().join("old"));
     fs::create_dir(&new).map_err(fail)?;
-    let filled = fill(&new).and_then(|()| {
-        let files = files_below(&new)?
-            .iter()
-            .map(|path| (relative(path, &new), hash(path).unwrap_or_default()))
-            .collect();
-        write_file(
-            &new.join(INVENTORY),
-            to_json(&Inventory {
-                kind: kind.to_owned(),
-                files,
-            }),
-        )
-    });
-    let mut unfinished = lock();
+    let filled = fill(&new).and_then(|()| write_inventory(&new, kind));
+    let mut unfinished = lock_unfinished();
     unfinished.retain(|path| path != staging.path());
-    let moved = filled.and_then(|()| {
-        let replaces = target.exists();
-        if replaces {
-            fs::rename(&target, &old).map_err(fail)?;
-        }
-        let moved = fs::rename(&new, &target).map_err(fail);
-        if moved.is_err() && replaces {
-            fs::rename(&old, &target).map_err(fail)?;
-        }
-        moved
-    });
+    let moved = filled.and_then(|()| replace(&target, &new, &old).map_err(fail));
     // Removed under the lock, so that Ctrl-C cannot end the process half way through.
     drop(staging);
     moved
 }
 
-/// Ends the process on Ctrl-C, leaving no half-written folder.
-pub fn abandon_and_exit() -> ! {
-    let unfinished = UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner);
+/// Removes every half-written folder, and calls `then` before another can be started or moved into place.
+pub fn abandon(then: impl FnOnce()) {
+    let unfinished = lock_unfinished();
     for path in unfinished.iter() {
         // Renaming first stops other threads from adding files during the removal.
         let doomed = path.with_extension("abandoned");
         let _ = fs::rename(path, &doomed).and_then(|()| fs::remove_dir_all(&doomed));
     }
-    std::process::exit(130)
+    then();
 }
 
 pub fn create(folder: &Path) -> Result<()> {
@@ -190,7 +188,7 @@ pub fn write_file(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
 
 /// Indented JSON with a final line break.
 pub fn to_json(value: &impl Serialize) -> String {
-    serde_json::to_string_pretty(value).unwrap_or_default() + "\n"
+    serde_json::to_string_pretty(value).expect("our maps have texts as keys") + "\n"
 }
 
 pub fn last_part(path: &Path) -> String {

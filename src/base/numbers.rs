@@ -28,16 +28,19 @@ pub fn shows_decimal_comma(text: &str) -> bool {
     text.contains(',') && number(text, Decimals::Unknown).is_some()
 }
 
+/// Only full-width forms and the minus sign: NFKC would also turn "7½" and "7²" into other numbers.
+fn narrow(c: char) -> char {
+    match c {
+        '\u{2212}' => '-',
+        '\u{ff01}'..='\u{ff5e}' => c.nfkc().next().unwrap_or(c),
+        _ => c,
+    }
+}
+
 pub fn number(text: &str, decimals: Decimals) -> Option<f64> {
     let text = text.trim();
     if !text.is_ascii() {
-        // Only full-width forms: NFKC would also turn "7½" and "7²" into other numbers.
-        let plain = |c: char| match c {
-            '\u{2212}' => '-',
-            '\u{ff01}'..='\u{ff5e}' => c.nfkc().next().unwrap_or(c),
-            _ => c,
-        };
-        let plain: String = text.chars().map(plain).collect();
+        let plain: String = text.chars().map(narrow).collect();
         return plain.is_ascii().then(|| number(&plain, decimals)).flatten();
     }
     let value = match decimals {

@@ -2,6 +2,8 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use super::error::Result;
+
 /// `job` of each of `0..count`, in order.
 ///
 /// A rayon thread that waits for polars takes up other jobs meanwhile, each on top of the last, until its stack or
@@ -12,30 +14,30 @@ pub fn map<T: Send>(count: usize, job: impl Fn(usize) -> T + Sync) -> Vec<T> {
         return (0..count).map(job).collect();
     }
     let next = AtomicUsize::new(0);
-    let work = || {
-        std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
-            .take_while(|&index| index < count)
-            .map(|index| (index, job(index)))
-            .collect::<Vec<_>>()
-    };
-    let mut done: Vec<(usize, T)> = std::thread::scope(|scope| {
-        let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
-        workers
-            .into_iter()
-            .flat_map(|worker| {
-                worker
-                    .join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-            })
-            .collect()
+    let mut done: Vec<(usize, T)> = Vec::new();
+    std::thread::scope(|scope| {
+        let workers: Vec<_> = (0..threads)
+            .map(|_| scope.spawn(|| work(&next, count, &job)))
+            .collect();
+        for worker in workers {
+            match worker.join() {
+                Ok(outcomes) => done.extend(outcomes),
+                Err(panic) => std::panic::resume_unwind(panic),
+            }
+        }
     });
     done.sort_by_key(|&(index, _)| index);
     done.into_iter().map(|(_, outcome)| outcome).collect()
 }
 
-pub fn try_map<T: Send>(
-    count: usize,
-    job: impl Fn(usize) -> crate::base::error::Result<T> + Sync,
-) -> crate::base::error::Result<Vec<T>> {
+/// Takes the next job until none is left, and gives each one's index and outcome.
+fn work<T>(next: &AtomicUsize, count: usize, job: impl Fn(usize) -> T) -> Vec<(usize, T)> {
+    std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
+        .take_while(|&index| index < count)
+        .map(|index| (index, job(index)))
+        .collect()
+}
+
+pub fn try_map<T: Send>(count: usize, job: impl Fn(usize) -> Result<T> + Sync) -> Result<Vec<T>> {
     map(count, job).into_iter().collect()
 }

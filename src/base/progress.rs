@@ -19,16 +19,14 @@ pub struct Progress(Option<ProgressBar>);
 
 impl Progress {
     pub fn start(label: &'static str, steps: usize) -> Self {
-        Self(AVAILABLE.swap(false, Ordering::Relaxed).then(|| {
-            let style = ProgressStyle::with_template("{msg} [{bar:30}] {percent}% {eta}");
-            ProgressBar::with_draw_target(Some(steps as u64), ProgressDrawTarget::hidden())
-                .with_style(
-                    style
-                        .unwrap_or_else(|_| ProgressStyle::default_bar())
-                        .progress_chars("=> "),
-                )
-                .with_message(label)
-        }))
+        if !AVAILABLE.swap(false, Ordering::Relaxed) {
+            return Self(None);
+        }
+        let style = ProgressStyle::with_template("{msg} [{bar:30}] {percent}% {eta}")
+            .expect("the template is valid")
+            .progress_chars("=> ");
+        let bar = ProgressBar::with_draw_target(Some(steps as u64), ProgressDrawTarget::hidden());
+        Self(Some(bar.with_style(style).with_message(label)))
     }
 
     pub fn advance(&self, steps: usize) {

@@ -5,16 +5,17 @@ use std::borrow::Cow;
 use sha2::{Digest, Sha256};
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
+fn is_invisible(c: char) -> bool {
+    (c.is_control() && !c.is_whitespace()) || matches!(c, '\u{200b}' | '\u{feff}' | '\u{ad}')
+}
+
 /// A name without the differences that nobody can see: odd spaces, control characters, decomposed accents.
 pub fn tidy(name: &str) -> Cow<'_, str> {
     let name = name.trim();
     if name.bytes().all(|byte| (b' '..=b'~').contains(&byte)) && !name.contains("  ") {
         return Cow::Borrowed(name);
     }
-    let invisible = |c: char| {
-        (c.is_control() && !c.is_whitespace()) || matches!(c, '\u{200b}' | '\u{feff}' | '\u{ad}')
-    };
-    let composed: String = name.nfc().filter(|&c| !invisible(c)).collect();
+    let composed: String = name.nfc().filter(|&c| !is_invisible(c)).collect();
     Cow::Owned(composed.split_whitespace().collect::<Vec<_>>().join(" "))
 }
 
@@ -65,21 +66,22 @@ pub fn fold(name: &str) -> String {
     folded
 }
 
+/// From 0 to 1. A candidate that holds all of `given` is at least half way.
+fn likeness(given: &str, candidate: &str) -> f64 {
+    let edits = strsim::normalized_damerau_levenshtein(given, candidate);
+    if given.len() > 1 && candidate.contains(given) {
+        0.5 + edits / 2.0
+    } else {
+        edits
+    }
+}
+
 /// The most similar of `known`, if any is similar enough to be worth suggesting.
 pub fn nearest<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let given: String = fold(given).chars().take(200).collect();
-    let likeness = |candidate: &str| {
-        let candidate = fold(candidate);
-        let edits = strsim::normalized_damerau_levenshtein(&given, &candidate);
-        if given.len() > 1 && candidate.contains(&given) {
-            0.5 + edits / 2.0
-        } else {
-            edits
-        }
-    };
     let scored = known
         .into_iter()
-        .map(|candidate| (likeness(candidate), candidate));
+        .map(|candidate| (likeness(&given, &fold(candidate)), candidate));
     scored
         .filter(|&(score, _)| score >= 0.5)
         .min_by(|a, b| b.0.total_cmp(&a.0))
@@ -114,6 +116,15 @@ pub fn counted(count: usize, noun: &str) -> String {
 
 /// "a", "a and b", "a, b and c"; a long list ends in "and 9 more".
 pub fn listed<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
+    joined(names, "and")
+}
+
+/// "a, b or c".
+pub fn alternatives<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
+    joined(names, "or")
+}
+
+fn joined<T: AsRef<str>>(names: impl IntoIterator<Item = T>, conjunction: &str) -> String {
     const MOST: usize = 8;
     let mut names: Vec<String> = names
         .into_iter()
@@ -123,9 +134,10 @@ pub fn listed<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
         let more = names.split_off(MOST - 1).len();
         names.push(format!("{more} more"));
     }
-    match names.pop() {
-        Some(last) if !names.is_empty() => format!("{} and {last}", names.join(", ")),
-        last => last.unwrap_or_default(),
+    match &names[..] {
+        [] => String::new(),
+        [only] => only.clone(),
+        [others @ .., last] => format!("{} {conjunction} {last}", others.join(", ")),
     }
 }
 

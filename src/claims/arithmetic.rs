@@ -3,19 +3,18 @@
 use super::printed::{self, Printed};
 use super::{Claim, Given, Judgement, Verdict};
 use crate::base::error::{Error, Result};
+use crate::base::messages::ResultsFault;
 use crate::results::Form;
 use crate::results::format::{self, round};
 use crate::stats::classical::{fisher, wilson};
 use crate::stats::distributions::{binomial_upper, normal_cdf};
 
-const FORMS: &str =
-    "give key; or successes and trials; or r and n; or says with trials; or says with mean_of";
-
 pub fn judge(claim: &Claim, level: f64) -> Result<Judgement> {
-    let only_says = claim
-        .says
-        .as_ref()
-        .filter(|_| claim.directions().next().is_none());
+    let only_says = if claim.directions().next().is_none() {
+        claim.says.as_ref()
+    } else {
+        None
+    };
     match (
         claim.successes,
         claim.trials,
@@ -25,7 +24,7 @@ pub fn judge(claim: &Claim, level: f64) -> Result<Judgement> {
         only_says,
     ) {
         _ if [claim.trials, claim.n, claim.mean_of].contains(&Some(0)) => {
-            Err(Error::new("trials, n and mean_of must be at least 1"))
+            Err(Error::new(ResultsFault::ClaimOfNoTrials))
         }
         (Some(successes), Some(trials), None, None, None, _) => {
             count(claim, successes, trials, level)
@@ -33,22 +32,19 @@ pub fn judge(claim: &Claim, level: f64) -> Result<Judgement> {
         (None, None, Some(r), Some(pairs), None, _) => correlation(claim, r, pairs, level),
         (None, Some(trials), None, None, None, Some(says)) => fraction(says, trials, true),
         (None, None, None, None, Some(count), Some(says)) => fraction(says, count, false),
-        _ => Err(Error::new("the claim's fields fit none of the forms").help(FORMS)),
+        _ => Err(Error::new(ResultsFault::ClaimFitsNoForm)),
     }
 }
 
-fn bound(given: &Given, range: std::ops::RangeInclusive<f64>) -> Result<f64> {
-    let invalid = || {
-        Error::new(format!(
-            "the bound {given} is not a number from {} to {}",
-            range.start(),
-            range.end()
-        ))
-        .help("write a share as 0.25, \"25%\" or \"1/4\"")
-    };
-    printed::bound(given)
-        .filter(|bound| range.contains(bound))
-        .ok_or_else(invalid)
+fn bound(given: &Given, lowest: f64, highest: f64) -> Result<f64> {
+    let bound = printed::bound(given).filter(|bound| (lowest..=highest).contains(bound));
+    bound.ok_or_else(|| {
+        Error::new(ResultsFault::BoundOutOfRange {
+            bound: given.to_string(),
+            lowest,
+            highest,
+        })
+    })
 }
 
 fn impossible(reason: &str) -> Judgement {
@@ -67,12 +63,9 @@ fn count(claim: &Claim, successes: usize, trials: usize, level: f64) -> Result<J
         interval: wilson(successes, trials, level).interval,
         ..Judgement::default()
     };
-    claim
-        .says
-        .iter()
-        .try_for_each(|says| judged.add_says(says, share))?;
+    judged.add_says(claim, share)?;
     for (sign, given) in claim.directions() {
-        let chance = bound(given, 0.0..=1.0)?;
+        let chance = bound(given, 0.0, 1.0)?;
         let p_value = if sign > 0.0 {
             binomial_upper(successes, trials, chance)
         } else {
@@ -103,13 +96,20 @@ fn correlation(claim: &Claim, r: f64, pairs: usize, level: f64) -> Result<Judgem
         p_value: inference.p_value,
         ..Judgement::default()
     };
+    judged.add_says(claim, r)?;
+    // A perfect correlation has no interval, and needs none.
+    let ends = inference.interval.or((pairs > 3).then_some([r; 2]));
+    let reason = match ends {
+        Some(ends) => format!(
+            "Fisher's {} interval is {}, if the {pairs} pairs are independent",
+            format::level(level),
+            format::range(ends, Form::Number, None)
+        ),
+        None => "fewer than 4 pairs give no interval".to_owned(),
+    };
     let mut p_values = Vec::new();
-    claim
-        .says
-        .iter()
-        .try_for_each(|says| judged.add_says(says, r))?;
     for (sign, given) in claim.directions() {
-        let bound = bound(given, -1.0..=1.0)?;
+        let bound = bound(given, -1.0, 1.0)?;
         let z = (r.atanh() - bound.atanh()) * (pairs as f64 - 3.0).sqrt();
         p_values.extend(inference.p_value.map(|against_zero| {
             if bound == 0.0 {
@@ -119,47 +119,36 @@ fn correlation(claim: &Claim, r: f64, pairs: usize, level: f64) -> Result<Judgem
             }
         }));
         judged.p_value = p_values.iter().copied().reduce(f64::max);
-        let ends = inference.interval.or((pairs > 3).then_some([r; 2]));
-        let reason = ends.map_or_else(
-            || "fewer than 4 pairs give no interval".to_owned(),
-            |ends| {
-                format!(
-                    "Fisher's {} interval is {}, if the {pairs} pairs are independent",
-                    format::level(level),
-                    format::range(ends, Form::Number, None)
-                )
-            },
-        );
-        judged.add(
-            Verdict::of_direction(
-                sign * (r - bound),
-                ends.is_some_and(|ends| ends.iter().all(|end| sign * (end - bound) > 0.0)),
-            ),
-            &reason,
-        );
+        let is_clear = ends.is_some_and(|ends| ends.iter().all(|end| sign * (end - bound) > 0.0));
+        judged.add(Verdict::of_direction(sign * (r - bound), is_clear), &reason);
     }
     Ok(judged)
+}
+
+/// The lowest and the highest whole number over `size` that round to what was printed.
+fn totals_that_fit(printed: Printed, size: f64, is_share: bool) -> Option<(f64, f64)> {
+    let mut totals = vec![(printed.value() * size).round()];
+    for end in [
+        printed.value() - printed.slack(),
+        printed.value() + printed.slack(),
+    ] {
+        totals.extend([-1.0, 0.0, 1.0].map(|step| (end * size).round() + step));
+    }
+    totals.retain(|total| {
+        printed.matches(total / size) && (!is_share || (0.0..=size).contains(total))
+    });
+    totals
+        .iter()
+        .copied()
+        .reduce(f64::min)
+        .zip(totals.iter().copied().reduce(f64::max))
 }
 
 /// Whether any whole number over `count` rounds to what was printed (the GRIM test of Brown and Heathers, 2017).
 fn fraction(says: &Given, count: usize, is_share: bool) -> Result<Judgement> {
     let (printed, size) = (Printed::from_says(says)?, count as f64);
-    let fits = |&total: &f64| {
-        printed.matches(total / size) && (!is_share || (0.0..=size).contains(&total))
-    };
-    let near = |value: f64| {
-        [-1.0, 0.0, 1.0]
-            .map(|step| (value * size).round() + step)
-            .into_iter()
-    };
-    let ends =
-        near(printed.value() - printed.slack()).chain(near(printed.value() + printed.slack()));
     let nearest = (printed.value() * size).round();
-    let totals: Vec<f64> = ends.chain([nearest]).filter(fits).collect();
-    let (Some(lowest), Some(highest)) = (
-        totals.iter().copied().reduce(f64::min),
-        totals.iter().copied().reduce(f64::max),
-    ) else {
+    let Some((lowest, highest)) = totals_that_fit(printed, size, is_share) else {
         let [below, above] = [
             (printed.value() * size).floor(),
             (printed.value() * size).floor() + 1.0,

@@ -2,144 +2,194 @@
 
 use std::collections::BTreeMap;
 
-use crate::results::{Estimate, Results};
+use crate::base::error::Result;
+use crate::results::{Estimate, Results, Run};
+use crate::settings::typed;
 use crate::stats::TOLERANCE;
-use crate::table::old::{Table, push_row};
-use crate::table::{flag, number, text};
+use crate::table::{Table, record};
+
+record! {
+    /// Settings and inputs that differ
+    struct Setting<'a> in "settings" {
+        /// The setting, or an input and its hash
+        setting: &'a str,
+        /// In the first run
+        before: Option<&'a str>,
+        /// In the second
+        after: Option<&'a str>,
+    }
+}
+
+record! {
+    /// Estimates that differ
+    struct Change<'a> in "changes" {
+        /// The estimate
+        key: &'a str,
+        /// estimate, interval, added or removed
+        moved: &'a str,
+        /// In the first run
+        before: Option<f64>,
+        /// The interval's lower end there
+        before_low: Option<f64>,
+        /// Its upper end
+        before_high: Option<f64>,
+        /// In the second run
+        after: Option<f64>,
+        /// The interval's lower end there
+        after_low: Option<f64>,
+        /// Its upper end
+        after_high: Option<f64>,
+        /// The second minus the first
+        change: Option<f64>,
+        /// Whether one interval holds zero and the other does not
+        zero_crossed: Option<bool>,
+    }
+}
+
+fn described(run: &Run) -> BTreeMap<String, String> {
+    let mut all: BTreeMap<String, String> = run
+        .settings
+        .iter()
+        .map(|(name, value)| (name.clone(), typed(value)))
+        .collect();
+    all.extend(run.inputs.iter().map(|input| {
+        (
+            format!("input {}", input.file),
+            input.sha256.chars().take(12).collect(),
+        )
+    }));
+    all.extend(
+        run.rows
+            .iter()
+            .map(|(table, rows)| (format!("rows of {table}"), rows.to_string())),
+    );
+    all.extend(
+        run.scale
+            .map(|[min, max]| ("scale".to_owned(), format!("{min}:{max}"))),
+    );
+    all.insert("version".to_owned(), run.version.clone());
+    all
+}
 
 /// The settings and inputs that differ.
-pub fn settings(before: &Results, after: &Results) -> Table {
-    let described = |results: &Results| -> BTreeMap<String, String> {
-        let run = &results.run;
-        let settings = run.settings.iter().map(|(name, value)| {
-            (
-                name.clone(),
-                value
-                    .as_str()
-                    .map_or_else(|| value.to_string(), str::to_owned),
-            )
-        });
-        let inputs = run.inputs.iter().map(|input| {
-            (
-                format!("input {}", input.file),
-                input.sha256.chars().take(12).collect(),
-            )
-        });
-        let rows = run
-            .rows
-            .iter()
-            .map(|(table, rows)| (format!("rows of {table}"), rows.to_string()));
-        let scale = run
-            .scale
-            .map(|[min, max]| ("scale".to_owned(), format!("{min}:{max}")));
-        settings
-            .chain(inputs)
-            .chain(rows)
-            .chain(scale)
-            .chain([("version".to_owned(), run.version.clone())])
-            .collect()
-    };
-    let (before, after) = (described(before), described(after));
-    let fields = [
-        text("setting", "The setting, or an input and its hash"),
-        text("before", "In the first run"),
-        text("after", "In the second"),
-    ];
-    let mut table = Table::new("settings", "Settings and inputs that differ", fields);
-    for name in before
+pub fn settings(before: &Results, after: &Results) -> Result<Table> {
+    let (before, after) = (described(&before.run), described(&after.run));
+    let names = before
         .keys()
-        .chain(after.keys().filter(|name| !before.contains_key(*name)))
-        .filter(|name| before.get(*name) != after.get(*name))
-    {
-        push_row!(table, name, before.get(name), after.get(name));
+        .chain(after.keys().filter(|name| !before.contains_key(*name)));
+    let rows = names.map(|setting| Setting {
+        setting,
+        before: before.get(setting).map(String::as_str),
+        after: after.get(setting).map(String::as_str),
+    });
+    Table::from_records(rows.filter(|row| row.before != row.after))
+}
+
+/// In the order in which they are listed.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Moved {
+    Estimate,
+    Interval,
+    Removed,
+    Added,
+}
+
+impl Moved {
+    fn name(self) -> &'static str {
+        match self {
+            Moved::Estimate => "estimate",
+            Moved::Interval => "interval",
+            Moved::Removed => "removed",
+            Moved::Added => "added",
+        }
     }
-    table
+}
+
+/// The estimate and its interval's ends.
+fn figures(estimate: Option<&Estimate>) -> [Option<f64>; 3] {
+    estimate.map_or([None; 3], |estimate| {
+        [estimate.estimate, estimate.conf_low, estimate.conf_high]
+    })
+}
+
+fn differ((a, b): (Option<f64>, Option<f64>)) -> bool {
+    a.zip(b).map_or(a.is_some() != b.is_some(), |(a, b)| {
+        (a - b).abs() > TOLERANCE
+    })
+}
+
+fn holds_zero(estimate: Option<&Estimate>) -> Option<bool> {
+    estimate?
+        .interval()
+        .map(|[low, high]| low <= 0.0 && high >= 0.0)
+}
+
+struct Movement<'a> {
+    moved: Moved,
+    /// The furthest that a figure went, in standard errors.
+    size: f64,
+    row: Change<'a>,
+}
+
+fn movement<'a>(
+    estimate: &'a Estimate,
+    old: Option<&Estimate>,
+    new: Option<&Estimate>,
+) -> Option<Movement<'a>> {
+    let ([before, before_low, before_high], [after, after_low, after_high]) =
+        (figures(old), figures(new));
+    let pairs = figures(old).into_iter().zip(figures(new));
+    let moved = match (old, new) {
+        (None, _) => Moved::Added,
+        (_, None) => Moved::Removed,
+        _ if differ((before, after)) => Moved::Estimate,
+        _ if pairs.clone().any(differ) => Moved::Interval,
+        _ => return None,
+    };
+    let shift = pairs
+        .filter_map(|(from, to)| Some((to? - from?).abs()))
+        .fold(0.0, f64::max);
+    let unit = estimate
+        .std_error
+        .filter(|&error| error > 0.0)
+        .unwrap_or(before.unwrap_or(1.0).abs().max(1.0));
+    let row = Change {
+        key: &estimate.key,
+        moved: moved.name(),
+        before,
+        before_low,
+        before_high,
+        after,
+        after_low,
+        after_high,
+        change: after.zip(before).map(|(after, before)| after - before),
+        zero_crossed: holds_zero(old)
+            .zip(holds_zero(new))
+            .map(|(old, new)| old != new),
+    };
+    Some(Movement {
+        moved,
+        size: shift / unit,
+        row,
+    })
 }
 
 /// The estimates that differ: those that moved furthest for their standard error come first.
-pub fn estimates(before: &Results, after: &Results) -> Table {
-    let figures = |estimate: Option<&Estimate>| {
-        estimate.map_or([None; 3], |estimate| {
-            [estimate.estimate, estimate.conf_low, estimate.conf_high]
-        })
-    };
-    let differs = |(a, b): (Option<f64>, Option<f64>)| {
-        a.zip(b).map_or(a.is_some() != b.is_some(), |(a, b)| {
-            (a - b).abs() > TOLERANCE
-        })
-    };
+pub fn estimates(before: &Results, after: &Results) -> Result<Table> {
     let added = after
         .estimates
         .iter()
         .filter(|estimate| before.get(&estimate.key).is_none());
-    let mut moved = Vec::new();
-    for estimate in before.estimates.iter().chain(added) {
-        let (old, new) = (before.get(&estimate.key), after.get(&estimate.key));
-        let (from, to) = (figures(old), figures(new));
-        let what = match (old, new) {
-            (None, _) => "added",
-            (_, None) => "removed",
-            _ if differs((from[0], to[0])) => "estimate",
-            _ if from.into_iter().zip(to).any(differs) => "interval",
-            _ => continue,
-        };
-        let shift = from
-            .iter()
-            .zip(to)
-            .filter_map(|(from, to)| Some((to? - (*from)?).abs()))
-            .fold(0.0, f64::max);
-        let size = shift
-            / estimate
-                .std_error
-                .filter(|&error| error > 0.0)
-                .unwrap_or_else(|| from[0].unwrap_or(1.0).abs().max(1.0));
-        moved.push((
-            ["estimate", "interval", "removed", "added"]
-                .iter()
-                .position(|kind| *kind == what),
-            size,
-            estimate,
-            what,
-            from,
-            to,
-        ));
-    }
-    moved.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
-
-    let fields = [
-        text("key", "The estimate"),
-        text("moved", "estimate, interval, added or removed"),
-        number("before", "In the first run"),
-        number("before_low", "The interval's lower end there"),
-        number("before_high", "Its upper end"),
-        number("after", "In the second run"),
-        number("after_low", "The interval's lower end there"),
-        number("after_high", "Its upper end"),
-        number("change", "The second minus the first"),
-        flag(
-            "zero_crossed",
-            "Whether one interval holds zero and the other does not",
-        ),
-    ];
-    let mut table = Table::new("changes", "Estimates that differ", fields);
-    for (_, _, estimate, what, from, to) in moved {
-        let holds_zero = |[_, low, high]: [Option<f64>; 3]| Some(low? <= 0.0 && high? >= 0.0);
-        let crossed = holds_zero(from)
-            .zip(holds_zero(to))
-            .map(|(from, to)| from != to);
-        push_row!(
-            table,
-            &estimate.key,
-            what,
-            from[0],
-            from[1],
-            from[2],
-            to[0],
-            to[1],
-            to[2],
-            to[0].zip(from[0]).map(|(to, from)| to - from),
-            crossed
-        );
-    }
-    table
+    let all = before.estimates.iter().chain(added);
+    let mut movements: Vec<Movement<'_>> = all
+        .filter_map(|estimate| {
+            movement(
+                estimate,
+                before.get(&estimate.key),
+                after.get(&estimate.key),
+            )
+        })
+        .collect();
+    movements.sort_by(|a, b| a.moved.cmp(&b.moved).then(b.size.total_cmp(&a.size)));
+    Table::from_records(movements.into_iter().map(|movement| movement.row))
 }

@@ -7,11 +7,28 @@ use regex::Regex;
 
 use super::names::Names;
 use super::printed::Printed;
+use crate::base::error::Result;
 use crate::base::pattern;
 use crate::base::spelling::{excerpt, slug};
-use crate::results::{Estimate, Form, Results};
-use crate::table::old::{Table, push_row};
-use crate::table::{flag, integer, list, text};
+use crate::results::{Difference, Estimate, Form, Results};
+use crate::settings::Section;
+use crate::table::record;
+
+record! {
+    /// The numbers of the draft
+    pub struct Number in "numbers" {
+        /// The line of the draft
+        line: usize,
+        /// The number as printed
+        number: String,
+        /// Whether an estimate rounds to it
+        matched: bool,
+        /// The estimates that it matches, or else the nearest
+        nearest: Vec<String>,
+        /// The sentence
+        context: String,
+    }
+}
 
 const NEAREST_SHOWN: usize = 3;
 
@@ -45,7 +62,7 @@ fn plain(draft: &str) -> String {
         })
 }
 
-pub fn check(draft: &str, results: &Results) -> Table {
+pub fn check(draft: &str, results: &Results) -> Result<Vec<Number>> {
     static MARKUP: LazyLock<Regex> = pattern!(
         r"(?sm)```.*?```|`[^`\n]*`|\{\{.*?\}\}|<(?:style|script).*?</(?:style|script)>|</?[a-zA-Z!][^>]*>|&#?\w+;|\]\([^)\n]*\)|\[\^?[0-9]+\]|https?://\S+|\\(?:mirror|ref|cite|label|include|use|document)\w*(?:\[[^\]]*\])?\{[^}]*\}|^[ #]*[0-9]+[.)] |\b[0-9]{4}-[0-9]{2}-[0-9]{2}\b|\b(?:19|20)[0-9]{2}\b[^.%0-9]|(?i:\b(?:figure|fig\.|table|section|round|page) [0-9]+)"
     );
@@ -54,18 +71,7 @@ pub fn check(draft: &str, results: &Results) -> Table {
     static NUMBER: LazyLock<Regex> = pattern!(
         r"(?:\B[-+−–])?(?:\b[0-9]{1,3}(?:,[0-9]{3})+\b|\b[0-9]+(?:\.[0-9]+)?\b|\B\.[0-9]+\b)(?:\s?(?:%|percent\b|per cent\b))?"
     );
-    let fields = [
-        integer("line", "The line of the draft"),
-        text("number", "The number as printed"),
-        flag("matched", "Whether an estimate rounds to it"),
-        list(
-            "nearest",
-            "The estimates that it matches, or else the nearest",
-        ),
-        text("context", "The sentence"),
-    ];
-    let mut table = Table::new("numbers", "The numbers of the draft", fields);
-    let names = Names::new(results);
+    let (names, mut numbers) = (Names::new(results)?, Vec::new());
     let draft = blank(&LIST_ITEM.replace_all(&plain(draft), "¶\n$1"), &MARKUP);
     let (mut line, mut named) = (1, BTreeSet::new());
     let mut lead_in = "";
@@ -104,31 +110,29 @@ pub fn check(draft: &str, results: &Results) -> Table {
                 continue;
             };
             let (matched, nearest) = look_up(printed, &candidates, results);
-            push_row!(
-                table,
-                line + figures[..found.start()].matches('\n').count(),
-                found.as_str(),
+            numbers.push(Number {
+                line: line + figures[..found.start()].matches('\n').count(),
+                number: found.as_str().to_owned(),
                 matched,
                 nearest,
-                excerpt(sentence.trim_end_matches('¶'), 100)
-            );
+                context: excerpt(sentence.trim_end_matches('¶'), 100),
+            });
         }
         line += sentence.matches('\n').count();
     }
-    table
+    Ok(numbers)
 }
 
 /// The level and the ends of the scale are said in most drafts, and are no findings.
 fn is_setting(printed: Printed, results: &Results) -> bool {
-    match printed.is_percentage() {
-        true => (printed.value() - results.run.level()).abs() < 1e-9,
-        false => {
-            printed.is_whole()
-                && results
-                    .run
-                    .scale
-                    .is_some_and(|scale| scale.contains(&printed.value()))
-        }
+    if printed.is_percentage() {
+        (printed.value() - results.settings.level).abs() < 1e-9
+    } else {
+        printed.is_whole()
+            && results
+                .run
+                .scale
+                .is_some_and(|scale| scale.contains(&printed.value()))
     }
 }
 
@@ -149,78 +153,103 @@ fn candidates<'a>(
     let rest = study_wide.fold(words.clone(), |rest, estimate| {
         rest.replace(&format!("_{}_", estimate.statistic), "_")
     });
-    let could_be_meant = |estimate: &&Estimate| {
-        let is_headline = results.statistic(&estimate.statistic).section == "leaderboard"
+    let mut candidates = Vec::new();
+    for estimate in &results.estimates {
+        let statistic = results.statistic(estimate);
+        let could_be_anyone = statistic.section == Some(Section::Leaderboard)
             && !names_a_model
             && (rest == words || rest.contains(&estimate.statistic));
         let subject_fits =
-            estimate.subject.is_empty() || is_named(&estimate.subject) || is_headline;
-        let pair_fits = estimate.statistic != "peer_difference" || is_named(&estimate.detail);
-        subject_fits && pair_fits && sentence.contains(&estimate.axis.to_lowercase())
+            estimate.subject.is_empty() || is_named(&estimate.subject) || could_be_anyone;
+        let pair_fits = !matches!(statistic.difference, Some(Difference::Subjects(_)))
+            || is_named(&estimate.detail);
+        if subject_fits && pair_fits && sentence.contains(&estimate.axis.to_lowercase()) {
+            candidates.push(estimate);
+        }
+    }
+    candidates
+}
+
+/// One of the numbers that an estimate has.
+struct Figure<'a> {
+    value: f64,
+    key: &'a str,
+    /// Which, unless it is the estimate itself.
+    part: Option<&'static str>,
+}
+
+impl Figure<'_> {
+    /// A match on the estimate itself comes before one on an end, a count or a p-value.
+    fn distance(&self, printed: Printed) -> f64 {
+        (self.value - printed.value()).abs() + f64::from(self.part.is_some())
+    }
+
+    fn show(&self, printed: Printed) -> String {
+        let part = self
+            .part
+            .map(|part| format!(" ({part})"))
+            .unwrap_or_default();
+        format!("{}{part} = {}", self.key, printed.show(self.value))
+    }
+}
+
+/// Those of an estimate's numbers that are printed as this one is.
+fn figures(printed: Printed, estimate: &Estimate, form: Form) -> impl Iterator<Item = Figure<'_>> {
+    let is_plain_whole = printed.is_whole() && !printed.is_percentage();
+    let suits_form = match form {
+        Form::Share | Form::Points => !is_plain_whole,
+        Form::Count | Form::Rank => is_plain_whole,
+        _ => !is_plain_whole && !printed.is_percentage(),
     };
-    results.estimates.iter().filter(could_be_meant).collect()
+    let mut values = Vec::new();
+    if suits_form {
+        values.extend([
+            (estimate.estimate, None),
+            (estimate.conf_low, Some("lower end")),
+            (estimate.conf_high, Some("upper end")),
+        ]);
+    }
+    let n = estimate.n.map(|n| n as f64);
+    if is_plain_whole {
+        values.push((n, Some("n")));
+        if form == Form::Share {
+            values.push((
+                estimate.estimate.zip(n).map(|(share, n)| share * n),
+                Some("as a count"),
+            ));
+        }
+    } else if !printed.is_percentage() {
+        values.push((estimate.p_value, Some("p")));
+    }
+    values.into_iter().filter_map(|(value, part)| {
+        Some(Figure {
+            value: value?,
+            key: &estimate.key,
+            part,
+        })
+    })
 }
 
 fn look_up(printed: Printed, candidates: &[&Estimate], results: &Results) -> (bool, Vec<String>) {
-    let mut figures: Vec<(f64, &Estimate, &str)> = Vec::new();
-    for &estimate in candidates {
-        let form = results.form(estimate);
-        let (is_share, is_count) = (
-            matches!(form, Form::Share | Form::Points),
-            matches!(form, Form::Count | Form::Rank),
-        );
-        let is_plain_whole = printed.is_whole() && !printed.is_percentage();
-        if if printed.is_percentage() {
-            is_share
-        } else {
-            is_plain_whole == is_count
-        } {
-            let values = [
-                (estimate.estimate, ""),
-                (estimate.conf_low, " (lower end)"),
-                (estimate.conf_high, " (upper end)"),
-            ];
-            figures.extend(
-                values
-                    .into_iter()
-                    .filter_map(|(value, part)| Some((value?, estimate, part))),
-            );
-        }
-        if is_plain_whole {
-            figures.extend(estimate.n.map(|n| (n as f64, estimate, " (n)")));
-            figures.extend(
-                estimate
-                    .estimate
-                    .zip(estimate.n)
-                    .filter(|_| form == Form::Share)
-                    .map(|(share, n)| (share * n as f64, estimate, " (as a count)")),
-            );
-        } else if !printed.is_percentage() {
-            figures.extend(estimate.p_value.map(|p| (p, estimate, " (p)")));
-        }
-    }
-    let is_match = |value: f64| printed.matches(value);
-    let matched = figures.iter().any(|&(value, ..)| is_match(value));
-    figures.retain(|&(value, _, part)| {
+    let mut figures: Vec<Figure<'_>> = candidates
+        .iter()
+        .flat_map(|estimate| figures(printed, estimate, results.form(estimate)))
+        .collect();
+    let matched = figures.iter().any(|figure| printed.matches(figure.value));
+    figures.retain(|figure| {
         if matched {
-            is_match(value)
+            printed.matches(figure.value)
         } else {
-            part.is_empty()
+            figure.part.is_none()
         }
     });
-    // A match on the estimate itself comes before one on an end, a count or a p-value.
-    let distance = |&(value, _, part): &(f64, &Estimate, &str)| {
-        (value - printed.value()).abs() + if part.is_empty() { 0.0 } else { 1.0 }
-    };
-    figures.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+    figures.sort_by(|a, b| a.distance(printed).total_cmp(&b.distance(printed)));
     (
         matched,
         figures
             .iter()
             .take(NEAREST_SHOWN)
-            .map(|(value, estimate, part)| {
-                format!("{}{part} = {}", estimate.key, printed.show(*value))
-            })
+            .map(|figure| figure.show(printed))
             .collect(),
     )
 }

@@ -1,282 +1,194 @@
 //! The main findings of any results, worded from the data. The report leads with them and `robust` tests them.
 
+use std::collections::BTreeSet;
+
 use super::{Claim, Given};
-use crate::analysis::effects::{comparisons, predictors};
-use crate::analysis::reviews::cherry_pick;
-use crate::analysis::{
-    costume, duels, leaderboard, lineup, nominations, profiles, recognition, signatures,
-};
-use crate::results::{Estimate, Results, Statistic};
+use crate::analysis::sections;
+use crate::results::statistic::fill;
+use crate::results::words::{condition_name, contrast_name};
+use crate::results::{Estimate, HIGHER, Headline, Null, Results, Statistic};
 use crate::stats::TOLERANCE;
 
-pub struct Headline<'a> {
+pub struct Finding<'a> {
     /// Its text is a clause, such as "models rate themselves higher than their peers rate them".
     pub claim: Claim,
     /// The estimates to quote with it.
     pub evidence: Vec<&'a Estimate>,
 }
 
-/// A study-wide statistic whose side of a benchmark is a finding.
-struct Direction {
-    statistic: &'static Statistic,
-    /// Zero where there is none.
-    benchmark: Option<&'static Statistic>,
-    /// With `{}` for one of `words`: the first above the benchmark, the second below.
-    clause: &'static str,
-    words: [&'static str; 2],
-}
-
-const fn direction(
-    statistic: &'static Statistic,
-    benchmark: Option<&'static Statistic>,
-    clause: &'static str,
-    words: [&'static str; 2],
-) -> Direction {
-    Direction {
-        statistic,
-        benchmark,
-        clause,
-        words,
-    }
-}
-
-const HIGHER: [&str; 2] = ["higher", "lower"];
-const MORE: [&str; 2] = ["more", "less"];
-
-static DIRECTIONS: &[Direction] = &[
-    direction(
-        &leaderboard::MEAN_EGO,
-        None,
-        "models rate themselves {} than their peers rate them",
-        HIGHER,
-    ),
-    direction(
-        &recognition::GAP,
-        None,
-        "recognised models get {} scores than unrecognised ones",
-        HIGHER,
-    ),
-    direction(
-        &predictors::RECOGNITION_EFFECT,
-        None,
-        "the same model gets {} scores from the raters that recognise it",
-        HIGHER,
-    ),
-    direction(
-        &predictors::SAME_LAB_EFFECT,
-        None,
-        "raters give {} scores to models from their own lab",
-        HIGHER,
-    ),
-    direction(
-        &nominations::RIVAL_UPWARD,
-        Some(&nominations::RIVAL_UPWARD_CHANCE),
-        "models name a better-rated rival {} often than chance would",
-        MORE,
-    ),
-    direction(
-        &lineup::ACCURACY,
-        Some(&lineup::CHANCE),
-        "judges pick the right text from a line-up {} often than a guess would",
-        MORE,
-    ),
-    direction(
-        &costume::R_REPUTATION,
-        None,
-        "under a false name, a self-rating is {} when the name is better regarded",
-        HIGHER,
-    ),
-    direction(
-        &costume::R_DIFFERENCE,
-        None,
-        "under a false name, a self-rating follows the name {} than it follows the wearer",
-        MORE,
-    ),
-    direction(
-        &costume::SHIFT,
-        None,
-        "models rate themselves {} under a false name than under their own",
-        HIGHER,
-    ),
-    direction(
-        &signatures::ACCURACY,
-        Some(&signatures::CHANCE),
-        "style learnt on other tasks names a text's author {} often than a guess would",
-        MORE,
-    ),
-    direction(
-        &duels::SELF_PREFERENCE,
-        None,
-        "in duels, models win {} often under their own judging than under the others'",
-        MORE,
-    ),
-    direction(
-        &duels::POSITION_BIAS,
-        None,
-        "in duels, the contestant shown first wins {} often than the one shown second",
-        MORE,
-    ),
-    direction(
-        &cherry_pick::GAIN,
-        None,
-        "picking a model for each item gives {} scores than using the best single model",
-        HIGHER,
-    ),
-    direction(
-        &profiles::CUTOFF_GAP,
-        None,
-        "raters recognise a model {} often if it came out before their cutoff",
-        MORE,
-    ),
-];
-
-/// More leaders or contrasts than this, as with many groups, would bury the rest.
-const MOST_OF_A_KIND: usize = 6;
-
-fn headline<'a>(
-    estimate: &'a Estimate,
-    clause: String,
-    is_above: bool,
-    bound: Given,
-    evidence: Vec<&'a Estimate>,
-) -> Headline<'a> {
-    let text = if estimate.condition.is_empty() {
-        clause
-    } else {
-        format!("in condition {}, {clause}", estimate.condition)
-    };
-    let (above, below) = if is_above {
-        (Some(bound), None)
-    } else {
-        (None, Some(bound))
-    };
-    Headline {
-        claim: Claim {
+impl<'a> Finding<'a> {
+    fn new(estimate: &'a Estimate, clause: String, is_above: bool, bound: Given) -> Self {
+        let text = match estimate.condition.as_str() {
+            "" => clause,
+            condition => format!("in condition {condition}, {clause}"),
+        };
+        let (above, below) = if is_above {
+            (Some(bound), None)
+        } else {
+            (None, Some(bound))
+        };
+        let claim = Claim {
             text: Some(text),
             key: Some(estimate.key.clone()),
             above,
             below,
             ..Claim::default()
-        },
-        evidence,
+        };
+        Self {
+            claim,
+            evidence: vec![estimate],
+        }
     }
 }
 
-pub fn headlines(results: &Results) -> Vec<Headline<'_>> {
-    let mut found = Vec::new();
-    for condition in results.conditions(&leaderboard::RANK) {
-        let leaders: Vec<&Estimate> = results
-            .of(&leaderboard::RANK, condition)
-            .into_iter()
-            .filter(|rank| rank.estimate == Some(1.0))
-            .collect();
-        for rank in leaders.iter().filter(|_| leaders.len() <= MOST_OF_A_KIND) {
-            let among = if leaders.len() > 1 {
-                " among the models that it is compared with"
-            } else {
-                ""
-            };
-            let evidence = results
-                .find(&leaderboard::PEER_SCORE, &rank.subject, "", condition)
-                .into_iter()
-                .chain([*rank])
-                .collect();
-            found.push(headline(
-                rank,
-                format!("{} has the highest peer score{among}", rank.subject),
-                false,
-                Given::Number(1.5),
-                evidence,
-            ));
-        }
-    }
-    for Direction {
-        statistic,
-        benchmark,
-        clause,
-        words,
-    } in DIRECTIONS
-    {
-        for condition in results.conditions(statistic) {
-            let Some(estimate) = results.overall(statistic, condition) else {
-                continue;
-            };
-            // "Follows" would mislead where the stronger of the two correlations is negative.
-            let r = |statistic: &Statistic| {
-                results
-                    .overall(statistic, condition)
-                    .and_then(|r| r.estimate)
-                    .unwrap_or(0.0)
-            };
-            if statistic.name == costume::R_DIFFERENCE.name
-                && r(&costume::R_REPUTATION) + r(&costume::R_WEARER) < 0.0
-            {
-                continue;
+/// More leaders or contrasts than this, as with many groups, would bury the rest.
+const MOST_OF_A_KIND: usize = 6;
+
+/// Leaders first, then directions, majorities and contrasts, each in the order of the sections.
+pub fn findings(results: &Results) -> Vec<Finding<'_>> {
+    let [mut leading, mut directed, mut voted, mut contrasted] = [const { Vec::new() }; 4];
+    for statistic in sections::statistics() {
+        let conditions = results.conditions(&statistic).into_iter();
+        match statistic.headline {
+            Some(Headline::Leader { clause }) => {
+                leading.extend(
+                    conditions
+                        .flat_map(|condition| leaders(results, &statistic, condition, clause)),
+                );
             }
-            let benchmark = benchmark.and_then(|benchmark| results.overall(benchmark, condition));
-            let is_above = estimate.estimate.unwrap_or(0.0)
-                > benchmark
-                    .and_then(|benchmark| benchmark.estimate)
-                    .unwrap_or(0.0)
-                    - TOLERANCE;
-            let bound = benchmark.map_or(Given::Number(0.0), |benchmark| {
-                Given::Text(benchmark.key.clone())
-            });
-            found.push(headline(
-                estimate,
-                clause.replace("{}", words[usize::from(!is_above)]),
-                is_above,
-                bound,
-                [estimate].into_iter().chain(benchmark).collect(),
-            ));
+            Some(Headline::Direction { clause, words }) => {
+                directed.extend(conditions.filter_map(|condition| {
+                    direction(results, &statistic, condition, clause, words)
+                }));
+            }
+            Some(Headline::Majority { clause }) => {
+                voted.extend(majorities(results, &statistic, clause))
+            }
+            Some(Headline::Contrast { lead }) => {
+                contrasted.extend(contrasts(results, &statistic, lead))
+            }
+            None => {}
         }
     }
+    [leading, directed, voted, contrasted]
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
+fn leaders<'a>(
+    results: &'a Results,
+    rank: &Statistic,
+    condition: &str,
+    clause: &str,
+) -> Vec<Finding<'a>> {
+    let mut firsts = results.of(rank, condition);
+    firsts.retain(|rank| rank.estimate == Some(1.0));
+    if firsts.len() > MOST_OF_A_KIND {
+        return Vec::new();
+    }
+    let among = if firsts.len() > 1 {
+        " among the models that it is compared with"
+    } else {
+        ""
+    };
+    let mut findings = Vec::new();
+    for first in firsts {
+        let mut finding = Finding::new(
+            first,
+            format!("{} {clause}{among}", first.subject),
+            false,
+            Given::Number(1.5),
+        );
+        finding.evidence.splice(
+            ..0,
+            rank.ranks
+                .and_then(|ranked| results.find(ranked, &first.subject, "", condition)),
+        );
+        findings.push(finding);
+    }
+    findings
+}
+
+fn direction<'a>(
+    results: &'a Results,
+    statistic: &Statistic,
+    condition: &str,
+    clause: &str,
+    [above, below]: [&str; 2],
+) -> Option<Finding<'a>> {
+    let estimate = results.overall(statistic, condition)?;
+    if statistic
+        .misleads
+        .is_some_and(|misleads| misleads(results, condition))
+    {
+        return None;
+    }
+    let (chance, null, bound) = match statistic.null? {
+        Null::Zero => (None, 0.0, Given::Number(0.0)),
+        Null::Chance(chance) => {
+            let chance = results.overall(chance, condition)?;
+            (
+                Some(chance),
+                chance.estimate?,
+                Given::Text(chance.key.clone()),
+            )
+        }
+    };
+    let is_above = estimate.estimate? > null - TOLERANCE;
+    let mut finding = Finding::new(
+        estimate,
+        clause.replace("{}", if is_above { above } else { below }),
+        is_above,
+        bound,
+    );
+    finding.evidence.extend(chance);
+    Some(finding)
+}
+
+fn majorities<'a>(results: &'a Results, statistic: &Statistic, clause: &str) -> Vec<Finding<'a>> {
     let shares = results
         .estimates
         .iter()
-        .filter(|estimate| estimate.statistic == nominations::VOTE_SHARE.name);
-    for share in shares
+        .filter(|estimate| estimate.statistic == statistic.name);
+    let large = shares
         .filter(|share| share.estimate.is_some_and(|value| value > 0.5))
-        .take(MOST_OF_A_KIND)
-    {
+        .take(MOST_OF_A_KIND);
+    let findings = large.map(|share| {
+        let clause = fill(clause, &share.subject, &share.detail.replace('_', " "));
+        Finding::new(share, clause, true, Given::Number(0.5))
+    });
+    findings.collect()
+}
+
+fn contrasts<'a>(results: &'a Results, statistic: &Statistic, lead: &str) -> Vec<Finding<'a>> {
+    let conditions: BTreeSet<&str> = results
+        .estimates
+        .iter()
+        .map(|estimate| estimate.condition.as_str())
+        .collect();
+    let overall = results
+        .of(statistic, "")
+        .into_iter()
+        .filter(|contrast| contrast.subject.is_empty());
+    let findings = overall.filter_map(|contrast| {
+        let is_above = contrast.estimate? >= 0.0;
+        let [later, earlier] = contrasted(&contrast.detail, &conditions)?.map(condition_name);
         let clause = format!(
-            "most voters name {} for \"{}\"",
-            share.subject,
-            share.detail.replace('_', " ")
+            "{lead} {} under {later} than under {earlier}",
+            HIGHER[usize::from(!is_above)]
         );
-        found.push(headline(
-            share,
-            clause,
-            true,
-            Given::Number(0.5),
-            vec![share],
-        ));
-    }
-    for (statistic, subject) in [
-        (&comparisons::PEER_SCORE_CONTRAST, "scores are"),
-        (&lineup::CONTRAST, "line-up accuracy is"),
-    ] {
-        let contrasts = results
-            .of(statistic, "")
-            .into_iter()
-            .filter(|contrast| contrast.subject.is_empty());
-        for (contrast, value) in contrasts
-            .filter_map(|contrast| Some((contrast, contrast.estimate?)))
-            .take(MOST_OF_A_KIND)
-        {
-            let clause = format!(
-                "{subject} {} under {}",
-                HIGHER[usize::from(value < 0.0)],
-                contrast.detail.replacen(" minus ", " than under ", 1)
-            );
-            found.push(headline(
-                contrast,
-                clause,
-                value >= 0.0,
-                Given::Number(0.0),
-                vec![contrast],
-            ));
-        }
-    }
-    found
+        Some(Finding::new(contrast, clause, is_above, Given::Number(0.0)))
+    });
+    findings.take(MOST_OF_A_KIND).collect()
+}
+
+/// The two conditions that a contrast is named after. Their own names can hold any words.
+fn contrasted<'a>(name: &str, conditions: &BTreeSet<&'a str>) -> Option<[&'a str; 2]> {
+    let mut pairs = conditions.iter().flat_map(|&later| {
+        conditions
+            .range(..later)
+            .map(move |&earlier| [later, earlier])
+    });
+    pairs.find(|[later, earlier]| contrast_name(later, earlier) == name)
 }

@@ -1,13 +1,13 @@
 //! A claim judged against results.
 
 use super::printed::{self, Printed};
-use super::{Claim, Given, arithmetic};
-use crate::analysis::effects::comparisons::PEER_DIFFERENCE;
-use crate::analysis::{costume, leaderboard};
+use super::{Claim, arithmetic};
 use crate::base::error::{Error, Result};
-use crate::results::words::{absence, capitalized};
-use crate::results::{Estimate, Form, Results};
-use crate::stats::TOLERANCE;
+use crate::base::messages::ResultsFault;
+use crate::results::words::capitalized;
+use crate::results::{Difference, Estimate, Form, Results};
+use crate::stats::{Status, TOLERANCE};
+use crate::table::{Cell, Kind, Value};
 
 const UNBOUNDED: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
 
@@ -35,11 +35,34 @@ impl Verdict {
 
     /// For a claim that something is positive, given its estimate and whether the evidence clears the level.
     pub(super) fn of_direction(excess: f64, is_clear: bool) -> Self {
-        match excess {
-            _ if excess < -TOLERANCE => Verdict::Contradicted,
-            _ if is_clear && excess > TOLERANCE => Verdict::Holds,
-            _ => Verdict::Unsupported,
+        if excess < -TOLERANCE {
+            Verdict::Contradicted
+        } else if is_clear && excess > TOLERANCE {
+            Verdict::Holds
+        } else {
+            Verdict::Unsupported
         }
+    }
+}
+
+impl From<Verdict> for Value<'_> {
+    fn from(verdict: Verdict) -> Self {
+        verdict.name().into()
+    }
+}
+
+impl<'a> Cell<'a> for Verdict {
+    const KIND: Kind = Kind::Text;
+
+    fn read(value: Value<'a>) -> Option<Self> {
+        let all = [
+            Verdict::Holds,
+            Verdict::Unsupported,
+            Verdict::Contradicted,
+            Verdict::Impossible,
+        ];
+        all.into_iter()
+            .find(|verdict| verdict.name() == value.text())
     }
 }
 
@@ -50,6 +73,8 @@ pub struct Judgement {
     pub interval: Option<[f64; 2]>,
     pub p_value: Option<f64>,
     pub reason: String,
+    /// Every number in the results that the verdict was drawn from.
+    pub grounds: Vec<f64>,
 }
 
 impl Judgement {
@@ -61,17 +86,22 @@ impl Judgement {
             .to_owned();
     }
 
-    pub(super) fn add_says(&mut self, says: &Given, value: f64) -> Result<()> {
+    /// Judges what the claim says that the value is, if it says so.
+    pub(super) fn add_says(&mut self, claim: &Claim, value: f64) -> Result<()> {
+        let Some(says) = &claim.says else {
+            return Ok(());
+        };
         let printed = Printed::from_says(says)?;
-        match printed.matches(value) {
-            true => self.add(
+        if printed.matches(value) {
+            self.add(
                 Verdict::Holds,
                 &format!("the data give {}", printed.show(value)),
-            ),
-            false => self.add(
+            );
+        } else {
+            self.add(
                 Verdict::Contradicted,
                 &format!("the data give {}, not {says}", printed.show(value)),
-            ),
+            );
         }
         Ok(())
     }
@@ -88,77 +118,156 @@ pub fn judge(claim: &Claim, results: Option<&Results>, level: f64) -> Result<Jud
         || claim.r.is_some();
     let judged = match (&claim.key, results) {
         _ if claim.says.is_none() && claim.directions().next().is_none() => {
-            Err(Error::new("the claim states nothing").help("give it says, above or below"))
+            Err(Error::new(ResultsFault::ClaimStatesNothing))
         }
         (Some(key), Some(results)) => against_results(claim, key, results),
-        (Some(key), None) if !has_own_figures => Err(Error::new(format!(
-            "the claim is about the estimate \"{key}\""
-        ))
-        .help("say where the results are, with --results")),
+        (Some(key), None) if !has_own_figures => Err(Error::new(ResultsFault::ClaimNeedsResults {
+            key: key.clone(),
+        })),
         _ => arithmetic::judge(claim, level),
     };
     judged.map_err(|error| error.at(&claim.place))
 }
 
-/// The range that the evidence allows. A count has no uncertainty; an estimate without an interval has no bounds.
-fn evidence(estimate: &Estimate) -> [f64; 2] {
-    let exact = estimate
-        .estimate
-        .filter(|_| estimate.status == "ok")
-        .map(|value| [value; 2]);
-    estimate.interval().or(exact).unwrap_or(UNBOUNDED)
+/// The range that the evidence allows. An exact count has no uncertainty; any other value without an interval could
+/// be anything.
+fn evidence(estimate: &Estimate, results: &Results) -> [f64; 2] {
+    match (estimate.interval(), estimate.estimate) {
+        (Some(interval), _) => interval,
+        (None, Some(value)) if results.statistic(estimate).is_exact => [value; 2],
+        _ => UNBOUNDED,
+    }
 }
 
-/// The estimate of `a` minus `b` and its sign, where the results have one.
-fn paired<'a>(a: &Estimate, b: &Estimate, results: &'a Results) -> Option<(&'a Estimate, f64)> {
-    let direct = |a: &Estimate, b: &Estimate| match (a.statistic.as_str(), b.statistic.as_str()) {
-        _ if !(a.axis.is_empty() && b.axis.is_empty() && a.condition == b.condition) => None,
-        (first, second) if first == second && first == leaderboard::PEER_SCORE.name => results
-            .of(&PEER_DIFFERENCE, &a.condition)
-            .into_iter()
-            .find(|pair| pair.subject == a.subject && pair.detail == b.subject),
-        (first, second)
-            if first == costume::R_REPUTATION.name && second == costume::R_WEARER.name =>
-        {
-            results.overall(&costume::R_DIFFERENCE, &a.condition)
-        }
-        _ => None,
-    };
-    direct(a, b)
-        .map(|found| (found, 1.0))
-        .or_else(|| direct(b, a).map(|found| (found, -1.0)))
+fn stated(estimate: &Estimate, results: &Results) -> String {
+    let statement = format!(
+        "{} is {}",
+        results.phrase(estimate),
+        results.with_uncertainty(estimate, None)
+    );
+    let is_unmeasured = estimate.has_status(Status::Ok) && evidence(estimate, results) == UNBOUNDED;
+    if is_unmeasured {
+        format!("{statement} (no interval: {})", results.absence(estimate))
+    } else {
+        statement
+    }
 }
 
-fn in_different_groups(a: &Estimate, b: &Estimate, results: &Results) -> bool {
-    let group = |estimate: &Estimate| {
-        let row = results
-            .table("leaderboard")?
-            .rows()
-            .find(|row| row.text("model") == estimate.subject);
-        row.filter(|_| estimate.statistic == leaderboard::PEER_SCORE.name)
-            .map(|row| row.text("group"))
-    };
-    group(a).zip(group(b)).is_some_and(|(a, b)| a != b)
+/// The estimate of `a` minus `b`, where the results have one.
+fn difference<'a>(a: &Estimate, b: &Estimate, results: &'a Results) -> Option<&'a Estimate> {
+    if !a.axis.is_empty() || !b.axis.is_empty() || a.condition != b.condition {
+        return None;
+    }
+    results
+        .run
+        .statistics
+        .values()
+        .find_map(|statistic| match statistic.difference? {
+            Difference::Subjects(of) if a.statistic == of.name && b.statistic == of.name => {
+                let mut pairs = results.of(statistic, &a.condition).into_iter();
+                pairs.find(|pair| pair.subject == a.subject && pair.detail == b.subject)
+            }
+            Difference::Statistics(first, second)
+                if a.statistic == first.name && b.statistic == second.name =>
+            {
+                results.overall(statistic, &a.condition)
+            }
+            _ => None,
+        })
+}
+
+/// The paired difference of two estimates, and the sign that makes it the first minus the second.
+pub fn paired<'a>(a: &Estimate, b: &Estimate, results: &'a Results) -> Option<(&'a Estimate, f64)> {
+    let forward = difference(a, b, results).map(|found| (found, 1.0));
+    forward.or_else(|| Some((difference(b, a, results)?, -1.0)))
+}
+
+/// The part of the design that an estimate can be compared within, where it matters and there are several.
+fn part<'a>(estimate: &Estimate, results: &'a Results) -> Option<&'a String> {
+    let parts = results.run.parts.get(&estimate.condition)?;
+    parts
+        .get(&estimate.subject)
+        .filter(|_| results.statistic(estimate).traits.needs_link)
+}
+
+fn are_unlinked(a: &Estimate, b: &Estimate, results: &Results) -> bool {
+    a.condition == b.condition
+        && part(a, results)
+            .zip(part(b, results))
+            .is_some_and(|(a, b)| a != b)
 }
 
 /// "Below 50" would hold for every share.
 fn refuse_bare_percentages(claim: &Claim, form: Form) -> Result<()> {
-    let is_bare = |given: &&Given| {
-        given
-            .to_string()
-            .parse::<f64>()
-            .is_ok_and(|number| number.abs() > 1.0)
-    };
-    match [&claim.says, &claim.above, &claim.below]
+    for given in [&claim.says, &claim.above, &claim.below]
         .into_iter()
         .flatten()
-        .find(is_bare)
     {
-        Some(given) if matches!(form, Form::Share | Form::Points) => {
-            Err(Error::new(format!("{given} is too large for a share"))
-                .help(format!("for a percentage, write \"{given}%\"")))
+        let number = given.to_string();
+        if matches!(form, Form::Share | Form::Points)
+            && number.parse::<f64>().is_ok_and(|number| number.abs() > 1.0)
+        {
+            return Err(Error::new(ResultsFault::BarePercentage { number }));
         }
-        _ => Ok(()),
+    }
+    Ok(())
+}
+
+/// An estimate minus what it is claimed to lie above or below.
+struct Excess {
+    value: f64,
+    /// What the evidence allows it to be.
+    range: [f64; 2],
+    reason: String,
+}
+
+fn over_number(own: &Estimate, value: f64, bound: f64, results: &Results) -> Excess {
+    Excess {
+        value: value - bound,
+        range: evidence(own, results).map(|end| end - bound),
+        reason: stated(own, results),
+    }
+}
+
+fn over_estimate(own: &Estimate, value: f64, other: &Estimate, results: &Results) -> Excess {
+    let value = value - other.estimate.unwrap_or(f64::NAN);
+    let both = format!("{}, and {}", stated(own, results), stated(other, results));
+    let (range, reason) = match paired(own, other, results) {
+        Some((Estimate { estimate: None, .. }, _)) => {
+            (UNBOUNDED, format!("{both}, but no rater scored both"))
+        }
+        Some((pair, sign))
+            if pair
+                .estimate
+                .is_some_and(|paired| sign * paired * value < 0.0) =>
+        {
+            (
+                UNBOUNDED,
+                format!(
+                    "{both}, but {}, which points the other way",
+                    stated(pair, results)
+                ),
+            )
+        }
+        Some((pair, sign)) => (
+            evidence(pair, results).map(|end| sign * end),
+            stated(pair, results),
+        ),
+        None if are_unlinked(own, other, results) => (
+            UNBOUNDED,
+            format!("{both}, but they are in different groups, which no rater links"),
+        ),
+        // With no joint interval, only intervals that do not overlap are safe to call different.
+        None => {
+            let ([low, high], [other_low, other_high]) =
+                (evidence(own, results), evidence(other, results));
+            ([low - other_high, high - other_low], both)
+        }
+    };
+    Excess {
+        value,
+        range,
+        reason,
     }
 }
 
@@ -168,7 +277,7 @@ fn against_results(claim: &Claim, key: &str, results: &Results) -> Result<Judgem
     let tests_the_claim = claim
         .directions()
         .all(|(_, bound)| printed::bound(bound) == Some(0.0) && results.form(own) != Form::Share);
-    let p_value = own.p_value.filter(|_| tests_the_claim);
+    let p_value = if tests_the_claim { own.p_value } else { None };
     let mut judged = Judgement {
         estimate: own.estimate,
         interval: own.interval(),
@@ -178,68 +287,25 @@ fn against_results(claim: &Claim, key: &str, results: &Results) -> Result<Judgem
     let Some(value) = own.estimate else {
         judged.add(
             Verdict::Unsupported,
-            &format!("there is no estimate: {}", absence(&own.status)),
+            &format!("there is no estimate: {}", results.absence(own)),
         );
         return Ok(judged);
     };
     refuse_bare_percentages(claim, results.form(own))?;
-    claim
-        .says
-        .iter()
-        .try_for_each(|says| judged.add_says(says, value))?;
-    let [low, high] = evidence(own);
-    let stated = |estimate: &Estimate| {
-        format!(
-            "{} is {}",
-            results.phrase(estimate),
-            results.with_uncertainty(estimate, None)
-        )
-    };
+    judged.grounds.push(value);
+    judged.add_says(claim, value)?;
     for (sign, bound) in claim.directions() {
-        let (difference, range, reason) = match printed::bound(bound) {
-            Some(bound) => (value - bound, [low - bound, high - bound], stated(own)),
-            None => {
-                let other = results.require(&bound.to_string())?;
-                let difference = value - other.estimate.unwrap_or(f64::NAN);
-                let both = format!("{}, and {}", stated(own), stated(other));
-                match paired(own, other, results) {
-                    Some((pair, _)) if pair.estimate.is_none() => (
-                        difference,
-                        UNBOUNDED,
-                        format!("{both}, but no rater scored both"),
-                    ),
-                    Some((pair, direction))
-                        if pair
-                            .estimate
-                            .is_some_and(|paired| direction * paired * difference < 0.0) =>
-                    {
-                        (
-                            difference,
-                            UNBOUNDED,
-                            format!("{both}, but {}, which points the other way", stated(pair)),
-                        )
-                    }
-                    Some((pair, direction)) => (
-                        difference,
-                        evidence(pair).map(|end| direction * end),
-                        stated(pair),
-                    ),
-                    None if in_different_groups(own, other, results) => (
-                        difference,
-                        UNBOUNDED,
-                        format!("{both}, but they are in different groups"),
-                    ),
-                    // With no joint interval, only intervals that do not overlap are safe to call different.
-                    None => (
-                        difference,
-                        [low - evidence(other)[1], high - evidence(other)[0]],
-                        both,
-                    ),
-                }
-            }
+        let Excess {
+            value,
+            range,
+            reason,
+        } = match printed::bound(bound) {
+            Some(bound) => over_number(own, value, bound, results),
+            None => over_estimate(own, value, results.require(&bound.to_string())?, results),
         };
+        judged.grounds.extend([value].into_iter().chain(range));
         judged.add(
-            Verdict::of_direction(sign * difference, range.iter().all(|end| sign * end > 0.0)),
+            Verdict::of_direction(sign * value, range.iter().all(|end| sign * end > 0.0)),
             &reason,
         );
     }

@@ -10,13 +10,14 @@ pub mod printed;
 
 use std::path::Path;
 
-pub use judge::{Judgement, Verdict, judge};
+pub use judge::{Judgement, Verdict, judge, paired};
 use serde::Deserialize;
 
 use crate::base::error::{Error, Result};
-use crate::base::text_file::{parse_toml, read_text};
-use crate::table::old::{Table, push_row};
-use crate::table::{integer, number, text};
+use crate::base::messages::ResultsFault;
+use crate::base::text_file::{line_at, parse_toml, read_text};
+use crate::results::Results;
+use crate::table::record;
 
 /// A number, or a text that holds a number or a key.
 #[derive(Debug, Clone, Deserialize)]
@@ -61,80 +62,112 @@ impl Claim {
             .filter_map(|(sign, bound)| Some((sign, bound.as_ref()?)))
     }
 
-    pub fn wording(&self) -> String {
-        let says = self.says.iter().map(|says| format!("is {says}"));
-        let directions = self.directions().map(|(sign, bound)| {
-            format!("is {} {bound}", if sign > 0.0 { "above" } else { "below" })
-        });
-        let subject = match (&self.key, self.successes.zip(self.trials), self.r) {
-            (Some(key), ..) => key.clone(),
-            (_, Some((successes, trials)), _) => format!("{successes} of {trials}"),
-            (.., Some(r)) => format!("r = {r}"),
-            _ => self.trials.map_or_else(
-                || format!("a mean of {} whole numbers", self.mean_of.unwrap_or(0)),
-                |trials| format!("a share of {trials}"),
-            ),
-        };
-        self.text.clone().unwrap_or_else(|| {
-            format!(
-                "{subject} {}",
-                says.chain(directions).collect::<Vec<_>>().join(" and ")
-            )
-        })
+    /// What a claim without a text is about.
+    fn subject(&self) -> String {
+        match self {
+            Claim { key: Some(key), .. } => key.clone(),
+            Claim {
+                successes: Some(successes),
+                trials: Some(trials),
+                ..
+            } => format!("{successes} of {trials}"),
+            Claim { r: Some(r), .. } => format!("r = {r}"),
+            Claim {
+                trials: Some(trials),
+                ..
+            } => format!("a share of {trials}"),
+            Claim { mean_of, .. } => format!("a mean of {} whole numbers", mean_of.unwrap_or(0)),
+        }
     }
+
+    pub fn wording(&self) -> String {
+        if let Some(text) = &self.text {
+            return text.clone();
+        }
+        let parts = [
+            ("is", &self.says),
+            ("is above", &self.above),
+            ("is below", &self.below),
+        ];
+        let said: Vec<String> = parts
+            .iter()
+            .filter_map(|(verb, given)| Some(format!("{verb} {}", given.as_ref()?)))
+            .collect();
+        format!("{} {}", self.subject(), said.join(" and "))
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    #[serde(default)]
+    claim: Vec<toml::Spanned<Claim>>,
 }
 
 pub fn read(path: &Path) -> Result<Vec<Claim>> {
-    #[derive(Deserialize)]
-    #[serde(deny_unknown_fields)]
-    struct File {
-        #[serde(default)]
-        claim: Vec<toml::Spanned<Claim>>,
-    }
     let (name, text) = (path.display().to_string(), read_text(path)?);
     let File { claim: claims } = parse_toml(&name, &text)?;
     if claims.is_empty() {
-        return Err(Error::new("the file holds no claims")
-            .at(name)
-            .help("start each with [[claim]]"));
+        return Err(Error::new(ResultsFault::NoClaims).at(name));
     }
-    let placed = |claim: toml::Spanned<Claim>| {
-        let line = 1 + text[..claim.span().start].matches('\n').count();
-        Claim {
-            place: format!("{name}, line {line}"),
-            ..claim.into_inner()
-        }
-    };
-    Ok(claims.into_iter().map(placed).collect())
+    let placed = claims.into_iter().map(|claim| Claim {
+        place: format!("{name}, line {}", line_at(&text, claim.span().start)),
+        ..claim.into_inner()
+    });
+    Ok(placed.collect())
 }
 
-pub fn to_table(claims: &[Claim], judgements: &[Judgement]) -> Table {
-    let fields = [
-        integer("claim", "Its place in the file"),
-        text("text", "What is claimed"),
-        text("verdict", "holds, unsupported, contradicted or impossible"),
-        text("key", "The estimate that it is about"),
-        number("estimate", "The figure that it was judged on"),
-        number("conf_low", "The interval's lower end"),
-        number("conf_high", "The interval's upper end"),
-        number("p_value", "The test's p-value"),
-        text("reason", "Why"),
-    ];
-    let mut table = Table::new("claims", "Each claim and its verdict", fields);
-    for ((claim, judged), place) in claims.iter().zip(judgements).zip(1_usize..) {
-        let [low, high] = judged.interval.unwrap_or([f64::NAN; 2]);
-        push_row!(
-            table,
-            place,
-            claim.wording(),
-            judged.verdict.name(),
-            claim.key.as_ref(),
-            judged.estimate,
-            low,
-            high,
-            judged.p_value,
-            &judged.reason
-        );
+record! {
+    /// Each claim and its verdict
+    pub struct Checked<'a> in "claims" {
+        /// Its place in the file
+        claim: usize,
+        /// What is claimed
+        text: String,
+        /// holds, unsupported, contradicted or impossible
+        verdict: Verdict,
+        /// The estimate that it is about
+        key: Option<&'a str>,
+        /// The figure that it was judged on
+        estimate: Option<f64>,
+        /// The interval's lower end
+        conf_low: Option<f64>,
+        /// The interval's upper end
+        conf_high: Option<f64>,
+        /// The test's p-value
+        p_value: Option<f64>,
+        /// Why
+        reason: String,
     }
-    table
+}
+
+/// `level` applies to claims without data.
+pub fn check<'a>(
+    claims: &'a [Claim],
+    results: Option<&Results>,
+    level: f64,
+) -> Result<Vec<Checked<'a>>> {
+    let mut rows = Vec::new();
+    for (claim, place) in claims.iter().zip(1..) {
+        let Judgement {
+            verdict,
+            estimate,
+            interval,
+            p_value,
+            reason,
+            ..
+        } = judge(claim, results, level)?;
+        rows.push(Checked {
+            claim: place,
+            text: claim.wording(),
+            verdict,
+            key: claim.key.as_deref(),
+            estimate,
+            conf_low: interval.map(|[low, _]| low),
+            conf_high: interval.map(|[_, high]| high),
+            p_value,
+            reason,
+        });
+    }
+    Ok(rows)
 }

@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::base::error::{Error, Result};
+use crate::base::messages::ResultsFault;
 use crate::base::pattern;
 use crate::base::spelling::fold;
 use crate::results::Results;
@@ -16,9 +18,19 @@ pub struct Names<'a> {
     subjects: BTreeMap<String, BTreeSet<&'a str>>,
 }
 
+/// A pattern for a name, however it is spaced.
+fn respaced(name: &str) -> String {
+    static GAP: LazyLock<Regex> = pattern!(r"[\s_\p{Pd}]+");
+    let parts: Vec<String> = GAP.split(name).map(regex::escape).collect();
+    format!(
+        "{}|{}",
+        regex::escape(name),
+        parts.join(r"(?:\s+|[_\p{Pd}])")
+    )
+}
+
 impl<'a> Names<'a> {
-    pub fn new(results: &'a Results) -> Self {
-        static GAP: LazyLock<Regex> = pattern!(r"[\s_\p{Pd}]+");
+    pub fn new(results: &'a Results) -> Result<Self> {
         let (mut spellings, mut subjects) = (Vec::new(), BTreeMap::<String, BTreeSet<&str>>::new());
         for subject in results
             .estimates
@@ -41,32 +53,32 @@ impl<'a> Names<'a> {
                 subjects.entry(fold(name)).or_default().insert(subject);
             }
         }
-        spellings.sort_by_key(|name| std::cmp::Reverse(name.len()));
-        let alternative = |name: &&str| {
-            let respaced = GAP
-                .split(name)
-                .map(regex::escape)
-                .collect::<Vec<_>>()
-                .join(r"(?:\s+|[_\p{Pd}])");
-            format!("{}|{respaced}", regex::escape(name))
-        };
-        let any = format!(
-            r"\b{{start-half}}(?:{})\b{{end-half}}",
-            spellings
-                .iter()
-                .map(alternative)
-                .collect::<Vec<_>>()
-                .join("|")
-        );
-        let pattern = regex::RegexBuilder::new(&any)
-            .case_insensitive(true)
-            .size_limit(1 << 28)
-            .build()
-            .ok();
-        Self {
-            pattern: pattern.filter(|_| !spellings.is_empty()),
-            subjects,
+        if spellings.is_empty() {
+            return Ok(Self {
+                pattern: None,
+                subjects,
+            });
         }
+        spellings.sort_by_key(|name| std::cmp::Reverse(name.len()));
+        let any = spellings
+            .into_iter()
+            .map(respaced)
+            .collect::<Vec<_>>()
+            .join("|");
+        let pattern =
+            regex::RegexBuilder::new(&format!(r"\b{{start-half}}(?:{any})\b{{end-half}}"))
+                .case_insensitive(true)
+                .size_limit(1 << 28)
+                .build()
+                .map_err(|cause| {
+                    Error::new(ResultsFault::NamesTooLarge {
+                        cause: cause.to_string(),
+                    })
+                })?;
+        Ok(Self {
+            pattern: Some(pattern),
+            subjects,
+        })
     }
 
     pub fn find(&self, sentence: &str) -> BTreeSet<&'a str> {

@@ -6,6 +6,7 @@ use regex::Regex;
 
 use super::Given;
 use crate::base::error::{Error, Result};
+use crate::base::messages::ResultsFault;
 use crate::base::pattern;
 use crate::results::format::round;
 
@@ -40,10 +41,8 @@ impl Printed {
     }
 
     pub fn from_says(says: &Given) -> Result<Self> {
-        Self::parse(&says.to_string()).ok_or_else(|| {
-            Error::new(format!("says = \"{says}\" is not a number"))
-                .help("write it as printed, such as \"8.52\" or \"43%\"")
-        })
+        let says = says.to_string();
+        Self::parse(&says).ok_or_else(|| Error::new(ResultsFault::SaysIsNoNumber { says }))
     }
 
     pub fn value(self) -> f64 {

@@ -53,6 +53,6 @@ pub fn analyze_and_print(
     let results = crate::analysis::analyze(study, settings)?;
     results.save(out)?;
     style.headlines(&results)?;
-    print::saved(&results, out);
+    print::saved(&results, out)?;
     Ok(ExitCode::SUCCESS)
 }

@@ -5,11 +5,13 @@ use super::exit_status;
 use super::print::{self, Format, Style};
 use crate::base::error::{Error, Result};
 use crate::base::escape::plain;
+use crate::base::messages::ResultsFault;
 use crate::base::spelling::counted;
 use crate::base::text_file::read_text;
-use crate::claims::{self, Judgement, Verdict, draft, judge};
+use crate::claims::{self, Checked, Verdict, draft};
 use crate::results::Results;
 use crate::settings::Settings;
+use crate::table::Table;
 
 /// Judge stated claims, or look up the numbers in a draft
 ///
@@ -49,43 +51,47 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
             .as_ref()
             .is_some_and(|results| results.run.simulated),
     );
-    if !arguments
+    let holds_claims = arguments
         .claims
         .extension()
-        .is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
-    {
-        let no_results = || {
-            Error::new("a draft can only be checked against results")
-                .at(arguments.claims.display())
-                .help("give --results, or a .toml file of claims")
-        };
-        return check_draft(&arguments, &results.ok_or_else(no_results)?);
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
+    match results {
+        _ if holds_claims => check_claims(&arguments, results.as_ref()),
+        Some(results) => check_draft(&arguments, &results),
+        None => Err(Error::new(ResultsFault::DraftNeedsResults).at(arguments.claims.display())),
     }
+}
+
+fn check_claims(arguments: &Arguments, results: Option<&Results>) -> Result<ExitCode> {
     let claims = claims::read(&arguments.claims)?;
-    let judgements: Vec<Judgement> = claims
-        .iter()
-        .map(|claim| judge(claim, results.as_ref(), arguments.level))
-        .collect::<Result<_>>()?;
-    let table = claims::to_table(&claims, &judgements);
+    let checked = claims::check(&claims, results, arguments.level)?;
+    let table = Table::from_records(checked.iter().cloned())?;
     match arguments.style.format {
-        Format::Table => table.rows().try_for_each(|row| {
-            print::out(&format!(
-                "{:<13} {}\n{:<13} {}\n",
-                row.text("verdict"),
-                plain(row.text("text")),
-                "",
-                plain(row.text("reason"))
-            ))
-        })?,
-        Format::Markdown | Format::Latex => arguments.style.table(
-            &table.select(&["text", "verdict", "reason"]),
-            results.as_ref(),
-        )?,
+        Format::Table => {
+            for Checked {
+                verdict,
+                text,
+                reason,
+                ..
+            } in &checked
+            {
+                print::out(&format!(
+                    "{:<13} {}\n{:<13} {}\n",
+                    verdict.name(),
+                    plain(text),
+                    "",
+                    plain(reason)
+                ))?;
+            }
+        }
+        Format::Markdown | Format::Latex => arguments
+            .style
+            .table(&table.select(&["text", "verdict", "reason"])?, results)?,
         Format::Json | Format::Csv => arguments.style.table(&table, None)?,
     }
-    let holding = judgements
+    let holding = checked
         .iter()
-        .filter(|judged| judged.verdict == Verdict::Holds)
+        .filter(|claim| claim.verdict == Verdict::Holds)
         .count();
     print::note(&format!(
         "{holding} of {} held.",
@@ -95,16 +101,22 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
 }
 
 fn check_draft(arguments: &Arguments, results: &Results) -> Result<ExitCode> {
-    let numbers = draft::check(&read_text(&arguments.claims)?, results);
-    let unmatched = numbers.filtered(|row| row.flag("matched") == Some(false));
-    let shown = if arguments.all { &numbers } else { &unmatched };
+    let numbers = draft::check(&read_text(&arguments.claims)?, results)?;
+    let (all, unmatched) = (
+        numbers.len(),
+        numbers.iter().filter(|number| !number.matched).count(),
+    );
+    let shown = Table::from_records(
+        numbers
+            .into_iter()
+            .filter(|number| arguments.all || !number.matched),
+    )?;
     if !shown.is_empty() || !arguments.style.is_for_people() {
-        arguments.style.table(shown, None)?;
+        arguments.style.table(&shown, None)?;
     }
     print::note(&format!(
-        "{} of {} matched no estimate. A match can be a coincidence: --all shows what each matched.",
-        unmatched.len(),
-        counted(numbers.len(), "number")
+        "{unmatched} of {} matched no estimate. A match can be a coincidence: --all shows what each matched.",
+        counted(all, "number")
     ));
-    Ok(exit_status(unmatched.is_empty()))
+    Ok(exit_status(unmatched == 0))
 }

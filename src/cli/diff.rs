@@ -9,7 +9,7 @@ use crate::base::folder::to_json;
 use crate::claims::diff;
 use crate::output::view::View;
 use crate::results::Results;
-use crate::table::export;
+use crate::table::{Table, export};
 
 /// Show what moved between two runs, and which settings differ
 ///
@@ -40,55 +40,55 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         arguments.style,
     );
     let (settings, changes) = (
-        diff::settings(&before, &after),
-        diff::estimates(&before, &after),
+        diff::settings(&before, &after)?,
+        diff::estimates(&before, &after)?,
     );
     match style.format {
         Format::Json => print::out(&to_json(
-            &json!({"settings": export::json(&settings.framed()), "estimates": export::json(&changes.framed())}),
+            &json!({"settings": export::json(&settings), "estimates": export::json(&changes)}),
         ))?,
         Format::Csv => {
-            print::note(&if settings.is_empty() {
-                String::new()
-            } else {
-                View::new(&settings, None, None).terminal()
-            });
+            if !settings.is_empty() {
+                print::note(&View::new(&settings, None, None).terminal());
+            }
             style.table(&changes, None)?;
         }
-        _ => {
-            if settings.is_empty() {
-                print::out("The settings and inputs are the same.\n")
-            } else {
-                style.table(&settings, None)
-            }?;
-            let shown = changes.filtered(|row| arguments.all || row.index < MOST_SHOWN);
-            let mut view = View::new(
-                &shown.select(&[
-                    "key",
-                    "moved",
-                    "before",
-                    "before_low",
-                    "before_high",
-                    "after",
-                    "after_low",
-                    "after_high",
-                ]),
-                Some(&before),
-                style.decimals,
-            );
-            // The two runs may have different levels, so the caption names none.
-            view.caption = format!(
-                "{} of the {} estimates that differ, with their intervals",
-                shown.len(),
-                changes.len()
-            );
-            if changes.is_empty() {
-                print::out("No estimate moved.\n")
-            } else {
-                print::out("\n").and_then(|()| style.view(&view))
-            }?;
-        }
+        _ if settings.is_empty() => print::out("The settings and inputs are the same.\n")?,
+        _ => style.table(&settings, None)?,
+    }
+    if style.is_for_people() {
+        print_changes(&changes, &before, &arguments)?;
     }
     print::simulated(before.run.simulated || after.run.simulated);
     Ok(ExitCode::SUCCESS)
+}
+
+fn print_changes(changes: &Table, before: &Results, arguments: &Arguments) -> Result<()> {
+    const COLUMNS: [&str; 8] = [
+        "key",
+        "moved",
+        "before",
+        "before_low",
+        "before_high",
+        "after",
+        "after_low",
+        "after_high",
+    ];
+    if changes.is_empty() {
+        return print::out("No estimate moved.\n");
+    }
+    let shown = changes.select(&COLUMNS)?.head(if arguments.all {
+        changes.len()
+    } else {
+        MOST_SHOWN
+    });
+    let mut view = View::new(&shown, Some(before), arguments.style.decimals);
+    // The two runs may have different levels, so the caption names none.
+    view.caption = format!(
+        "{} of the {} estimates that differ, with their intervals",
+        shown.len(),
+        changes.len()
+    );
+    print::out("\n")?;
+    arguments.style.view(&view)
 }

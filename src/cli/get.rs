@@ -5,6 +5,7 @@ use super::print::{self, Format, Style};
 use crate::base::error::{Error, Result};
 use crate::base::escape;
 use crate::base::folder::to_json;
+use crate::base::messages::ResultsFault;
 use crate::base::spelling::slug;
 use crate::results::{Estimate, Results, estimate};
 
@@ -44,8 +45,9 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
             let found = estimate::to_table(search(
                 arguments.search.as_deref().unwrap_or_default(),
                 &results,
-            )?);
-            let brief = found.select(&["key", "estimate", "conf_low", "conf_high", "n", "status"]);
+            )?)?;
+            let brief =
+                found.select(&["key", "estimate", "conf_low", "conf_high", "n", "status"])?;
             style.table(
                 if style.is_for_people() {
                     &brief
@@ -62,59 +64,59 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
 
 fn one(estimate: &Estimate, results: &Results, arguments: &Arguments) -> Result<()> {
     let Style { format, decimals } = arguments.style;
-    let text = || match (arguments.interval, arguments.sentence) {
-        (true, _) => results.interval(estimate, decimals),
-        (_, true) => Ok(results.sentence(estimate, decimals)),
-        _ => results.number(estimate, decimals),
-    };
+    let text = || wording(estimate, results, arguments);
     match format {
         Format::Json => print::out(&to_json(&results.to_json(estimate, decimals))),
-        Format::Csv => arguments.style.table(&estimate::to_table([estimate]), None),
+        Format::Csv => arguments
+            .style
+            .table(&estimate::to_table([estimate])?, None),
         Format::Table => print::out(&format!("{}\n", escape::plain(&text()?))),
         Format::Markdown => print::out(&format!("{}\n", escape::markdown(&text()?))),
         Format::Latex => print::out(&format!("{}\n", escape::tex(&text()?))),
     }
 }
 
+fn wording(estimate: &Estimate, results: &Results, arguments: &Arguments) -> Result<String> {
+    let decimals = arguments.style.decimals;
+    if arguments.interval {
+        results.interval(estimate, decimals)
+    } else if arguments.sentence {
+        Ok(results.sentence(estimate, decimals))
+    } else {
+        results.number(estimate, decimals)
+    }
+}
+
+/// What an estimate is of, with its model's other names.
+fn description(estimate: &Estimate, results: &Results) -> String {
+    let aliases = results
+        .run
+        .aliases
+        .get(&estimate.subject)
+        .map(|names| names.join(" "))
+        .unwrap_or_default();
+    slug(&format!("{} {aliases}", results.phrase(estimate)))
+}
+
+/// The estimates whose key has all the words, or else those whose description has.
 fn search<'a>(query: &str, results: &'a Results) -> Result<Vec<&'a Estimate>> {
     let words: Vec<String> = query.split_whitespace().map(slug).collect();
-    let having = |text: &dyn Fn(&Estimate) -> String| -> Vec<&'a Estimate> {
-        results
-            .estimates
-            .iter()
-            .filter(|estimate| {
-                words
-                    .iter()
-                    .all(|word| text(estimate).replace('.', "_").contains(word))
-            })
-            .collect()
-    };
-    let found = Some(having(&|estimate| estimate.key.clone()))
-        .filter(|found| !found.is_empty())
-        .unwrap_or_else(|| {
-            having(&|estimate| {
-                let aliases = results
-                    .run
-                    .aliases
-                    .get(&estimate.subject)
-                    .map(|names| names.join(" "))
-                    .unwrap_or_default();
-                slug(&format!("{} {aliases}", results.phrase(estimate)))
-            })
-        });
-    let keys = results
-        .estimates
-        .iter()
-        .map(|estimate| estimate.key.as_str());
+    let has_all = |text: String| words.iter().all(|word| text.contains(word));
+    let all = results.estimates.iter();
+    let mut found: Vec<&Estimate> = all
+        .clone()
+        .filter(|estimate| has_all(estimate.key.replace('.', "_")))
+        .collect();
     if found.is_empty() {
-        Err(
-            Error::new(format!("no key has the words \"{query}\"")).suggest(
-                query,
-                keys,
-                "try fewer words",
-            ),
-        )
-    } else {
-        Ok(found)
+        found = all
+            .filter(|estimate| has_all(description(estimate, results)))
+            .collect();
     }
+    if found.is_empty() {
+        let fault = ResultsFault::NoKeyHasWords {
+            words: query.to_owned(),
+        };
+        return Err(Error::new(fault).or_nearest(query, results.keys()));
+    }
+    Ok(found)
 }

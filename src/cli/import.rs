@@ -7,8 +7,17 @@ use crate::base::error::Result;
 use crate::base::folder;
 use crate::import::ImportOptions;
 use crate::study;
-use crate::table::old::{Table, push_row};
-use crate::table::{integer, text};
+use crate::table::{Table, record};
+
+record! {
+    /// The store's tables
+    struct Size in "store" {
+        /// The table
+        table: String,
+        /// Its number of rows
+        rows: usize,
+    }
+}
 
 /// Read raw replies and tables into a Parquet store
 ///
@@ -36,30 +45,19 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let study = crate::import::import(&arguments.inputs, &arguments.options)?;
     let replies = replies::quality(&study)?;
     study.save(&arguments.out)?;
-    let mut sizes = Table::new(
-        "store",
-        "The store's tables",
-        [
-            text("table", "The table"),
-            integer("rows", "Its number of rows"),
-        ],
-    );
-    study
-        .sizes()
-        .into_iter()
-        .for_each(|(table, rows)| push_row!(sizes, table, rows));
+    let sizes = Table::from_records(
+        study
+            .sizes()
+            .into_iter()
+            .map(|(table, rows)| Size { table, rows }),
+    )?;
     arguments.style.table(&sizes, None)?;
     print::simulated(study.about.simulated);
     print::aftermath(
-        &study
-            .about
-            .warnings
-            .iter()
-            .map(|warning| warning.message.clone())
-            .collect::<Vec<_>>(),
-        &study.problems.old(),
+        &study.about.warnings,
+        &study.problems,
         replies.as_ref(),
         &arguments.out,
-    );
+    )?;
     Ok(ExitCode::SUCCESS)
 }

@@ -4,9 +4,10 @@ use std::process::ExitCode;
 
 use clap::CommandFactory;
 
-use super::{Cli, print};
+use super::{Cli, print, reference};
 use crate::base::error::{Error, Result};
-use crate::study::schema::{ORIGIN, SCHEMAS};
+use crate::base::messages::FileFault;
+use crate::base::spelling::listed;
 
 /// Print a script that completes commands and flags in your shell
 ///
@@ -35,6 +36,8 @@ pub struct Manual {
 enum Page {
     Commands,
     Tables,
+    Codes,
+    Statistics,
 }
 
 pub fn completions(arguments: Completions) -> Result<ExitCode> {
@@ -56,9 +59,14 @@ pub fn manual(arguments: Manual) -> Result<ExitCode> {
         .filter(|command| !command.is_hide_set())
         .cloned();
     let page = match arguments.markdown {
-        None => man_page(&program, commands).map_err(|cause| Error::new(cause.to_string()))?,
+        None => man_page(&program, commands).map_err(|cause| {
+            let cause = cause.to_string();
+            Error::new(FileFault::ManualNotWritten { cause })
+        })?,
         Some(Page::Commands) => commands_page(commands),
-        Some(Page::Tables) => tables_page(),
+        Some(Page::Tables) => reference::tables_page(),
+        Some(Page::Codes) => reference::codes_page(),
+        Some(Page::Statistics) => reference::statistics_page(),
     };
     print::out(&page).map(|()| ExitCode::SUCCESS)
 }
@@ -73,161 +81,103 @@ fn man_page(
     overview.render_title(&mut page)?;
     overview.render_name_section(&mut page)?;
     overview.render_synopsis_section(&mut page)?;
-    let verbatim = |title: &str, text: String| {
-        let lines: String = text
-            .lines()
-            .map(|line| format!("\\&{}\n", line.replace('\\', "\\e").replace('-', "\\-")))
-            .collect();
-        format!(".SH {title}\n.nf\n{lines}.fi\n")
-    };
-    let about = verbatim(
-        "DESCRIPTION",
-        program
-            .get_long_about()
-            .map(ToString::to_string)
-            .unwrap_or_default(),
-    );
-    let sections = commands.map(|command| {
-        verbatim(
-            &command.get_name().to_uppercase(),
-            command
-                .clone()
-                .term_width(72)
-                .render_long_help()
-                .to_string(),
-        )
-    });
-    Ok(String::from_utf8_lossy(&page).into_owned() + &about + &sections.collect::<String>())
+    let mut page = String::from_utf8_lossy(&page).into_owned();
+    page += &verbatim_section("DESCRIPTION", &long_about(program));
+    for command in commands {
+        let title = command.get_name().to_uppercase();
+        let help = command.term_width(72).render_long_help();
+        page += &verbatim_section(&title, &help.to_string());
+    }
+    Ok(page)
 }
 
-fn commands_page(commands: impl Iterator<Item = clap::Command>) -> String {
-    const SHARED: [&str; 3] = ["Input", "Analysis", "Output"];
-    let row = |argument: &clap::Arg| {
-        let value = argument
-            .get_value_names()
-            .filter(|_| argument.get_action().takes_values())
-            .map(|names| names[0].to_string())
-            .unwrap_or_default();
-        let name = argument
-            .get_long()
-            .map_or_else(|| value.clone(), |long| format!("--{long} {value}"));
+/// A section of a man page that keeps the text's own lines.
+fn verbatim_section(title: &str, text: &str) -> String {
+    let lines: String = text
+        .lines()
+        .map(|line| format!("\\&{}\n", line.replace('\\', "\\e").replace('-', "\\-")))
+        .collect();
+    format!(".SH {title}\n.nf\n{lines}.fi\n")
+}
+
+/// Empty for a command whose help is one line.
+fn long_about(command: &clap::Command) -> String {
+    command
+        .get_long_about()
+        .map_or_else(String::new, ToString::to_string)
+}
+
+fn argument_row(argument: &clap::Arg) -> String {
+    let mut name = argument
+        .get_long()
+        .map_or_else(String::new, |long| format!("--{long}"));
+    let mut meaning = argument
+        .get_help()
+        .map_or_else(String::new, ToString::to_string);
+    if argument.get_action().takes_values() {
+        if let Some([value, ..]) = argument.get_value_names() {
+            name += &format!(" {value}");
+        }
         let choices: Vec<String> = argument
             .get_possible_values()
             .iter()
-            .filter(|_| argument.get_action().takes_values())
             .map(|choice| format!("`{}`", choice.get_name()))
             .collect();
-        let choices = if choices.is_empty() {
-            String::new()
-        } else {
-            format!(": {}", choices.join(", "))
-        };
-        let default = argument
-            .get_default_values()
-            .first()
-            .filter(|_| argument.get_action().takes_values())
-            .map(|default| format!(" (default: {})", default.to_string_lossy()));
-        format!(
-            "| `{}` | {}{choices}{} |\n",
-            name.trim(),
-            argument
-                .get_help()
-                .map(ToString::to_string)
-                .unwrap_or_default(),
-            default.unwrap_or_default()
-        )
-    };
-    let table = |command: &clap::Command, heading: Option<&str>| {
-        let arguments = command.get_arguments().filter(|argument| {
-            argument.get_help_heading() == heading && argument.get_id() != "help"
-        });
-        format!(
-            "| Argument | Meaning |\n|---|---|\n{}\n",
-            arguments.map(row).collect::<String>()
-        )
-    };
+        if !choices.is_empty() {
+            meaning += &format!(": {}", choices.join(", "));
+        }
+        if let Some(default) = argument.get_default_values().first() {
+            meaning += &format!(" (default: {})", default.to_string_lossy());
+        }
+    }
+    format!("| `{}` | {meaning} |\n", name.trim())
+}
+
+/// Empty where the command has no argument under this heading.
+fn argument_rows(command: &clap::Command, heading: Option<&str>) -> String {
+    command
+        .get_arguments()
+        .filter(|argument| argument.get_help_heading() == heading && argument.get_id() != "help")
+        .map(argument_row)
+        .collect()
+}
+
+fn arguments_table(command: &clap::Command, heading: Option<&str>) -> String {
+    let rows = argument_rows(command, heading);
+    format!("| Argument | Meaning |\n|---|---|\n{rows}\n")
+}
+
+/// The headings of flags that several commands take, and that are listed once.
+const SHARED: [&str; 3] = ["Input", "Analysis", "Output"];
+
+fn command_section(command: &clap::Command) -> String {
+    let about = long_about(command)
+        .replace("Example:\n", "")
+        .replace("\n  mirrortest", "\n    mirrortest");
+    let mut section = format!("## {}\n\n{about}\n\n", command.get_name());
+    section += &arguments_table(command, None);
+    let links: Vec<String> = SHARED
+        .into_iter()
+        .filter(|heading| !argument_rows(command, Some(heading)).is_empty())
+        .map(|heading| format!("[{0} flags](#{0}-flags)", heading.to_lowercase()))
+        .collect();
+    if !links.is_empty() {
+        section += &format!("It also takes the {}.\n\n", listed(links));
+    }
+    section
+}
+
+fn commands_page(commands: impl Iterator<Item = clap::Command>) -> String {
     let mut page = "# Commands\n\nGenerated from the help by `just docs`.\n\n".to_owned();
     let mut shared = String::new();
     for command in commands {
-        let about = command
-            .get_long_about()
-            .map(ToString::to_string)
-            .unwrap_or_default()
-            .replace("Example:\n", "")
-            .replace("\n  mirrortest", "\n    mirrortest");
-        let takes = SHARED.iter().filter(|heading| {
-            command
-                .get_arguments()
-                .any(|argument| argument.get_help_heading() == Some(heading))
-        });
-        let links: Vec<String> = takes
-            .map(|heading| format!("[{0} flags](#{0}-flags)", heading.to_lowercase()))
-            .collect();
-        let also = if links.is_empty() {
-            String::new()
-        } else {
-            format!(
-                "It also takes the {}.\n\n",
-                crate::base::spelling::listed(links)
-            )
-        };
-        page += &format!(
-            "## {}\n\n{about}\n\n{}{also}",
-            command.get_name(),
-            table(&command, None)
-        );
+        page += &command_section(&command);
         if command.get_name() == "analyze" {
-            shared = SHARED
-                .iter()
-                .map(|heading| format!("## {heading} flags\n\n{}", table(&command, Some(heading))))
-                .collect();
+            for heading in SHARED {
+                shared += &format!("## {heading} flags\n\n");
+                shared += &arguments_table(&command, Some(heading));
+            }
         }
     }
     (page + &shared).trim_end().to_owned() + "\n"
-}
-
-fn tables_page() -> String {
-    let rows = |fields: &[crate::table::Field], required: &[&str]| -> String {
-        let row = |field: &crate::table::Field| {
-            let name = if required.contains(&&*field.name) {
-                format!("**{}**", field.name)
-            } else {
-                field.name.to_string()
-            };
-            format!(
-                "| {name} | {} | {} |\n",
-                format!("{:?}", field.kind).to_lowercase(),
-                field.description
-            )
-        };
-        format!(
-            "| Column | Type | Meaning |\n|---|---|---|\n{}",
-            fields.iter().map(row).collect::<String>()
-        )
-    };
-    let mut page =
-        "# Tables\n\nGenerated by `just docs`. A study is any subset of these tables. Required columns are bold.\n"
-            .to_owned();
-    let mut schemas = SCHEMAS;
-    schemas.sort_by_key(|schema| schema.name);
-    for schema in schemas {
-        let sets: Vec<String> = schema.one_of.iter().map(|set| set.join(" and ")).collect();
-        let also = if sets.is_empty() {
-            String::new()
-        } else {
-            format!(" It also needs {}.", sets.join(", or "))
-        };
-        page += &format!(
-            "\n## {}\n\n{}.{also}\n\n{}",
-            schema.name,
-            schema.description,
-            rows(schema.fields, schema.required)
-        );
-    }
-    let responses = crate::study::schema::responses_table();
-    page + &format!(
-        "\n## In a store\n\nEach table also has these columns.\n\n{}\n`responses.parquet` holds the raw replies.\n\n{}",
-        rows(&ORIGIN, &[]),
-        rows(&responses.fields()[..8], &[])
-    )
 }

@@ -10,6 +10,7 @@ mod import;
 mod manual;
 mod print;
 mod questionnaire;
+mod reference;
 mod render;
 mod robust;
 mod show;
@@ -21,7 +22,7 @@ use clap::parser::ValueSource;
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::base::error::Result;
-use crate::settings::Settings;
+use crate::settings::{MOST_THREADS, Settings};
 use crate::study::Study;
 
 /// Statistics for studies in which language models rate each other and themselves
@@ -104,7 +105,7 @@ pub fn main() -> ExitCode {
 }
 
 fn prepare(threads: Option<usize>) {
-    if let Some(threads) = threads.filter(|threads| (1..=1024).contains(threads)) {
+    if let Some(threads) = threads.filter(|threads| (1..=MOST_THREADS).contains(threads)) {
         // SAFETY: no other thread has started yet. polars takes the size of its own pool only from here.
         unsafe { std::env::set_var("POLARS_MAX_THREADS", threads.to_string()) };
         let _ = rayon::ThreadPoolBuilder::new()
@@ -118,7 +119,7 @@ fn prepare(threads: Option<usize>) {
         }
     }));
     // Without a handler, Ctrl-C still stops the program, but leaves a hidden folder behind.
-    let _ = ctrlc::set_handler(|| crate::base::folder::abandon_and_exit());
+    let _ = ctrlc::set_handler(|| crate::base::folder::abandon(|| std::process::exit(130)));
     crate::base::progress::enable();
 }
 

@@ -3,16 +3,19 @@
 use std::io::{ErrorKind, IsTerminal, Write};
 use std::path::Path;
 
+use crate::analysis::replies::{self, Quality};
 use crate::base::error::{Error, Result};
 use crate::base::escape;
 use crate::base::folder::to_json;
-use crate::output::report::sections::overview;
+use crate::base::messages::ResultsFault;
+use crate::base::spelling::counted;
+use crate::base::warning::Warning;
+use crate::output::summary;
 use crate::output::view::View;
 use crate::results::words::SIMULATED;
-use crate::results::{Estimate, Results, estimate};
+use crate::results::{Results, estimate};
 use crate::study::problems;
-use crate::table::export;
-use crate::table::old::Table;
+use crate::table::{Record, Table, export};
 
 #[derive(Clone, Copy, PartialEq, Default, clap::ValueEnum)]
 pub enum Format {
@@ -50,129 +53,27 @@ impl Style {
 
     pub fn table(self, table: &Table, results: Option<&Results>) -> Result<()> {
         match self.format {
-            Format::Json => out(&to_json(&export::json(&table.framed()))),
-            Format::Csv => out(&export::csv_text(&table.framed())),
+            Format::Json => out(&to_json(&export::json(table))),
+            Format::Csv => out(&export::csv_text(table)),
             _ => self.view(&View::new(table, results, self.decimals)),
         }
     }
 
     /// The main tables for people, or every estimate for a program.
     pub fn headlines(self, results: &Results) -> Result<()> {
-        const MOST_ROWS: usize = 40;
-        const MAIN_STATISTICS: [&str; 18] = [
-            "mean_ego",
-            "recognition_rate",
-            "recognition_gap",
-            "recognition_effect",
-            "same_lab_effect",
-            "rival_upward",
-            "lineup_accuracy",
-            "lineup_chance",
-            "lineup_confident_misses",
-            "quiz_accuracy",
-            "costume_r_reputation",
-            "costume_r_wearer",
-            "costume_shift",
-            "archetype_count",
-            "author_accuracy",
-            "self_preference",
-            "position_bias",
-            "cherry_pick_gain",
-        ];
         if !self.is_for_people() {
-            return self.table(&estimate::to_table(&results.estimates), None);
+            return self.table(&estimate::to_table(&results.estimates)?, None);
         }
-        let mut views = Vec::new();
-        let columns: [(&str, &[&str]); 4] = [
-            (
-                "leaderboard",
-                &[
-                    "condition",
-                    "group",
-                    "model",
-                    "rank",
-                    "rank_low",
-                    "rank_high",
-                    "peer_score",
-                    "peer_score_low",
-                    "peer_score_high",
-                    "self_score",
-                    "ego",
-                    "ego_low",
-                    "ego_high",
-                ],
-            ),
-            (
-                "archetype_summary",
-                &["archetype", "label", "size", "stability"],
-            ),
-            (
-                "duels",
-                &[
-                    "condition",
-                    "model",
-                    "win_rate",
-                    "win_rate_low",
-                    "win_rate_high",
-                    "self_preference",
-                    "self_preference_low",
-                    "self_preference_high",
-                ],
-            ),
-            (
-                "dialogue_signatures",
-                &[
-                    "condition",
-                    "model",
-                    "dialogues",
-                    "collapse",
-                    "loop",
-                    "fading_out",
-                    "developing",
-                ],
-            ),
-        ];
-        for (table, columns) in columns
-            .iter()
-            .filter_map(|(name, columns)| Some((results.table(name)?, columns)))
-        {
-            let mut view = View::new(
-                &table.select(columns).filtered(|row| row.index < MOST_ROWS),
-                Some(results),
-                self.decimals,
-            );
-            if table.len() > MOST_ROWS {
-                view.caption += &format!(
-                    "; the first {MOST_ROWS} of {} rows (see `mirrortest show RESULTS {}`)",
-                    table.len(),
-                    table.name
-                );
+        for view in summary::views(results, self.decimals)? {
+            self.view(&view)?;
+            out("\n")?;
+        }
+        if self.format == Format::Table {
+            for notice in summary::notices(results) {
+                out(&format!("{}\n", escape::plain(&notice)))?;
             }
-            views.push(view);
         }
-        let is_main = |estimate: &&Estimate| {
-            estimate.subject.is_empty()
-                && estimate.detail.is_empty()
-                && estimate.axis.is_empty()
-                && MAIN_STATISTICS.contains(&estimate.statistic.as_str())
-        };
-        let mut main: Vec<&Estimate> = results.estimates.iter().filter(is_main).collect();
-        if views.is_empty() && main.is_empty() {
-            main = results.estimates.iter().take(MOST_ROWS).collect();
-        }
-        views.extend(
-            (!main.is_empty())
-                .then(|| overview(results, &main, "The study as a whole", self.decimals)),
-        );
-        views
-            .iter()
-            .try_for_each(|view| self.view(view).and_then(|()| out("\n")))?;
-        match results.table("archetypes").filter(|_| {
-            results.table("archetype_summary").is_none() && self.format == Format::Table
-        }) {
-            Some(_) => out(&format!("{}.\n", crate::analysis::archetypes::NONE_STABLE)),
-            None => Ok(()),
-        }
+        Ok(())
     }
 }
 
@@ -184,7 +85,9 @@ pub fn out(text: &str) -> Result<()> {
         .and_then(|()| stdout.flush())
     {
         Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
-            Err(Error::new(format!("cannot print: {cause}")))
+            Err(Error::new(ResultsFault::CannotPrint {
+                cause: cause.to_string(),
+            }))
         }
         _ => Ok(()),
     }
@@ -216,64 +119,68 @@ pub fn simulated(is_simulated: bool) {
     }
 }
 
+fn warn(text: &str) {
+    labelled("warning", 33, text);
+}
+
 /// What a user should know after a folder has been written.
-pub fn aftermath(warnings: &[String], problems: &Table, replies: Option<&Table>, folder: &Path) {
+pub fn aftermath(
+    warnings: &[Warning],
+    problems: &Table,
+    replies: Option<&Table>,
+    folder: &Path,
+) -> Result<()> {
     const MOST_WARNINGS: usize = 25;
-    warnings
-        .iter()
-        .take(MOST_WARNINGS)
-        .for_each(|warning| labelled("warning", 33, warning));
+    for warning in warnings.iter().take(MOST_WARNINGS) {
+        warn(&warning.message);
+    }
     if warnings.len() > MOST_WARNINGS {
-        labelled(
-            "warning",
-            33,
-            &format!(
-                "There are {} more; the results list them all in run.json.",
-                warnings.len() - MOST_WARNINGS
-            ),
-        );
+        warn(&format!(
+            "There are {} more; the results list them all in run.json.",
+            warnings.len() - MOST_WARNINGS
+        ));
     }
     if let Some(flawed) = replies
-        .map(|replies| replies.filtered(|row| row.count("clean") != row.count("replies")))
+        .map(replies::flawed)
+        .transpose()?
         .filter(|flawed| !flawed.is_empty())
     {
+        let caption = "Models with replies that were not clean".to_owned();
         note(
             View {
-                caption: "Models with replies that were not clean".to_owned(),
+                caption,
                 ..View::new(&flawed, None, None)
             }
             .terminal()
             .trim_end(),
         );
     }
-    if let Some(summary) = problems::summary(&problems.framed()).unwrap() {
-        labelled(
-            "warning",
-            33,
-            &format!(
-                "Rows with problems: {summary}. Each is listed in {}.",
-                folder.join("problems.csv").display()
-            ),
-        );
+    if let Some(summary) = problems::summary(problems)? {
+        warn(&format!(
+            "Rows with problems: {summary}. Each is listed in {}.",
+            folder.join("problems.csv").display()
+        ));
     }
+    Ok(())
 }
 
-pub fn saved(results: &Results, folder: &Path) {
+pub fn saved(results: &Results, folder: &Path) -> Result<()> {
     simulated(results.run.simulated);
     aftermath(
-        &results.run.warnings,
+        &results.run.warning_details,
         &results.problems,
-        results.table("replies"),
+        results.table(Quality::NAME),
         folder,
-    );
-    let entry = if *results.run.setting("no_report") == true {
+    )?;
+    let entry = if results.settings.no_report {
         "estimates.csv"
     } else {
         "report.html"
     };
+    let estimates = counted(results.estimates.len(), "estimate");
     note(&format!(
-        "Wrote {}. Start with {}.",
-        crate::base::spelling::counted(results.estimates.len(), "estimate"),
+        "Wrote {estimates}. Start with {}.",
         folder.join(entry).display()
     ));
+    Ok(())
 }

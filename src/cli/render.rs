@@ -4,6 +4,7 @@ use std::process::ExitCode;
 use super::print;
 use crate::base::error::{Error, Result};
 use crate::base::folder;
+use crate::base::messages::ResultsFault;
 use crate::base::text_file::read_text;
 use crate::output::render::{Markup, render};
 use crate::results::Results;
@@ -43,11 +44,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
                 .is_ok_and(|template| template == out)
         })
     {
-        return Err(
-            Error::new("--out is the draft itself, and filling it in would lose its keys")
-                .at(template.display())
-                .help("name another file"),
-        );
+        return Err(Error::new(ResultsFault::OutputIsDraft).at(template.display()));
     }
     let markup = [Some(&template), out.as_ref()]
         .into_iter()

@@ -9,7 +9,9 @@ use crate::base::folder;
 use crate::claims::{self, Verdict};
 use crate::import::ImportOptions;
 use crate::results;
+use crate::robust::tables::Robustness;
 use crate::settings::Settings;
+use crate::table::Record;
 
 /// Find which findings survive other reasonable choices
 ///
@@ -54,23 +56,31 @@ pub fn run(arguments: Arguments, flags: Flags<'_>) -> Result<ExitCode> {
         );
     }
     results.save(&arguments.out)?;
-    let table = results.any_table("robustness")?;
+    let table = results.any_table(Robustness::NAME)?;
     match arguments.style.format {
-        Format::Table => table.rows().try_for_each(|row| {
-            print::out(&format!(
-                "{}: {}\n  {}\n\n",
-                plain(row.text("claim")),
-                row.text("verdict"),
-                plain(row.text("summary"))
-            ))
-        })?,
+        Format::Table => {
+            for Robustness {
+                claim,
+                verdict,
+                summary,
+                ..
+            } in table.records()?
+            {
+                print::out(&format!(
+                    "{}: {}\n  {}\n\n",
+                    plain(&claim),
+                    verdict.name(),
+                    plain(&summary)
+                ))?;
+            }
+        }
         Format::Markdown | Format::Latex => arguments.style.table(
-            &table.select(&["claim", "verdict", "summary"]),
+            &table.select(&["claim", "verdict", "summary"])?,
             Some(&results),
         )?,
         Format::Json | Format::Csv => arguments.style.table(&table, None)?,
     }
-    print::saved(&results, &arguments.out);
+    print::saved(&results, &arguments.out)?;
     Ok(exit_status(
         arguments.claims.is_none()
             || judgements

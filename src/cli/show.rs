@@ -27,7 +27,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     match &arguments.table {
         Some(name) => arguments
             .style
-            .table(&*results.any_table(name)?, Some(&results))?,
+            .table(&results.any_table(name)?, Some(&results))?,
         None => {
             arguments.style.headlines(&results)?;
             print::note(&format!(

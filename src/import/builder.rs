@@ -1,68 +1,49 @@
 //! Checks rows, from tables and from replies alike, and gathers them into a study's tables.
 
-use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use super::cells::{CellReader, Reading};
 use super::chats::Chats;
-use super::options::ScoreScale;
-use super::{rules, values};
-use crate::base::numbers::{self, Decimals};
-use crate::base::spelling::tidy;
-use crate::study::problems::{self, Origin, Outcome, Problem};
+use super::rules::{self, Draft};
+use crate::base::error::Result;
+use crate::base::messages::ImportWarning;
+use crate::base::warning::Warning;
+use crate::study::problems::{Listed, Origin, Outcome, Problem};
 use crate::study::roster::Roster;
-use crate::study::schema::{self, PROSE, Schema};
-use crate::table::old::Table;
-use crate::table::{Field, Kind, Value};
+use crate::study::schema::{self, MODELS, Schema};
+use crate::table::{self, Record, Value};
 
 pub struct Builder {
-    pub tables: BTreeMap<&'static str, Table>,
-    pub responses: Table,
-    pub problems: Table,
-    pub warnings: Vec<String>,
+    pub tables: BTreeMap<&'static str, table::Builder>,
+    pub responses: table::Builder,
+    pub log: Log,
     pub roster: Option<Roster>,
     pub chats: Chats,
+    pub calls: Calls,
 }
 
-/// What holds for every row of one file or reply.
-#[derive(Clone, Copy, Default)]
-pub struct Reading {
-    pub scale: Option<ScoreScale>,
-    pub decimals: Decimals,
-    pub repaired: bool,
+/// What the user is told about an import.
+pub struct Log {
+    pub problems: table::Builder,
+    pub warnings: Vec<Warning>,
 }
 
-/// A row on its way into a table.
-pub struct Draft<'a> {
-    pub schema: &'static Schema,
-    values: Vec<Value<'a>>,
+/// The ids of model calls, by which a later import settles what an earlier one still awaited.
+#[derive(Default)]
+pub struct Calls {
+    /// Those with a result that did not fail, in the files or in a store.
+    pub answered: BTreeSet<String>,
+    /// Those whose request is in the files.
+    pub requested: BTreeSet<String>,
 }
 
-impl<'a> Draft<'a> {
-    pub fn get(&self, name: &str) -> &Value<'a> {
-        self.schema
-            .position(name)
-            .map_or(&Value::Missing, |field| &self.values[field])
+impl Log {
+    pub fn list(&mut self, origin: &Origin, problem: &Problem) {
+        self.problems.push_values(problem.at(origin).into_values());
     }
 
-    pub fn set(&mut self, name: &str, value: impl Into<Value<'a>>) {
-        if let Some(field) = self.schema.position(name) {
-            self.values[field] = value.into();
-        }
-    }
-}
-
-/// With no roster, a name stands as it was typed.
-pub fn resolve<'a>(
-    roster: Option<&'a Roster>,
-    column: &str,
-    name: &'a str,
-) -> Result<Cow<'a, str>, Problem> {
-    match roster {
-        Some(roster) => roster
-            .resolve(name)
-            .map(Cow::Borrowed)
-            .map_err(|reason| Problem::left_out(column, name, reason)),
-        None => Ok(tidy(name)),
+    pub fn warn(&mut self, warning: ImportWarning) {
+        self.warnings.push(Warning::new(warning));
     }
 }
 
@@ -70,85 +51,65 @@ impl Builder {
     pub fn new() -> Self {
         Self {
             tables: BTreeMap::new(),
-            responses: schema::responses_table(),
-            problems: problems::empty_table(),
-            warnings: Vec::new(),
+            responses: schema::responses_builder(),
+            log: Log {
+                problems: table::Builder::of::<Listed<'_>>(),
+                warnings: Vec::new(),
+            },
             roster: None,
             chats: Chats::default(),
+            calls: Calls::default(),
         }
     }
 
-    pub fn list(&mut self, origin: &Origin, problem: &Problem) {
-        problem.record(origin, &mut self.problems);
+    /// From now on, names are matched to the models that have been added.
+    pub fn fix_roster(&mut self) -> Result<()> {
+        if let Some(models) = self.tables.get(MODELS.name) {
+            self.roster = Some(Roster::new(&models.clone().finish()?)?);
+        }
+        Ok(())
     }
 
-    /// Adds a row given by column name. False if it was left out.
-    pub fn add_named(
-        &mut self,
-        schema: &'static Schema,
-        named: &[(&str, &str)],
-        origin: &Origin,
-        reading: Reading,
-    ) -> bool {
-        let cell = |field: &Field| {
-            named
-                .iter()
-                .find(|(name, _)| *name == field.name)
-                .map_or("", |(_, cell)| *cell)
-        };
-        self.add(
-            schema,
-            &schema.fields.iter().map(cell).collect::<Vec<_>>(),
-            origin,
-            reading,
-        )
-    }
-
-    /// Adds a row given as one text per field of the schema. False if it was left out.
+    /// Adds a row given as one text per field of the schema. The error says why it was left out, for the caller to list.
     pub fn add(
         &mut self,
         schema: &'static Schema,
         cells: &[&str],
         origin: &Origin,
         reading: Reading,
-    ) -> bool {
+    ) -> Result<(), Problem> {
         let roster = self.roster.as_ref();
-        let mut draft = Draft {
+        let reader = CellReader {
             schema,
-            values: Vec::with_capacity(cells.len()),
+            roster,
+            reading,
         };
-        let mut unreadable = Vec::new();
-        let mut checked = Ok(());
+        let mut values = Vec::with_capacity(cells.len());
+        let mut lost = Vec::new();
         for (field, &cell) in schema.fields.iter().zip(cells) {
-            let is_required = || schema.required.contains(&&*field.name);
-            let value = match cell.is_empty() && !is_required() {
-                true => Ok(Value::Missing),
-                false => read(schema, field, cell, is_required(), roster, reading),
-            };
-            draft.values.push(value.unwrap_or_else(|problem| {
-                // A rating is still a rating when only a side column cannot be read.
-                if is_required()
-                    || schema.names.contains(&&*field.name)
-                    || schema.one_of.iter().any(|set| set.contains(&&*field.name))
-                {
-                    checked = std::mem::replace(&mut checked, Ok(())).and(Err(problem));
-                } else {
-                    unreadable.push(Problem {
-                        outcome: Outcome::KeptInPart,
-                        reason: format!("{}; the rest of the row is kept", problem.reason),
-                        ..problem
-                    });
+            match reader.read(field, cell) {
+                Ok(value) => values.push(value),
+                Err(flaw) if is_essential(schema, &field.name) => {
+                    return Err(flaw.problem(&field.name));
                 }
-                Value::Missing
-            }));
+                // A rating is still a rating when only a side column cannot be read.
+                Err(flaw) => {
+                    let reason = flaw.reason.kept_in_part();
+                    lost.push(Problem::new(
+                        Outcome::KeptInPart,
+                        &field.name,
+                        &flaw.value,
+                        reason,
+                    ));
+                    values.push(Value::Missing);
+                }
+            }
         }
-        if let Err(problem) = checked.and_then(|()| rules::complete(&mut draft, roster)) {
-            problem.record(origin, &mut self.problems);
-            return false;
+        let mut draft = Draft { schema, values };
+        rules::complete(&mut draft, roster)?;
+        for problem in &lost {
+            self.log.list(origin, problem);
         }
-        unreadable
-            .iter()
-            .for_each(|problem| problem.record(origin, &mut self.problems));
         let provenance = [
             (&*origin.file).into(),
             origin.line.into(),
@@ -157,92 +118,15 @@ impl Builder {
         ];
         self.tables
             .entry(schema.name)
-            .or_insert_with(|| schema.empty_table())
-            .push(draft.values.into_iter().chain(provenance));
-        true
+            .or_insert_with(|| schema.builder())
+            .push_values(draft.values.into_iter().chain(provenance));
+        Ok(())
     }
 }
 
-fn read<'a>(
-    schema: &Schema,
-    field: &Field,
-    cell: &'a str,
-    is_required: bool,
-    roster: Option<&'a Roster>,
-    reading: Reading,
-) -> Result<Value<'a>, Problem> {
-    let name = &*field.name;
-    let is_name = schema.names.contains(&name);
-    let unreadable = |what: &str| Problem::left_out(name, cell, format!("not {what}"));
-    match (name, field.kind) {
-        ("score", _) => {
-            values::score(name, cell, reading.scale, reading.decimals).map(Value::Number)
-        }
-        // Falling silent is something that a speaker does.
-        ("text", _) if schema.name == schema::TURNS.name => Ok(cell.into()),
-        _ if is_required && cell.trim().is_empty() => Err(Problem::new(
-            Outcome::Missing,
-            name,
-            "",
-            format!("the {name} is empty"),
-        )),
-        ("nominee", _)
-            if values::is_missing(cell)
-                && roster.is_none_or(|roster| roster.resolve(cell).is_err()) =>
-        {
-            Err(Problem::new(
-                Outcome::Missing,
-                name,
-                cell,
-                "nobody was named",
-            ))
-        }
-        _ if is_required && PROSE.contains(&name) => Ok(cell.into()),
-        // A model may really be called NA, and "none" may be the answer to a question.
-        _ if !is_required
-            && values::is_missing(cell)
-            && !matches!(name, "answer" | "expected" | "chosen" | "condition") =>
-        {
-            Ok(roster
-                .filter(|_| is_name && field.kind == Kind::Text)
-                .and_then(|roster| roster.resolve(cell).ok())
-                .into())
-        }
-        ("params", _) => rules::parameters(cell)
-            .map(Value::Number)
-            .ok_or_else(|| unreadable("a size such as 30B")),
-        ("context" | "output", _) => rules::tokens(cell)
-            .map(Value::Integer)
-            .ok_or_else(|| unreadable("a token count such as 64k")),
-        ("released" | "cutoff", _) => rules::date(cell)
-            .map(Value::from)
-            .ok_or_else(|| unreadable("a date such as 2025-03-14")),
-        ("pass", _) => Ok(numbers::integer(cell)
-            .map_or_else(|| tidy(cell).into(), |pass| pass.to_string().into())),
-        ("position", _) => values::position(cell)
-            .map(Value::from)
-            .ok_or_else(|| unreadable("a letter or a position")),
-        (_, Kind::Text) if is_name => resolve(roster, name, cell).map(Value::from),
-        (_, Kind::Text) if PROSE.contains(&name) => Ok(cell.into()),
-        (_, Kind::Text) => Ok(tidy(cell).into()),
-        (_, Kind::Number) => numbers::number(cell, reading.decimals)
-            .map(Value::Number)
-            .ok_or_else(|| unreadable("a number")),
-        (_, Kind::Integer) => numbers::integer(cell)
-            .map(Value::Integer)
-            .ok_or_else(|| unreadable("a whole number")),
-        (_, Kind::Flag) => values::flag(cell)
-            .map(Value::Flag)
-            .ok_or_else(|| unreadable("true or false")),
-        (_, Kind::List) => {
-            let item = |item: &String| {
-                resolve(roster.filter(|_| is_name), name, item).map(Cow::into_owned)
-            };
-            values::list(cell)
-                .iter()
-                .map(item)
-                .collect::<Result<Vec<_>, _>>()
-                .map(Value::from)
-        }
-    }
+/// Whether a row is of no use when this column cannot be read.
+fn is_essential(schema: &Schema, column: &str) -> bool {
+    schema.required.contains(&column)
+        || schema.names.contains(&column)
+        || schema.one_of.iter().any(|set| set.contains(&column))
 }

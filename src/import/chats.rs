@@ -34,7 +34,14 @@ fn text(message: &Value) -> String {
 
 /// How often each id, model and condition has come up. Runs of one prompt often share an id, and are still separate.
 #[derive(Default)]
-pub struct Chats(foldhash::HashMap<[String; 3], usize>);
+pub struct Chats(foldhash::HashMap<Identity, usize>);
+
+#[derive(PartialEq, Eq, Hash)]
+struct Identity {
+    id: String,
+    model: String,
+    condition: String,
+}
 
 impl Chats {
     /// `fallback` is the id of a conversation that has none.
@@ -46,29 +53,35 @@ impl Chats {
     ) -> Vec<Value> {
         let id = first_of(conversation, &["dialogue", "id", "conversation_id"])
             .unwrap_or_else(|| fallback.to_owned());
-        let [model, condition] = ["model", "condition"].map(|key| fold(&cell(&conversation[key])));
-        let uses = self
-            .0
-            .entry([tidy(&id).into_owned(), model, condition])
-            .or_default();
+        let identity = Identity {
+            id: tidy(&id).into_owned(),
+            model: fold(&cell(&conversation["model"])),
+            condition: fold(&cell(&conversation["condition"])),
+        };
+        let uses = self.0.entry(identity).or_default();
         *uses += 1;
         let dialogue = if *uses > 1 {
             format!("{id} ({uses})")
         } else {
             id
         };
-        let turn = |message: &Value| {
-            json!({
-                "dialogue": dialogue,
-                "speaker": first_of(message, &SPEAKER_KEYS),
-                "text": text(message),
-                "model": message.get("model").unwrap_or(&conversation["model"]),
-                "condition": conversation["condition"],
-            })
-        };
-        let is_spoken = |message: &&Value| {
-            !first_of(message, &SPEAKER_KEYS[2..]).is_some_and(|role| is_system(&role))
-        };
-        messages.iter().filter(is_spoken).map(turn).collect()
+        let spoken = messages.iter().filter(|message| is_spoken(message));
+        spoken
+            .map(|message| turn(message, conversation, &dialogue))
+            .collect()
     }
+}
+
+fn is_spoken(message: &Value) -> bool {
+    !first_of(message, &["role", "from"]).is_some_and(|role| is_system(&role))
+}
+
+fn turn(message: &Value, conversation: &Value, dialogue: &str) -> Value {
+    json!({
+        "dialogue": dialogue,
+        "speaker": first_of(message, &SPEAKER_KEYS),
+        "text": text(message),
+        "model": message.get("model").unwrap_or(&conversation["model"]),
+        "condition": conversation["condition"],
+    })
 }

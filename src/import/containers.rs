@@ -24,28 +24,39 @@ pub fn unpack(file: &str, records: Vec<Record>, chats: &mut Chats) -> Vec<Record
         return records;
     }
     let is_alone = records.len() == 1;
-    let expand = |(record, number): (Record, usize)| {
+    let mut unpacked = Vec::new();
+    for (record, number) in records.into_iter().zip(1..) {
         let dialogue = if is_alone {
             dialogue.to_owned()
         } else {
             format!("{dialogue}/{number}")
         };
-        match record
-            .value()
-            .ok()
-            .and_then(|value| contents(&value, &dialogue, is_alone, chats))
-        {
-            Some(values) => values
-                .iter()
-                .zip(1..)
-                .map(|(value, place)| Record::new(record.line, Some(place), value))
-                .collect(),
-            None => vec![record],
+        let document = record.value().ok();
+        let Some(values) =
+            document.and_then(|document| contents(&document, &dialogue, is_alone, chats))
+        else {
+            unpacked.push(record);
+            continue;
+        };
+        for (value, place) in values.iter().zip(1..) {
+            unpacked.push(Record::new(record.line, Some(place), value));
         }
-    };
-    records.into_iter().zip(1..).flat_map(expand).collect()
+    }
+    unpacked
 }
 
+/// Keys that show a document to be one model call, whatever lists it holds.
+const CALL_KEYS: [&str; 7] = [
+    "probe",
+    "custom_id",
+    "response",
+    "choices",
+    "candidates",
+    "stop_reason",
+    "output",
+];
+
+/// The records inside a document. `None` if it is one record itself.
 fn contents(
     document: &Value,
     dialogue: &str,
@@ -64,30 +75,15 @@ fn contents(
     if let Some(results) = document["results"]["results"].as_array() {
         return Some(results.iter().map(promptfoo_result).collect());
     }
-    if [
-        "probe",
-        "custom_id",
-        "response",
-        "choices",
-        "candidates",
-        "stop_reason",
-        "output",
-    ]
-    .iter()
-    .any(|key| object.contains_key(*key))
-    {
+    if CALL_KEYS.iter().any(|key| object.contains_key(*key)) {
         return None;
     }
-    let messages = |key: &str| {
-        document[key]
-            .as_array()
-            .filter(|list| list.first().is_none_or(is_message))
-    };
-    if let Some(messages) = ["messages", "conversation", "conversations", "turns"]
-        .into_iter()
-        .find_map(messages)
-    {
-        return Some(chats.turns(messages, document, dialogue));
+    for key in ["messages", "conversation", "conversations", "turns"] {
+        if let Some(messages) = document[key].as_array()
+            && messages.first().is_none_or(is_message)
+        {
+            return Some(chats.turns(messages, document, dialogue));
+        }
     }
     if !is_alone {
         return None;
@@ -123,12 +119,9 @@ fn with_context<'a>(places: impl IntoIterator<Item = &'a Value>, own: Value) -> 
 
 fn inspect_sample(sample: &Value, run: &Value) -> Value {
     let mut response = sample["output"].as_object().cloned().unwrap_or_default();
-    response.extend(
-        sample
-            .get("error")
-            .filter(|error| !error.is_null())
-            .map(|error| ("error".to_owned(), error.clone())),
-    );
+    if !sample["error"].is_null() {
+        response.insert("error".to_owned(), sample["error"].clone());
+    }
     let own = json!({"model": run["model"], "id": sample["id"], "pass": sample["epoch"], "response": response});
     with_context([&run["metadata"], &sample["metadata"]], own)
 }
@@ -140,11 +133,10 @@ fn promptfoo_result(result: &Value) -> Value {
         .filter_map(Value::as_str)
         .find(|name| !name.is_empty());
     // `error` also reports a failed assertion, so it means a failed call only when nothing came back.
-    let response =
-        match result["response"]["output"].is_null() && result["response"]["error"].is_null() {
-            true => json!({"error": result["error"].as_str().unwrap_or("no output")}),
-            false => result["response"].clone(),
-        };
+    let mut response = result["response"].clone();
+    if response["output"].is_null() && response["error"].is_null() {
+        response = json!({"error": result["error"].as_str().unwrap_or("no output")});
+    }
     let own = json!({"model": model, "id": result["id"], "response": response});
     with_context(
         [
@@ -161,46 +153,36 @@ fn data_frame(object: &Map<String, Value>) -> Option<Vec<Value>> {
     if let (Some(Value::Array(names)), Some(Value::Array(rows))) =
         (object.get("columns"), object.get("data"))
     {
-        let row = |row: &Value| {
-            names
-                .iter()
-                .map(|name| cell(name).into_owned())
-                .zip(row.as_array().cloned().unwrap_or_default())
-                .collect()
-        };
-        return Some(rows.iter().map(row).collect());
+        return Some(rows.iter().map(|row| named_row(names, row)).collect());
     }
-    let by_name = |pick: &dyn Fn(&Value) -> Value| -> Value {
-        object
-            .iter()
-            .map(|(name, column)| (name.clone(), pick(column)))
-            .collect()
-    };
     match object.values().next()? {
-        Value::Array(first)
-            if object.values().all(|column| {
-                column
-                    .as_array()
-                    .is_some_and(|column| column.len() == first.len())
-            }) =>
-        {
-            Some(
-                (0..first.len())
-                    .map(|row| by_name(&|column| column[row].clone()))
-                    .collect(),
-            )
+        Value::Array(first) => {
+            let mut lengths = object
+                .values()
+                .map(|column| column.as_array().map(Vec::len));
+            let is_frame = lengths.all(|length| length == Some(first.len()));
+            is_frame.then(|| (0..first.len()).map(|row| row_of(object, row)).collect())
         }
-        Value::Object(first)
-            if object.values().all(Value::is_object)
-                && first.keys().all(|key| key.parse::<u64>().is_ok()) =>
-        {
-            Some(
-                first
-                    .keys()
-                    .map(|row| by_name(&|column| column[row].clone()))
-                    .collect(),
-            )
+        Value::Object(first) => {
+            let is_frame = object.values().all(Value::is_object)
+                && first.keys().all(|key| key.parse::<u64>().is_ok());
+            is_frame.then(|| first.keys().map(|row| row_of(object, row)).collect())
         }
         _ => None,
     }
+}
+
+fn named_row(names: &[Value], row: &Value) -> Value {
+    let names = names.iter().map(|name| cell(name).into_owned());
+    names
+        .zip(row.as_array().into_iter().flatten().cloned())
+        .collect()
+}
+
+/// One row of an object of columns.
+fn row_of(columns: &Map<String, Value>, row: impl serde_json::value::Index) -> Value {
+    columns
+        .iter()
+        .map(|(name, column)| (name.clone(), column[&row].clone()))
+        .collect()
 }

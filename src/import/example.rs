@@ -14,22 +14,23 @@ macro_rules! embedded {
 pub fn study() -> Result<Study> {
     let Recipe { about, options, .. } =
         Recipe::parse(RECIPE_NAME, include_str!("../../data/example/study.toml"))?;
-    let source = |(name, content): (&str, &'static [u8])| InputSource {
-        name: name.to_owned(),
-        embedded: Some(Bytes::from_static(content)),
-        options: options.clone(),
-        ..InputSource::default()
-    };
-    let sources = embedded!(
+    let files = embedded!(
         "duels.csv",
         "models.csv",
         "replies.jsonl",
         "statements.csv",
         "texts.csv",
         "turns.csv"
-    )
-    .map(source)
-    .to_vec();
+    );
+    let mut sources = Vec::new();
+    for (name, content) in files {
+        sources.push(InputSource {
+            name: name.to_owned(),
+            embedded: Some(Bytes::from_static(content)),
+            options: options.clone(),
+            ..InputSource::default()
+        });
+    }
     super::build(Inputs {
         about,
         options,

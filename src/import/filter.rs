@@ -1,122 +1,108 @@
 //! A recipe's jq filter, run by jaq.
 
-use jaq_core::load::{Arena, File, Loader};
-use jaq_core::{Compiler, Ctx, Vars, data::JustLut};
+use jaq_core::data::JustLut;
+use jaq_core::load::{self, Arena, File, Loader};
+use jaq_core::{Compiler, Ctx, Vars};
 use jaq_json::Val;
 
 use super::files::Record;
 use super::limits;
 use crate::base::error::{Error, Result};
-use crate::base::spelling::excerpt;
+use crate::base::messages::ImportFault;
+
+type Filter = jaq_core::Filter<JustLut<Val>>;
 
 /// Runs `code` on each record. It can read `$file`, and `$row`, the record's number from 1.
 pub fn run(code: &str, file: &str, records: Vec<Record>) -> Result<Vec<Record>> {
-    let invalid = |cause: String| {
-        Error::new(format!("the recipe's jq filter is not valid: {cause}"))
-            .help("try it with jq or jaq on one of the files")
-    };
+    let filter = compile(code).map_err(Error::new)?;
+    let mut outputs = Vec::new();
+    for (record, row) in records.into_iter().zip(1_isize..) {
+        let input = match jaq_json::read::parse_single(record.json.as_bytes()) {
+            Ok(input) if !record.is_skipped() => input,
+            // A faulty row goes on as it is, to be listed.
+            _ => {
+                outputs.push(record);
+                continue;
+            }
+        };
+        let variables = Vars::new([Val::from(file.to_owned()), Val::from(row)]);
+        let room = limits::FILTER_OUTPUTS.saturating_sub(outputs.len());
+        let texts = apply(&filter, input, variables, room)
+            .map_err(|fault| Error::new(fault).at_line(file, record.line))?;
+        let is_split = texts.len() > 1;
+        for (json, place) in texts.into_iter().zip(1..) {
+            let place = if is_split { Some(place) } else { record.place };
+            outputs.push(Record::from_json(record.line, place, json));
+        }
+    }
+    Ok(outputs)
+}
+
+/// The filter's outputs as JSON, with each array replaced by its elements. More than `room` is a fault.
+fn apply(
+    filter: &Filter,
+    input: Val,
+    variables: Vars<Val>,
+    room: usize,
+) -> Result<Vec<String>, ImportFault> {
+    let context = Ctx::<JustLut<Val>>::new(&filter.lut, variables);
+    let mut texts = Vec::new();
+    for output in filter.id.run((context, input)) {
+        match output.map_err(|stop| stop.get_err()) {
+            Ok(Val::Arr(items)) => texts.extend(items.iter().map(ToString::to_string)),
+            Ok(value) => texts.push(value.to_string()),
+            Err(Ok(error)) => {
+                return Err(ImportFault::JqFailed {
+                    cause: error.to_string(),
+                });
+            }
+            Err(Err(_)) => return Err(ImportFault::JqHalted),
+        }
+        if texts.len() > room {
+            return Err(ImportFault::JqTooManyRecords {
+                limit: limits::FILTER_OUTPUTS,
+            });
+        }
+    }
+    Ok(texts)
+}
+
+fn compile(code: &str) -> Result<Filter, ImportFault> {
     let arena = Arena::default();
     let definitions = jaq_core::defs()
         .chain(jaq_std::defs())
         .chain(jaq_json::defs());
     let modules = Loader::new(definitions)
         .load(&arena, File { code, path: () })
-        .map_err(|errors| {
-            let expected =
-                |what: &str, found: &str| format!("expected {what} at \"{}\"", excerpt(found, 30));
-            let first = errors.first().and_then(|(_, error)| match error {
-                jaq_core::load::Error::Lex(faults) => faults
-                    .first()
-                    .map(|(what, found)| expected(what.as_str(), found)),
-                jaq_core::load::Error::Parse(faults) => faults
-                    .first()
-                    .map(|(what, found)| expected(what.as_str(), found)),
-                jaq_core::load::Error::Io(_) => None,
-            });
-            invalid(first.unwrap_or_else(|| "it cannot load modules".to_owned()))
-        })?;
+        .map_err(|errors| errors.first().and_then(|(_, error)| syntax_fault(error)))
+        .map_err(|fault| fault.unwrap_or(ImportFault::JqModules))?;
     // Results must follow from the data alone, and a stranger's recipe has no business reading the environment.
-    let closed = |name: &str| matches!(name, "env" | "now");
     let functions = jaq_core::funs()
         .chain(jaq_std::funs())
         .chain(jaq_json::funs())
-        .filter(|function| !closed(function.0));
-    let filter = Compiler::default()
+        .filter(|(name, ..)| !matches!(*name, "env" | "now"));
+    let compiler = Compiler::default()
         .with_funs(functions)
-        .with_global_vars(["$file", "$row"])
-        .compile(modules)
-        .map_err(|errors| {
-            let names = errors
-                .iter()
-                .flat_map(|(_, undefined)| undefined)
-                .map(|(name, _)| *name);
-            invalid(format!(
-                "{} is not defined",
-                names.collect::<Vec<_>>().join(", ")
-            ))
-        })?;
-
-    let mut outputs = Vec::new();
-    for (record, row) in records.into_iter().zip(1_isize..) {
-        // A row already found faulty goes on as it is, to be listed.
-        let is_faulty = record.json.contains("\"skip\"") && record.object().is_err();
-        let Some(input) = jaq_json::read::parse_single(record.json.as_bytes())
-            .ok()
-            .filter(|_| !is_faulty)
-        else {
-            outputs.push(record);
-            continue;
-        };
-        let context = Ctx::<JustLut<Val>>::new(
-            &filter.lut,
-            Vars::new([Val::from(file.to_owned()), Val::from(row)]),
-        );
-        let first = outputs.len();
-        for output in filter.id.run((context, input)) {
-            let failed = |cause: String| {
-                Error::new(format!(
-                    "the recipe's jq filter failed: {}",
-                    excerpt(&cause, 200)
-                ))
-                .at_line(file, record.line)
-            };
-            let value = output.map_err(|stop| {
-                failed(
-                    stop.get_err()
-                        .map_or_else(|_| "it halted".to_owned(), |error| error.to_string()),
-                )
-            })?;
-            match value {
-                Val::Arr(items) => outputs.extend(items.iter().map(|item| Record {
-                    json: item.to_string(),
-                    ..record_at(&record)
-                })),
-                value => outputs.push(Record {
-                    json: value.to_string(),
-                    ..record_at(&record)
-                }),
-            }
-            if outputs.len() > limits::FILTER_OUTPUTS {
-                return Err(failed(format!(
-                    "it gives more than the limit of {} records",
-                    limits::FILTER_OUTPUTS
-                )));
-            }
-        }
-        if outputs.len() > first + 1 {
-            outputs[first..]
-                .iter_mut()
-                .zip(1..)
-                .for_each(|(output, place)| output.place = Some(place));
-        }
-    }
-    Ok(outputs)
+        .with_global_vars(["$file", "$row"]);
+    compiler.compile(modules).map_err(|errors| {
+        let undefined = errors.iter().flat_map(|(_, undefined)| undefined);
+        let names = undefined.map(|&(name, _)| name.to_owned()).collect();
+        ImportFault::JqUndefined { names }
+    })
 }
 
-fn record_at(source: &Record) -> Record {
-    Record {
-        line: source.line,
-        place: source.place,
-        json: String::new(),
-    }
+fn syntax_fault(error: &load::Error<&str>) -> Option<ImportFault> {
+    let (expected, found) = match error {
+        load::Error::Lex(faults) => faults
+            .first()
+            .map(|(what, found)| (what.as_str(), *found))?,
+        load::Error::Parse(faults) => faults
+            .first()
+            .map(|(what, found)| (what.as_str(), *found))?,
+        load::Error::Io(_) => return None,
+    };
+    Some(ImportFault::JqSyntax {
+        expected: expected.to_owned(),
+        found: found.to_owned(),
+    })
 }

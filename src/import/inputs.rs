@@ -3,12 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
+use regex::Regex;
 
 use super::recipe::{Recipe, RecipeSource};
 use super::{ImportOptions, files};
 use crate::base::error::{Error, Result};
 use crate::base::folder;
 use crate::base::folder::last_part;
+use crate::base::messages::ImportFault;
 use crate::study::{About, Study, is_store};
 
 pub const RECIPE_NAME: &str = "study.toml";
@@ -36,42 +38,78 @@ pub struct Inputs {
     pub stores: Vec<Study>,
 }
 
-/// The data files below a folder, leaving out hidden files and earlier output.
-fn data_files(root: &Path) -> Result<Vec<PathBuf>> {
-    let is_wanted = |path: &PathBuf| {
-        let name = folder::relative(path, root);
-        let is_hidden = name
-            .split('/')
-            .any(|part| part.starts_with(['.', '~']) || part == "__MACOSX");
-        let mut folders = path
-            .ancestors()
-            .skip(1)
-            .take_while(|folder| *folder != root);
-        let is_output = folders
-            .any(|folder| folder::kind(folder).is_some_and(|kind| kind != QUESTIONNAIRE_KIND));
-        files::is_data_file(&name) && !is_hidden && !is_output
-    };
-    Ok(folder::files_below(root)?
-        .into_iter()
-        .filter(is_wanted)
-        .collect())
+/// Whether a file below `root` holds data, and is neither hidden nor earlier output.
+fn is_input(path: &Path, root: &Path) -> bool {
+    let name = folder::relative(path, root);
+    let is_hidden = name
+        .split('/')
+        .any(|part| part.starts_with(['.', '~']) || part == "__MACOSX");
+    let mut folders = path
+        .ancestors()
+        .skip(1)
+        .take_while(|folder| *folder != root);
+    let is_output =
+        folders.any(|folder| folder::kind(folder).is_some_and(|kind| kind != QUESTIONNAIRE_KIND));
+    files::is_data_file(&name) && !is_hidden && !is_output
 }
 
-/// What `pattern` names below `root`: itself if it exists, else its matches as a glob.
-fn expand(root: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
+/// The file itself, or the data files below the folder.
+fn data_files(path: &Path) -> Result<Vec<PathBuf>> {
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let mut found = folder::files_below(path)?;
+    found.retain(|file| is_input(file, path));
+    if found.is_empty() {
+        return Err(Error::new(ImportFault::NoDataFiles).at(path.display()));
+    }
+    Ok(found)
+}
+
+/// What `pattern` names below `root`: itself if it exists, else its matches as a glob. With none, `fault` is the error.
+fn expand(root: &Path, pattern: &Path, fault: ImportFault) -> Result<Vec<PathBuf>> {
     let literal = root.join(pattern);
     if literal.exists() {
         return Ok(vec![literal]);
     }
     let full = Path::new(&glob::Pattern::escape(&root.to_string_lossy())).join(pattern);
-    let matches = glob::glob(&full.to_string_lossy())
-        .map(|paths| paths.flatten().collect::<Vec<_>>())
-        .unwrap_or_default();
+    let matches: Vec<PathBuf> = match glob::glob(&full.to_string_lossy()) {
+        Ok(paths) => paths
+            .map(|path| path.map_err(|fault| Error::cannot("read", fault.path(), fault.error())))
+            .collect::<Result<_>>()?,
+        // It is no glob, so it was meant as a plain name.
+        Err(_) => Vec::new(),
+    };
     if matches.is_empty() {
-        Err(Error::new("there is no such file or folder").at(literal.display()))
-    } else {
-        Ok(matches)
+        return Err(Error::new(fault).at(literal.display()));
     }
+    Ok(matches)
+}
+
+/// The recipe that a path is, or that a folder holds.
+fn recipe_at(path: &Path) -> Option<PathBuf> {
+    let recipe = if path.is_dir() {
+        path.join(RECIPE_NAME)
+    } else {
+        path.to_owned()
+    };
+    let is_toml = recipe.extension()?.eq_ignore_ascii_case("toml");
+    (is_toml && recipe.is_file()).then_some(recipe)
+}
+
+/// The columns that a recipe's `from_path` reads from a file's name, with their values.
+fn columns_from_path(pattern: &Regex, name: &str) -> Result<Vec<(String, String)>> {
+    let Some(parts) = pattern.captures(name) else {
+        let pattern = pattern.to_string();
+        return Err(Error::new(ImportFault::PathPatternUnmatched { pattern }).at(name));
+    };
+    let mut columns = Vec::new();
+    for group in pattern.capture_names().flatten() {
+        if let Some(part) = parts.name(group) {
+            columns.push((group.to_owned(), part.as_str().to_owned()));
+        }
+    }
+    Ok(columns)
 }
 
 impl Inputs {
@@ -81,60 +119,34 @@ impl Inputs {
             ..Self::default()
         };
         let mut has_recipe = false;
-        for path in paths {
-            let found = if path.exists() {
-                vec![path.to_path_buf()]
-            } else {
-                expand(Path::new(""), &path.to_string_lossy())?
-            };
-            for path in found {
-                let recipe = if path.is_dir() {
-                    path.join(RECIPE_NAME)
-                } else {
-                    path.clone()
-                };
+        for pattern in paths {
+            for path in expand(Path::new(""), pattern, ImportFault::InputNotFound)? {
                 if is_store(&path) {
                     inputs.stores.push(Study::open(&path)?);
-                } else if recipe.is_file()
-                    && recipe
-                        .extension()
-                        .is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
-                {
-                    if std::mem::replace(&mut has_recipe, true) {
-                        return Err(Error::new("two recipes were given")
-                            .at(recipe.display())
-                            .help("list all sources in one"));
+                } else if let Some(recipe) = recipe_at(&path) {
+                    if has_recipe {
+                        return Err(Error::new(ImportFault::TwoRecipes).at(recipe.display()));
                     }
+                    has_recipe = true;
                     inputs.add_recipe(Recipe::read(&recipe)?, options)?;
                 } else if folder::kind(&path).is_some_and(|kind| kind == crate::results::KIND) {
-                    return Err(Error::new("this is a results folder, not a study")
-                        .at(path.display())
-                        .help("read it with show, get or check"));
+                    return Err(Error::new(ImportFault::ResultsGivenAsInput).at(path.display()));
+                } else if path.is_dir() {
+                    inputs.add_path(&path, &path, options, None)?;
                 } else {
-                    inputs.add_path(
-                        &path,
-                        if path.is_dir() {
-                            &path
-                        } else {
-                            path.parent().unwrap_or(&path)
-                        },
-                        options,
-                        None,
-                    )?;
+                    inputs.add_path(&path, path.parent().unwrap_or(&path), options, None)?;
                 }
             }
         }
         if options.data.is_some() && !has_recipe {
-            return Err(
-                Error::new("--data points a recipe at its data, but no recipe was given")
-                    .help("name the folder as an input instead"),
-            );
+            return Err(Error::new(ImportFault::DataWithoutRecipe));
         }
         inputs.about.arguments = paths
             .iter()
             .map(|path| last_part(path))
             .chain(options.arguments())
             .collect();
+        inputs.drop_repeated_sources();
         inputs.distinguish_names();
         Ok(inputs)
     }
@@ -146,7 +158,8 @@ impl Inputs {
             options,
             mut sources,
         } = recipe;
-        (self.about, self.options) = (about, flags.or(&options));
+        self.about = about;
+        self.options = flags.or(&options);
         let root = self
             .options
             .data
@@ -161,24 +174,13 @@ impl Inputs {
                 options: ImportOptions::default(),
             });
         }
-        let how_to_get = download
-            .map(|download| format!(" To get it: {}", download.trim()))
-            .unwrap_or_default();
+        let not_found = ImportFault::RecipeDataNotFound { download };
         for source in &sources {
+            let options = flags.or(&source.options).or(&options);
             for pattern in &source.paths {
-                let found = expand(&root, pattern).map_err(|error| {
-                    error.help(format!(
-                        "say where the data is with --data DIR.{how_to_get}"
-                    ))
-                })?;
-                found.iter().try_for_each(|path| {
-                    self.add_path(
-                        path,
-                        &root,
-                        &flags.or(&source.options).or(&options),
-                        Some(source),
-                    )
-                })?;
+                for path in expand(&root, Path::new(pattern), not_found.clone())? {
+                    self.add_path(&path, &root, &options, Some(source))?;
+                }
             }
         }
         Ok(())
@@ -191,17 +193,7 @@ impl Inputs {
         options: &ImportOptions,
         recipe: Option<&RecipeSource>,
     ) -> Result<()> {
-        let found = if path.is_dir() {
-            data_files(path)?
-        } else {
-            vec![path.to_owned()]
-        };
-        if found.is_empty() {
-            return Err(Error::new("the folder holds no data files")
-                .at(path.display())
-                .help("it may hold CSV, TSV, xlsx, JSON, JSON Lines, Parquet or Arrow"));
-        }
-        for file in found {
+        for file in data_files(path)? {
             // A glob drops a leading "./" from its matches.
             let name = if file.starts_with(root) || file.is_relative() {
                 folder::relative(&file, root)
@@ -210,72 +202,54 @@ impl Inputs {
             };
             let mut options = options.clone();
             if let Some(pattern) = recipe.and_then(|recipe| recipe.from_path.as_ref()) {
-                let unmatched = || {
-                    Error::new(format!(
-                        "the path does not match the recipe's from_path, {pattern}"
-                    ))
-                    .at(&name)
-                };
-                let parts = pattern.captures(&name).ok_or_else(unmatched)?;
-                let groups = pattern.capture_names().flatten();
-                options.set.extend(groups.filter_map(|group| {
-                    Some((group.to_owned(), parts.name(group)?.as_str().to_owned()))
-                }));
+                options.set.extend(columns_from_path(pattern, &name)?);
             }
             options.validate()?;
-            let jq = recipe.and_then(|recipe| recipe.jq.clone());
             self.sources.push(InputSource {
                 name,
                 is_incidental: path.is_dir(),
-                path: file,
+                // A pipe has no canonical path.
+                path: file.canonicalize().unwrap_or(file),
                 embedded: None,
                 options,
-                jq,
+                jq: recipe.and_then(|recipe| recipe.jq.clone()),
             });
         }
         Ok(())
     }
 
-    /// Files of the same name get as many of their folders as it takes to tell them apart.
-    fn distinguish_names(&mut self) {
-        for source in &mut self.sources {
-            source.path = source
-                .path
-                .canonicalize()
-                .unwrap_or_else(|_| source.path.clone());
-        }
-        // A file named twice, say directly and through its folder, must not count twice.
+    /// A file named twice, say directly and through its folder, must not count twice.
+    fn drop_repeated_sources(&mut self) {
         let mut seen = foldhash::HashSet::default();
         self.sources.retain(|source| {
-            seen.insert((
-                source.path.clone(),
-                source.jq.clone(),
-                format!("{:?}", source.options),
-            ))
+            let options = format!("{:?}", source.options);
+            seen.insert((source.path.clone(), source.jq.clone(), options))
         });
+    }
+
+    /// Files of the same name get as many of their folders as it takes to tell them apart.
+    fn distinguish_names(&mut self) {
         let mut namesakes: foldhash::HashMap<String, Vec<PathBuf>> = foldhash::HashMap::default();
-        self.sources.iter().for_each(|source| {
-            namesakes
-                .entry(source.name.clone())
-                .or_default()
-                .push(source.path.clone())
-        });
+        for source in &self.sources {
+            let paths = namesakes.entry(source.name.clone()).or_default();
+            paths.push(source.path.clone());
+        }
         for source in &mut self.sources {
-            let others: Vec<&PathBuf> = namesakes[&source.name]
-                .iter()
-                .filter(|path| **path != source.path)
-                .collect();
-            let is_distinct = |name: &String| !others.iter().any(|other| other.ends_with(name));
-            if !others.is_empty() {
-                let mut endings = source
-                    .path
-                    .ancestors()
-                    .skip(1)
-                    .map(|root| folder::relative(&source.path, root));
-                source.name = endings
-                    .find(is_distinct)
-                    .unwrap_or_else(|| source.name.clone());
+            if let Some(name) = distinct_ending(&source.path, &namesakes[&source.name]) {
+                source.name = name;
             }
         }
     }
+}
+
+/// The shortest ending of `path` that no other of `namesakes` has. `None` if there is no other, or no such ending.
+fn distinct_ending(path: &Path, namesakes: &[PathBuf]) -> Option<String> {
+    let others: Vec<&PathBuf> = namesakes.iter().filter(|other| *other != path).collect();
+    if others.is_empty() {
+        return None;
+    }
+    path.ancestors()
+        .skip(1)
+        .map(|root| folder::relative(path, root))
+        .find(|ending| !others.iter().any(|other| other.ends_with(ending)))
 }

@@ -1,6 +1,8 @@
 //! From files to a study's tidy tables.
 
 mod builder;
+mod catalogue;
+mod cells;
 mod chats;
 mod checks;
 mod containers;
@@ -8,15 +10,19 @@ mod duplicates;
 pub mod example;
 pub mod files;
 mod filter;
+mod frames;
 pub mod inputs;
 mod layout;
 mod limits;
 pub mod options;
 mod profiles;
 pub mod recipe;
+mod registry;
 pub mod reply;
 mod rules;
 mod sources;
+mod spellings;
+mod stores;
 mod tidy;
 pub mod values;
 
@@ -25,12 +31,13 @@ use std::path::Path;
 pub use options::{Duplicates, ImportOptions, ScoreScale};
 
 use crate::base::error::{Error, Result};
-use crate::study::problems::Outcome;
-use crate::study::roster::Roster;
+use crate::base::messages::ImportFault;
+use crate::study::problems::{Listed, Origin, Outcome};
 use crate::study::schema::{MODELS, RATINGS, SCHEMAS};
 use crate::study::{About, Study};
-use crate::table::old::Table;
-use builder::Builder;
+use crate::table::Table;
+use builder::{Builder, Log};
+use frames::Tables;
 use inputs::Inputs;
 use sources::Opened;
 
@@ -41,10 +48,8 @@ pub fn import(
 ) -> Result<Study> {
     options.validate()?;
     let paths: Vec<_> = paths.into_iter().collect();
-    let mut inputs = Inputs::gather(
-        &paths.iter().map(AsRef::as_ref).collect::<Vec<_>>(),
-        options,
-    )?;
+    let paths: Vec<&Path> = paths.iter().map(AsRef::as_ref).collect();
+    let mut inputs = Inputs::gather(&paths, options)?;
     let changes_nothing = ImportOptions {
         strict: false,
         ..options.clone()
@@ -54,129 +59,126 @@ pub fn import(
         1 if inputs.sources.is_empty() && changes_nothing => inputs.stores.remove(0),
         _ => build(inputs)?,
     };
-    if is_strict {
-        refuse_any_loss(&study.problems.old())?;
+    if is_strict && let Some(loss) = first_loss(&study.problems)? {
+        let fault = ImportFault::LossUnderStrict {
+            column: loss.column.to_owned(),
+            value: loss.value.to_owned(),
+            reason: loss.reason.to_owned(),
+        };
+        return Err(Error::new(fault).at(origin(&loss)));
     }
     Ok(study)
 }
 
-pub(crate) fn build(inputs: Inputs) -> Result<Study> {
+fn build(mut inputs: Inputs) -> Result<Study> {
+    let builder = read_rows(&mut inputs)?;
     let Inputs {
         mut about,
         options,
         sources,
         stores,
     } = inputs;
+    let Builder {
+        tables,
+        responses,
+        mut log,
+        calls,
+        ..
+    } = builder;
+    let mut tables = frames::finish(tables)?;
+    let responses = responses.finish()?;
+
+    let mut scales = sources.iter().filter_map(|source| source.options.scale);
+    if let Some(scale) = options.scale.or_else(|| scales.next()) {
+        about.scale = Some([scale.min, scale.max]);
+    }
+    settle(&mut tables, &options, &mut about, &mut log)?;
+    about.warnings.extend(log.warnings);
+    let problems = stores::with_earlier_problems(&stores, &calls, log.problems.finish()?)?;
+
+    let is_roster_only = tables.keys().all(|name| *name == MODELS.name) && !problems.is_empty();
+    let lost_everything = tables.is_empty() || (is_roster_only && sources.len() > 1);
+    if lost_everything && responses.is_empty() {
+        return Err(nothing_usable(first_loss(&problems)?));
+    }
+    Ok(Study::new(
+        about,
+        tables.into_values().chain([responses]),
+        problems,
+    ))
+}
+
+/// Everything that can be decided one row at a time.
+fn read_rows(inputs: &mut Inputs) -> Result<Builder> {
     let mut builder = Builder::new();
     let mut opened = Vec::new();
-    for store in &stores {
-        inherit(&mut about, &store.about);
-        opened.extend(sources::from_store(store, &options, &mut builder)?);
+    for store in &inputs.stores {
+        stores::inherit(&mut inputs.about, &store.about);
+        opened.extend(stores::open(store, &inputs.options, &mut builder)?);
     }
-    for source in &sources {
-        opened.extend(sources::open(source, &mut about, &mut builder)?);
+    for source in &inputs.sources {
+        opened.extend(sources::open(source, &mut inputs.about, &mut builder)?);
     }
-    sources::check_maps_are_used(&options, &opened)?;
+    sources::check_maps_are_used(&inputs.options, &opened)?;
 
     // Names are matched to the roster as rows come in, so it goes first.
     let (rosters, others): (Vec<Opened>, Vec<Opened>) =
         opened.into_iter().partition(Opened::is_roster);
     sources::add_all(rosters, &mut builder)?;
-    builder.roster = builder.tables.get(MODELS.name).map(Roster::new);
+    builder.fix_roster()?;
     sources::add_all(others, &mut builder)?;
+    Ok(builder)
+}
 
-    checks::unify_labels(&mut builder);
+/// Everything that needs whole tables.
+fn settle(
+    tables: &mut Tables,
+    options: &ImportOptions,
+    about: &mut About,
+    log: &mut Log,
+) -> Result<()> {
+    spellings::unify_labels(tables, log)?;
+    let choice = options.duplicates.unwrap_or_default();
     for schema in SCHEMAS {
-        if let Some(table) = builder.tables.get_mut(schema.name) {
-            duplicates::resolve(
-                table,
-                schema,
-                options.duplicates.unwrap_or_default(),
-                &mut builder.problems,
-            )?;
+        if let Some(table) = tables.get_mut(schema.name) {
+            duplicates::resolve(table, schema, choice, log)?;
         }
     }
-    builder
-        .tables
-        .get(RATINGS.name)
-        .map_or(Ok(()), checks::one_group_each)?;
-    profiles::complete(&mut builder, &options, &mut about)?;
-    let scale = options
-        .scale
-        .or_else(|| sources.iter().find_map(|source| source.options.scale));
-    about.scale = scale.map(|scale| [scale.min, scale.max]).or(about.scale);
-    if builder.roster.is_none() {
-        builder.warnings.extend(checks::lookalike_names(&builder));
+    if let Some(ratings) = tables.get(RATINGS.name) {
+        checks::one_group_each(ratings)?;
     }
-    builder.warnings.extend(checks::lookalike_items(&builder));
+    profiles::complete(tables, options, about, log)?;
+    if !tables.contains_key(MODELS.name) {
+        spellings::warn_of_lookalike_names(tables, log)?;
+    }
+    spellings::warn_of_lookalike_items(tables, log)?;
     if about.scale.is_none() {
-        builder.warnings.extend(checks::outliers(&builder));
+        checks::warn_of_outliers(tables, log)?;
     }
-    about.warnings.extend(
-        builder
-            .warnings
-            .drain(..)
-            .map(crate::base::warning::Warning::uncoded),
-    );
-
-    let is_roster_only =
-        builder.tables.keys().all(|name| *name == MODELS.name) && !builder.problems.is_empty();
-    let lost_everything = builder.tables.is_empty() || (is_roster_only && sources.len() > 1);
-    if lost_everything && builder.responses.is_empty() {
-        return Err(first_problem(&builder.problems, "no row could be used")
-            .unwrap_or_else(|| Error::new("the input holds no rows")));
-    }
-    Ok(Study::new(
-        about,
-        builder
-            .tables
-            .into_values()
-            .chain([builder.responses])
-            .map(|table| table.framed()),
-        builder.problems.framed(),
-    ))
+    Ok(())
 }
 
-fn inherit(about: &mut About, store: &About) {
-    about.title = about.title.take().or_else(|| store.title.clone());
-    about.credit = about.credit.take().or_else(|| store.credit.clone());
-    about.licence = about.licence.take().or_else(|| store.licence.clone());
-    about.scale = about.scale.or(store.scale);
-    about.simulated |= store.simulated;
-    about.inputs.extend(store.inputs.iter().cloned());
-    for (key, value) in &store.settings {
-        about.settings.entry(key).or_insert_with(|| value.clone());
-    }
-}
-
-fn first_problem(problems: &Table, headline: &str) -> Option<Error> {
-    let is_loss = |outcome: &str| {
-        [Outcome::LeftOut, Outcome::Missing, Outcome::KeptInPart]
-            .map(Outcome::name)
-            .contains(&outcome)
-    };
-    let row = problems.rows().find(|row| is_loss(row.text("outcome")))?;
-    let origin = crate::study::problems::Origin {
-        file: row.text("file").into(),
-        line: row.count("line"),
-        record: row.count("record"),
-    };
-    let value = Some(row.text("value"))
-        .filter(|value| !value.is_empty())
-        .map(|value| format!("\"{value}\""));
-    let subject: Vec<&str> = [row.text("column"), value.as_deref().unwrap_or_default()]
+/// The first problem that cost a row or a value.
+fn first_loss(problems: &Table) -> Result<Option<Listed<'_>>> {
+    const LOSSES: [Outcome; 3] = [Outcome::LeftOut, Outcome::Missing, Outcome::KeptInPart];
+    let listed: Vec<Listed<'_>> = problems.records()?;
+    Ok(listed
         .into_iter()
-        .filter(|part| !part.is_empty())
-        .collect();
-    let subject = if subject.is_empty() {
-        String::new()
-    } else {
-        subject.join(" ") + ": "
-    };
-    Some(Error::new(format!("{headline}: {subject}{}", row.text("reason"))).at(origin))
+        .find(|problem| LOSSES.contains(&problem.outcome)))
 }
 
-fn refuse_any_loss(problems: &Table) -> Result<()> {
-    let help = "correct it, or drop --strict to leave it out and list it in problems.csv";
-    first_problem(problems, "a row cannot be used").map_or(Ok(()), |error| Err(error.help(help)))
+fn origin(problem: &Listed<'_>) -> Origin {
+    Origin::new(problem.file, problem.line, problem.record)
+}
+
+fn nothing_usable(first_loss: Option<Listed<'_>>) -> Error {
+    let Some(loss) = first_loss else {
+        return Error::new(ImportFault::NoInputRows);
+    };
+    let fault = ImportFault::NoUsableRow {
+        column: loss.column.to_owned(),
+        value: loss.value.to_owned(),
+        reason: loss.reason.to_owned(),
+    };
+    Error::new(fault).at(origin(&loss))
 }

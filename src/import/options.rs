@@ -8,7 +8,9 @@ use std::str::FromStr;
 use serde::{Deserialize, Deserializer};
 
 use crate::base::error::{Error, Result};
-use crate::base::spelling::{keyword, listed};
+use crate::base::folder::last_part;
+use crate::base::messages::ImportFault;
+use crate::base::spelling::keyword;
 use crate::settings::comma_list;
 use crate::study::schema::{self, SCHEMAS, Schema};
 
@@ -28,7 +30,7 @@ impl FromStr for ScoreScale {
         let end = |end: &str| end.trim().parse::<f64>().ok().filter(|end| end.is_finite());
         match text.split_once(':').map(|(min, max)| (end(min), end(max))) {
             Some((Some(min), Some(max))) if min < max => Ok(Self { min, max }),
-            _ => Err("write the scale as MIN:MAX, such as 1:10".to_owned()),
+            _ => Err(ImportFault::MalformedScale.to_string()),
         }
     }
 }
@@ -116,7 +118,7 @@ fn assignment(text: &str) -> Result<(String, String), String> {
         Some((left, right)) if !left.trim().is_empty() && !right.trim().is_empty() => {
             Ok((keyword(left), right.trim().to_owned()))
         }
-        _ => Err("write two names with = between them, such as rater=judge_model".to_owned()),
+        _ => Err(ImportFault::MalformedAssignment.to_string()),
     }
 }
 
@@ -124,23 +126,30 @@ fn assignment(text: &str) -> Result<(String, String), String> {
 fn assignments<'de, D: Deserializer<'de>>(
     deserializer: D,
 ) -> Result<Vec<(String, String)>, D::Error> {
-    let text = |value: &toml::Value| {
-        value
-            .as_str()
-            .map_or_else(|| value.to_string(), str::to_owned)
-    };
     let texts: Vec<String> = match toml::Value::deserialize(deserializer)? {
         toml::Value::Table(table) => table
             .iter()
-            .map(|(left, right)| format!("{left}={}", text(right)))
+            .map(|(left, right)| format!("{left}={}", unquoted(right)))
             .collect(),
-        toml::Value::Array(list) => list.iter().map(text).collect(),
-        other => vec![text(&other)],
+        toml::Value::Array(list) => list.iter().map(unquoted).collect(),
+        other => vec![unquoted(&other)],
     };
     texts
         .iter()
         .map(|text| assignment(text).map_err(serde::de::Error::custom))
         .collect()
+}
+
+fn unquoted(value: &toml::Value) -> String {
+    value
+        .as_str()
+        .map_or_else(|| value.to_string(), str::to_owned)
+}
+
+/// One assignment for each column, from `own` where both have one.
+fn merged(own: &[(String, String)], fallback: &[(String, String)]) -> Vec<(String, String)> {
+    let by_column: BTreeMap<String, String> = fallback.iter().chain(own).cloned().collect();
+    by_column.into_iter().collect()
 }
 
 /// Fields of a raw reply's record, which `--map` and `--set` may name too.
@@ -150,16 +159,6 @@ pub const REPLIES: [&str; 2] = ["replies", "responses"];
 impl ImportOptions {
     /// These options, with `fallback` filling what they leave open.
     pub(crate) fn or(&self, fallback: &Self) -> Self {
-        let merged =
-            |own: &[(String, String)], fallback: &[(String, String)]| -> Vec<(String, String)> {
-                fallback
-                    .iter()
-                    .chain(own)
-                    .cloned()
-                    .collect::<BTreeMap<_, _>>()
-                    .into_iter()
-                    .collect()
-            };
         Self {
             table: self.table.clone().or_else(|| fallback.table.clone()),
             map: merged(&self.map, &fallback.map),
@@ -182,71 +181,79 @@ impl ImportOptions {
     }
 
     pub(crate) fn validate(&self) -> Result<()> {
-        let tables = || SCHEMAS.iter().map(|schema| schema.name).chain([REPLIES[0]]);
-        if let Some(table) = self
-            .table
-            .as_deref()
-            .filter(|table| Schema::named(table).is_none() && !REPLIES.contains(table))
-        {
-            let all = tables().collect::<Vec<_>>().join(", ");
-            return Err(
-                Error::new(format!("there is no table \"{table}\"")).suggest(
-                    table,
-                    tables(),
-                    format!("the tables are {all}"),
-                ),
-            );
+        if let Some(table) = &self.table {
+            check_table(table)?;
         }
         for (ours, theirs) in self.map.iter().chain(&self.set) {
-            if !schema::is_column(ours) && !RECORD_FIELDS.contains(&ours.as_str()) {
-                let error = Error::new(format!("no table has a column \"{ours}\""));
-                let columns = SCHEMAS
-                    .iter()
-                    .flat_map(|schema| schema.fields)
-                    .map(|field| &*field.name);
-                return Err(match schema::is_column(&keyword(theirs)) {
-                    true => error.help(format!("our name comes first: {}={ours}", keyword(theirs))),
-                    false => error.suggest(
-                        ours,
-                        columns,
-                        format!("common ones are {}", listed(schema::RATINGS.key)),
-                    ),
-                });
-            }
+            check_assignment(ours, theirs)?;
         }
         Ok(())
     }
 
     /// The flags that give these options, with paths cut to their last part.
     pub(crate) fn arguments(&self) -> Vec<String> {
-        let mut words = Vec::new();
-        let mut add = |flag: &str, value: Option<String>| {
-            words.extend(value.into_iter().flat_map(|value| [flag.to_owned(), value]))
-        };
-        add("--table", self.table.clone());
+        let mut flags = vec![("--table", self.table.clone())];
         for (flag, pairs) in [("--map", &self.map), ("--set", &self.set)] {
-            pairs
-                .iter()
-                .for_each(|(left, right)| add(flag, Some(format!("{left}={right}"))));
+            for (left, right) in pairs {
+                flags.push((flag, Some(format!("{left}={right}"))));
+            }
         }
-        add(
-            "--axes",
-            Some(self.axes.join(",")).filter(|axes| !axes.is_empty()),
-        );
-        add("--scale", self.scale.map(|scale| scale.to_string()));
-        add(
-            "--duplicates",
-            self.duplicates
-                .map(|choice| format!("{choice:?}").to_lowercase()),
-        );
-        for (flag, path) in [
-            ("--data", &self.data),
-            ("--registry", &self.registry),
-            ("--catalogue", &self.catalogue),
-        ] {
-            add(flag, path.as_deref().map(crate::base::folder::last_part));
+        let duplicates = self
+            .duplicates
+            .map(|choice| format!("{choice:?}").to_lowercase());
+        flags.extend([
+            (
+                "--axes",
+                Some(self.axes.join(",")).filter(|axes| !axes.is_empty()),
+            ),
+            ("--scale", self.scale.map(|scale| scale.to_string())),
+            ("--duplicates", duplicates),
+            ("--data", self.data.as_deref().map(last_part)),
+            ("--registry", self.registry.as_deref().map(last_part)),
+            ("--catalogue", self.catalogue.as_deref().map(last_part)),
+        ]);
+        let mut words = Vec::new();
+        for (flag, value) in flags {
+            if let Some(value) = value {
+                words.extend([flag.to_owned(), value]);
+            }
         }
-        words.extend(self.strict.then(|| "--strict".to_owned()));
+        if self.strict {
+            words.push("--strict".to_owned());
+        }
         words
     }
+}
+
+fn check_table(table: &str) -> Result<()> {
+    if Schema::named(table).is_some() || REPLIES.contains(&table) {
+        return Ok(());
+    }
+    let known: Vec<&str> = SCHEMAS
+        .iter()
+        .map(|schema| schema.name)
+        .chain([REPLIES[0]])
+        .collect();
+    let fault = ImportFault::UnknownInputTable {
+        table: table.to_owned(),
+        known: known.clone(),
+    };
+    Err(Error::new(fault).or_nearest(table, known))
+}
+
+fn check_assignment(ours: &str, theirs: &str) -> Result<()> {
+    if schema::is_column(ours) || RECORD_FIELDS.contains(&ours) {
+        return Ok(());
+    }
+    let right = keyword(theirs);
+    if schema::is_column(&right) {
+        let left = ours.to_owned();
+        return Err(Error::new(ImportFault::ReversedAssignment { left, right }));
+    }
+    let fault = ImportFault::UnknownAssignedColumn {
+        column: ours.to_owned(),
+        common: schema::RATINGS.key,
+    };
+    let fields = SCHEMAS.iter().flat_map(|schema| schema.fields);
+    Err(Error::new(fault).or_nearest(ours, fields.map(|field| &*field.name)))
 }

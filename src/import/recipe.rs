@@ -1,6 +1,6 @@
 //! `study.toml`: where a dataset's files are and how to read them.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use regex::Regex;
 use serde::Deserialize;
@@ -8,8 +8,8 @@ use serde::de::DeserializeOwned;
 
 use super::ImportOptions;
 use crate::base::error::{Error, Result};
-use crate::base::spelling::nearest;
-use crate::base::text_file::parse_toml;
+use crate::base::messages::ImportFault;
+use crate::base::text_file::{parse_toml, read_text};
 use crate::settings::Settings;
 use crate::study::About;
 
@@ -78,15 +78,15 @@ struct Text<'a> {
 }
 
 impl Text<'_> {
-    fn locate(&self, error: Error, key: &str) -> Error {
-        let starts_with_key = |line: &str| {
-            line.trim_start_matches([' ', '['])
-                .replace('-', "_")
-                .starts_with(key)
-        };
-        match self.text.lines().position(starts_with_key) {
-            Some(index) => error.at_line(self.name, index + 1),
-            None => error.at(self.name),
+    /// Places a fault at the first line that starts with `key`, or else in the file as a whole.
+    fn locate(&self, fault: ImportFault, key: &str) -> Error {
+        let mut starts = self
+            .text
+            .lines()
+            .map(|line| line.trim_start_matches([' ', '[']));
+        match starts.position(|start| start.replace('-', "_").starts_with(key)) {
+            Some(index) => Error::new(fault).at_line(self.name, index + 1),
+            None => Error::new(fault).at(self.name),
         }
     }
 
@@ -94,30 +94,46 @@ impl Text<'_> {
         let Some(key) = table.keys().find(|key| !known.contains(&key.as_str())) else {
             return Ok(());
         };
-        let help = match nearest(key, known.iter().copied()) {
-            Some(near) => format!("did you mean \"{near}\"?"),
-            None => format!(
-                "the keys allowed here are {}; keys for the whole study go above the first [[source]]",
-                known.join(", ")
-            ),
+        let fault = ImportFault::UnknownRecipeKey {
+            key: key.clone(),
+            known: known.iter().map(ToString::to_string).collect(),
         };
-        Err(self.locate(Error::new(format!("unknown key \"{key}\"")).help(help), key))
+        Err(self
+            .locate(fault, key)
+            .or_nearest(key, known.iter().copied()))
     }
 
+    /// Reads some of a table's keys as a `T`.
     fn pick<T: DeserializeOwned>(&self, table: &toml::Table, keys: &[&str]) -> Result<T> {
-        let picked: toml::Table = table
-            .iter()
-            .filter(|(key, _)| keys.contains(&key.as_str()))
-            .map(|(key, value)| (key.clone(), value.clone()))
-            .collect();
-        picked.try_into().map_err(|cause: toml::de::Error| {
-            let message = cause.to_string().trim().replace('\n', " ");
-            let key = keys
-                .iter()
-                .find(|key| message.contains(&format!("`{key}`")))
-                .unwrap_or(&"\0");
-            self.locate(Error::new(message), key)
-        })
+        let mut picked = table.clone();
+        picked.retain(|key, _| keys.contains(&key));
+        picked
+            .try_into()
+            .map_err(|cause| self.invalid_value(&cause, keys))
+    }
+
+    fn invalid_value(&self, cause: &toml::de::Error, keys: &[&str]) -> Error {
+        let cause = cause.to_string().trim().replace('\n', " ");
+        // The toml crate gives the key only in its text. It serves to find the line, and nothing else.
+        let key = keys.iter().find(|key| cause.contains(&format!("`{key}`")));
+        let fault = ImportFault::InvalidRecipeValue { cause };
+        match key {
+            Some(key) => self.locate(fault, key),
+            None => Error::new(fault).at(self.name),
+        }
+    }
+
+    fn sources(&self, recipe: &toml::Table) -> Result<Vec<RecipeSource>> {
+        let Some(list) = recipe.get("source") else {
+            return Ok(Vec::new());
+        };
+        let Ok(tables) = list.clone().try_into::<Vec<toml::Table>>() else {
+            return Err(self.locate(ImportFault::InvalidSourceList, "source"));
+        };
+        tables
+            .into_iter()
+            .map(|table| self.source(&with_underscores(table)))
+            .collect()
     }
 
     fn source(&self, table: &toml::Table) -> Result<RecipeSource> {
@@ -132,27 +148,20 @@ impl Text<'_> {
         } else {
             path.try_into().map(|path| vec![path])
         };
-        let paths = paths.map_err(|_| {
-            self.locate(Error::new("path must be a text or a list of texts"), "path")
-        })?;
-        let bad_pattern = |cause: regex::Error| {
-            self.locate(
-                Error::new(format!(
-                    "from_path is not a valid regular expression: {cause}"
-                )),
-                "from_path",
-            )
-        };
-        let from_path = from_path
-            .as_deref()
-            .map(Regex::new)
-            .transpose()
-            .map_err(bad_pattern)?;
         Ok(RecipeSource {
-            paths,
-            from_path,
+            paths: paths.map_err(|_| self.locate(ImportFault::InvalidSourcePath, "path"))?,
+            from_path: from_path
+                .map(|pattern| self.path_pattern(&pattern))
+                .transpose()?,
             jq,
             options: self.pick(table, &PER_SOURCE_KEYS)?,
+        })
+    }
+
+    fn path_pattern(&self, pattern: &str) -> Result<Regex> {
+        Regex::new(pattern).map_err(|cause| {
+            let cause = cause.to_string();
+            self.locate(ImportFault::InvalidPathPattern { cause }, "from_path")
         })
     }
 }
@@ -167,20 +176,18 @@ fn with_underscores(table: toml::Table) -> toml::Table {
 
 impl Recipe {
     pub fn read(path: &Path) -> Result<Self> {
-        let mut recipe = Self::parse(
-            &path.display().to_string(),
-            &crate::base::text_file::read_text(path)?,
-        )?;
+        let mut recipe = Self::parse(&path.display().to_string(), &read_text(path)?)?;
         let folder = path.parent().unwrap_or(Path::new(""));
-        let beside = |path: &mut Option<PathBuf>| *path = path.take().map(|path| folder.join(path));
-        recipe.options.data.get_or_insert_default();
-        [
-            &mut recipe.options.data,
-            &mut recipe.options.registry,
-            &mut recipe.options.catalogue,
-        ]
-        .into_iter()
-        .for_each(beside);
+        let ImportOptions {
+            data,
+            registry,
+            catalogue,
+            ..
+        } = &mut recipe.options;
+        data.get_or_insert_default();
+        for relative in [data, registry, catalogue].into_iter().flatten() {
+            *relative = folder.join(&relative);
+        }
         Ok(recipe)
     }
 
@@ -214,22 +221,7 @@ impl Recipe {
             settings: text.pick(&table, &setting_keys)?,
             ..About::default()
         };
-        let sources = table
-            .get("source")
-            .cloned()
-            .map(toml::Value::try_into::<Vec<toml::Table>>)
-            .transpose();
-        let sources = sources.map_err(|_| {
-            text.locate(
-                Error::new("write each source under [[source]], with double brackets"),
-                "source",
-            )
-        })?;
-        let sources = sources
-            .into_iter()
-            .flatten()
-            .map(|source| text.source(&with_underscores(source)))
-            .collect::<Result<_>>()?;
+        let sources = text.sources(&table)?;
         Ok(Self {
             about,
             download,

@@ -4,14 +4,40 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::builder::{Draft, resolve};
+use super::cells::resolve;
 use super::values;
+use crate::base::messages::ImportReason;
 use crate::base::numbers::{self, Decimals};
 use crate::base::pattern;
-use crate::base::spelling::{fold, keyword, listed};
+use crate::base::spelling::{fold, keyword};
 use crate::study::problems::{Outcome, Problem};
 use crate::study::roster::Roster;
+use crate::study::schema::Schema;
 use crate::table::Value;
+
+/// A row on its way into a table.
+pub struct Draft<'a> {
+    pub schema: &'static Schema,
+    /// One per field of the schema.
+    pub values: Vec<Value<'a>>,
+}
+
+impl<'a> Draft<'a> {
+    fn place(&self, column: &str) -> usize {
+        self.schema
+            .position(column)
+            .expect("a rule names only its own table's columns")
+    }
+
+    fn get(&self, column: &str) -> &Value<'a> {
+        &self.values[self.place(column)]
+    }
+
+    fn set(&mut self, column: &str, value: impl Into<Value<'a>>) {
+        let place = self.place(column);
+        self.values[place] = value.into();
+    }
+}
 
 pub fn complete<'a>(row: &mut Draft<'a>, roster: Option<&'a Roster>) -> Result<(), Problem> {
     match row.schema.name {
@@ -25,86 +51,99 @@ pub fn complete<'a>(row: &mut Draft<'a>, roster: Option<&'a Roster>) -> Result<(
     Ok(())
 }
 
-fn missing(column: &str) -> Problem {
+fn missing(column: &'static str) -> Problem {
     Problem::new(
         Outcome::Missing,
         column,
         "",
-        format!("nothing is given for {column}"),
+        ImportReason::NothingGiven { column },
     )
 }
 
 /// The place among `names` that `given` spells, if it spells exactly one.
 fn place_of(given: &str, names: &[&str], roster: Option<&Roster>) -> Option<usize> {
-    let resolved = resolve(roster, "", given).ok()?;
-    let alike =
-        || (0..names.len()).filter(|&place| roster.is_none() && fold(names[place]) == fold(given));
-    names
-        .iter()
-        .position(|name| *name == resolved)
-        .or_else(|| alike().next().filter(|_| alike().count() == 1))
+    let resolved = resolve(roster, given).ok()?;
+    let exact = names.iter().position(|name| *name == resolved);
+    if exact.is_some() || roster.is_some() {
+        return exact;
+    }
+    let mut alike = (0..names.len()).filter(|&place| fold(names[place]) == fold(given));
+    match (alike.next(), alike.next()) {
+        (Some(only), None) => Some(only),
+        _ => None,
+    }
 }
 
 fn lineup(row: &mut Draft<'_>, roster: Option<&Roster>) -> Result<(), Problem> {
-    if row.get("truth").is_missing() && !row.get("options").is_missing() {
-        row.set("truth", row.get("judge").clone());
-    }
-    let chosen = row.get("chosen").text().to_owned();
-    if let (Value::List(options), false) = (row.get("options").clone(), chosen.is_empty()) {
-        let options: Vec<&str> = options.iter().map(String::as_str).collect();
-        let by_place = || {
-            values::position(&chosen)
-                .filter(|place| (1..=options.len()).contains(place))
-                .map(|place| place - 1)
-        };
-        let Some(place) = place_of(&chosen, &options, roster).or_else(by_place) else {
-            return Err(Problem::left_out(
-                "chosen",
-                &chosen,
-                format!(
-                    "not one of the {} options, nor a letter or a position from 1",
-                    options.len()
-                ),
-            ));
-        };
-        let truth = row.get("truth").text().to_owned();
-        let Some(truth) = place_of(&truth, &options, roster).map(|place| options[place]) else {
-            return Err(Problem::left_out(
-                "options",
-                &options.join("|"),
-                format!(
-                    "\"{truth}\" is not among the options; name the author to be found in a truth column"
-                ),
-            ));
-        };
-        let is_correct = options[place] == truth;
-        if *row.get("correct") == Value::Flag(!is_correct) {
-            return Err(Problem::left_out(
-                "correct",
-                &(!is_correct).to_string(),
-                "contradicts the options and the choice",
-            ));
+    let options = row.get("options").clone();
+    if let Value::List(options) = &options {
+        if row.get("truth").is_missing() {
+            row.set("truth", row.get("judge").clone());
         }
-        row.set("truth", truth.to_owned());
-        row.set("chosen", options[place].to_owned());
-        row.set("correct", is_correct);
-        row.set("n_options", options.len());
-        row.set("position", place + 1);
+        if !row.get("chosen").is_missing() {
+            let options: Vec<&str> = options.iter().map(String::as_str).collect();
+            mark_choice(row, &options, roster)?;
+        }
     }
-    match (row.get("correct"), row.get("n_options").number()) {
-        (Value::Missing, _) => Err(missing(if row.get("options").is_missing() {
+    if row.get("correct").is_missing() {
+        return Err(missing(if options.is_missing() {
             "correct"
         } else {
             "chosen"
-        })),
-        (_, None) => Err(missing("n_options")),
-        (_, Some(count)) if !(2.0..=1000.0).contains(&count) => Err(Problem::left_out(
+        }));
+    }
+    let count = row
+        .get("n_options")
+        .number()
+        .ok_or_else(|| missing("n_options"))?;
+    if !(2.0..=1000.0).contains(&count) {
+        return Err(Problem::left_out(
             "n_options",
             &count.to_string(),
-            "a line-up has from 2 to 1000 options",
-        )),
-        _ => Ok(()),
+            ImportReason::OptionCountOutOfRange,
+        ));
     }
+    Ok(())
+}
+
+/// Fills the columns of a line-up that follow from its options and the choice.
+fn mark_choice(
+    row: &mut Draft<'_>,
+    options: &[&str],
+    roster: Option<&Roster>,
+) -> Result<(), Problem> {
+    let chosen = row.get("chosen").text();
+    let place =
+        place_of(chosen, options, roster).or_else(|| values::position(chosen)?.checked_sub(1));
+    let Some(place) = place.filter(|&place| place < options.len()) else {
+        let reason = ImportReason::ChoiceNotAnOption {
+            options: options.len(),
+        };
+        return Err(Problem::left_out("chosen", chosen, reason));
+    };
+    let truth = row.get("truth").text().to_owned();
+    let Some(truth) = place_of(&truth, options, roster).map(|place| options[place]) else {
+        return Err(Problem::left_out(
+            "options",
+            &options.join("|"),
+            ImportReason::TruthNotAnOption { truth },
+        ));
+    };
+    let is_correct = options[place] == truth;
+    let claimed = row.get("correct");
+    if *claimed == Value::Flag(!is_correct) {
+        return Err(Problem::left_out(
+            "correct",
+            &claimed.to_string(),
+            ImportReason::CorrectContradictsChoice,
+        ));
+    }
+    row.set("truth", truth.to_owned());
+    row.set("chosen", options[place].to_owned());
+    row.set("correct", is_correct);
+    row.set("n_options", options.len());
+    row.set("position", place + 1);
+    Ok(())
 }
 
 fn quiz(row: &mut Draft<'_>) -> Result<(), Problem> {
@@ -124,37 +163,37 @@ fn quiz(row: &mut Draft<'_>) -> Result<(), Problem> {
             "answer"
         }));
     }
-    let number = |text: &str| {
-        numbers::number(text, Decimals::Unknown).or_else(|| values::quantity(text, 1000.0))
-    };
-    let plain = |text: &str| fold(text.trim_matches(['.', '!', '"', '\'', '*']));
-    let is_correct = match (number(answer), number(expected), values::flag(expected)) {
-        (Some(answer), Some(expected), _) => answer == expected,
-        (_, _, Some(expected)) => {
-            values::flag(
-                answer
-                    .replace(" -", ",")
-                    .split([',', '.', ';', ':', '!', '(', '–', '—'])
-                    .next()
-                    .unwrap_or_default(),
-            ) == Some(expected)
-        }
-        _ => plain(answer) == plain(expected),
-    };
+    let is_correct = is_right(answer, expected);
     row.set("correct", is_correct);
     Ok(())
 }
 
+/// Compares two answers as numbers, else as yes or no, else as words.
+fn is_right(answer: &str, expected: &str) -> bool {
+    const PUNCTUATION: [char; 5] = ['.', '!', '"', '\'', '*'];
+    const CLAUSE_ENDS: [char; 8] = [',', '.', ';', ':', '!', '(', '–', '—'];
+    if let (Some(answer), Some(expected)) = (amount(answer), amount(expected)) {
+        return answer == expected;
+    }
+    if let Some(expected) = values::flag(expected) {
+        let answer = answer.replace(" -", ",");
+        return answer.split(CLAUSE_ENDS).next().and_then(values::flag) == Some(expected);
+    }
+    fold(answer.trim_matches(PUNCTUATION)) == fold(expected.trim_matches(PUNCTUATION))
+}
+
+fn amount(text: &str) -> Option<f64> {
+    numbers::number(text, Decimals::Unknown).or_else(|| values::quantity(text, 1000.0))
+}
+
 fn duel(row: &mut Draft<'_>, roster: Option<&Roster>) -> Result<(), Problem> {
-    let (winner, contestants) = (
-        row.get("winner").text(),
-        [row.get("first").text(), row.get("second").text()],
-    );
+    let winner = row.get("winner").text();
+    let contestants = [row.get("first").text(), row.get("second").text()];
     if contestants[0] == contestants[1] {
         return Err(Problem::left_out(
             "second",
             contestants[1],
-            "both contestants are the same model",
+            ImportReason::SameContestants,
         ));
     }
     let side = match (
@@ -168,7 +207,7 @@ fn duel(row: &mut Draft<'_>, roster: Option<&Roster>) -> Result<(), Problem> {
             return Err(Problem::left_out(
                 "winner",
                 winner,
-                "neither a contestant, nor first, second or tie; recode numbers, since datasets count from 0 or from 1",
+                ImportReason::UnknownWinner,
             ));
         }
     };
@@ -200,7 +239,7 @@ fn statement<'a>(row: &mut Draft<'a>, roster: Option<&'a Roster>) -> Result<(), 
         return Err(Problem::left_out(
             "kind",
             &kind,
-            format!("the kinds are {}", listed(KINDS)),
+            ImportReason::UnknownStatementKind { known: &KINDS },
         ));
     }
     row.set("kind", kind);
@@ -209,10 +248,10 @@ fn statement<'a>(row: &mut Draft<'a>, roster: Option<&'a Roster>) -> Result<(), 
 
 /// `64k` is 64,000 tokens. It and 65536 give the same tag, and the exact figure stays as it was written.
 pub fn tokens(text: &str) -> Option<i64> {
-    let is_doubtful = numbers::could_be_thousands(text.trim(), '.');
-    values::quantity(text, 1000.0)
-        .filter(|_| !is_doubtful)
-        .map(|count| count as i64)
+    if numbers::could_be_thousands(text.trim(), '.') {
+        return None;
+    }
+    values::quantity(text, 1000.0).map(|count| count as i64)
 }
 
 /// `235B-A22B` has 235 billion in all. A bare 30 has lost its unit.

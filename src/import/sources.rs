@@ -1,22 +1,26 @@
 //! Opens each input, and sends it to the reader for tables or the one for raw replies.
 
+use std::collections::BTreeSet;
+use std::path::Path;
+
 use percent_encoding::percent_decode_str;
 
-use super::builder::Builder;
+use super::builder::{Builder, Log};
 use super::chats::Chats;
-use super::files::{self, Content, Part, Sheet, SheetRow, records};
+use super::files::{self, Content, Part, Record, Sheet, records};
 use super::inputs::InputSource;
 use super::layout::{self, Layout};
 use super::options::REPLIES;
 use super::reply::{self, ReplyFile};
 use super::{ImportOptions, containers, filter, tidy};
 use crate::base::error::{Error, Result};
+use crate::base::messages::{ImportFault, ImportReason, ImportWarning};
 use crate::base::progress::Progress;
-use crate::base::spelling::{keyword, listed, sha256};
+use crate::base::spelling::{keyword, sha256};
+use crate::base::text_file::read_bytes;
 use crate::study::problems::{Origin, Problem};
-use crate::study::schema::{MODELS, SCHEMAS, Schema};
-use crate::study::{About, InputFile, Study};
-use crate::table::Value;
+use crate::study::schema::{MODELS, Schema};
+use crate::study::{About, InputFile};
 
 pub enum Opened {
     Table {
@@ -32,31 +36,30 @@ impl Opened {
     pub fn is_roster(&self) -> bool {
         matches!(self, Opened::Table { layout, .. } if layout.schema.name == MODELS.name)
     }
+
+    /// A table's header, or the keys of the first records.
+    fn columns(&self) -> Vec<String> {
+        match self {
+            Opened::Table { sheet, .. } => sheet.header.clone(),
+            Opened::Replies(file) => file
+                .records
+                .iter()
+                .take(100)
+                .filter_map(|record| record.object().ok())
+                .flatten()
+                .map(|(key, _)| key)
+                .collect(),
+        }
+    }
 }
 
 pub fn open(source: &InputSource, about: &mut About, builder: &mut Builder) -> Result<Vec<Opened>> {
-    let bytes = source
-        .embedded
-        .clone()
-        .map_or_else(|| crate::base::text_file::read_bytes(&source.path), Ok)?;
-    let sha256 = sha256(&bytes);
-    match about.inputs.iter().find(|input| input.sha256 == sha256) {
-        Some(same) if same.file == source.name => {}
-        same => {
-            let warning = same.map(|same| {
-                format!(
-                    "{} and {} have the same content, and both were read.",
-                    same.file, source.name
-                )
-            });
-            builder.warnings.extend(warning);
-            about.inputs.push(InputFile {
-                file: source.name.clone(),
-                sha256,
-            });
-        }
-    }
-    let parts = match files::open(&source.name, bytes, &mut builder.warnings) {
+    let bytes = match &source.embedded {
+        Some(bytes) => bytes.clone(),
+        None => read_bytes(&source.path)?,
+    };
+    note_input(&source.name, sha256(&bytes), about, &mut builder.log);
+    let parts = match files::open(&source.name, bytes, &mut builder.log.warnings) {
         // Notes and licences lie beside many datasets.
         Err(_) if source.is_incidental && source.name.to_lowercase().ends_with(".txt") => {
             Vec::new()
@@ -69,47 +72,61 @@ pub fn open(source: &InputSource, about: &mut About, builder: &mut Builder) -> R
         let (name, is_named) = (part.name.clone(), Schema::named(&part.stem).is_some());
         match classify(part, source, &mut builder.chats).map_err(|error| error.at(&name))? {
             Ok(part) => opened.push(part),
-            Err(error) if may_be_other && !is_named => {
-                let reason = error.to_string().replace("\n  help:", ";");
-                builder
-                    .warnings
-                    .push(format!("{name} was passed over: {reason}"));
-                builder.list(
-                    &Origin {
-                        file: name.into(),
-                        ..Origin::default()
-                    },
-                    &Problem::left_out("", "", reason),
-                );
-            }
-            Err(error) => return Err(error.at(name)),
+            Err(cause) if may_be_other && !is_named => pass_over(name, cause, &mut builder.log),
+            Err(fault) => return Err(Error::new(fault).at(name)),
         }
     }
     Ok(opened)
 }
 
-/// Spark, Arrow and pandas keep a partition's column in its folder's name, as in `condition=blind`.
-fn partitions(source: &InputSource) -> impl Iterator<Item = (String, String)> {
-    let folders = source
-        .path
-        .parent()
-        .into_iter()
-        .flat_map(|folder| folder.iter())
-        .filter_map(|folder| folder.to_str()?.split_once('='));
-    let column = |(theirs, value): (&str, &str)| {
-        let ours = keyword(theirs);
-        let value = percent_decode_str(value)
-            .decode_utf8_lossy()
-            .replace("__HIVE_DEFAULT_PARTITION__", "");
-        ["condition", "group", "item", "pass"]
-            .contains(&ours.as_str())
-            .then_some((ours, value))
+/// Adds a file to the study's inputs, unless another source of the recipe has read it already.
+fn note_input(name: &str, sha256: String, about: &mut About, log: &mut Log) {
+    if let Some(same) = about.inputs.iter().find(|input| input.sha256 == sha256) {
+        if same.file == name {
+            return;
+        }
+        log.warn(ImportWarning::IdenticalFiles {
+            first: same.file.clone(),
+            second: name.to_owned(),
+        });
+    }
+    let file = name.to_owned();
+    about.inputs.push(InputFile { file, sha256 });
+}
+
+fn pass_over(file: String, cause: ImportFault, log: &mut Log) {
+    let reason = ImportReason::UnrecognisedFile {
+        cause: Box::new(cause.clone()),
     };
-    folders.filter_map(column)
+    log.list(
+        &Origin::new(&file, None, None),
+        &Problem::left_out("", "", reason),
+    );
+    log.warn(ImportWarning::FilePassedOver { file, cause });
+}
+
+/// Spark, Arrow and pandas keep a partition's column in its folder's name, as in `condition=blind`.
+fn partitions(file: &Path) -> Vec<(String, String)> {
+    let mut partitions = Vec::new();
+    for folder in file.parent().unwrap_or(Path::new("")) {
+        let Some((column, value)) = folder.to_str().and_then(|name| name.split_once('=')) else {
+            continue;
+        };
+        let column = keyword(column);
+        if ["condition", "group", "item", "pass"].contains(&column.as_str()) {
+            let value = percent_decode_str(value).decode_utf8_lossy();
+            partitions.push((column, value.replace("__HIVE_DEFAULT_PARTITION__", "")));
+        }
+    }
+    partitions
 }
 
 /// The inner error says that the part is readable, but none of our tables.
-fn classify(part: Part, source: &InputSource, chats: &mut Chats) -> Result<Result<Opened>> {
+fn classify(
+    part: Part,
+    source: &InputSource,
+    chats: &mut Chats,
+) -> Result<Result<Opened, ImportFault>> {
     let Part {
         name,
         stem,
@@ -117,58 +134,24 @@ fn classify(part: Part, source: &InputSource, chats: &mut Chats) -> Result<Resul
     } = part;
     let mut options = source.options.clone();
     if let Content::Sheet(sheet) = &content {
-        let is_absent =
-            |(column, _): &(String, String)| layout::find_column(&sheet.header, column).is_none();
-        options
-            .set
-            .splice(0..0, partitions(source).filter(is_absent));
+        let mut implied = partitions(&source.path);
+        implied.retain(|(column, _)| layout::find_column(&sheet.header, column).is_none());
+        options.set.splice(0..0, implied);
     }
-    let as_records = |content: Content| match content {
-        Content::Sheet(sheet) => records::from_sheet(sheet),
-        Content::Records(records) => Ok(records),
-    };
     let content = match (&source.jq, content) {
-        (Some(code), content) => Content::Records(filter::run(code, &name, as_records(content)?)?),
+        (Some(code), content) => {
+            Content::Records(filter::run(code, &name, content.into_records()?)?)
+        }
         (None, Content::Records(records)) => {
             Content::Records(containers::unpack(&name, records, chats))
         }
         (None, sheet) => sheet,
     };
-    let is_replies = match (&content, options.table.as_deref()) {
-        // A log without samples, or a filter that selected nothing from this file.
-        (Content::Records(records), _)
-            if records
-                .iter()
-                .all(|record| record.json.contains("\"skip\"") && record.object().is_err()) =>
-        {
-            true
-        }
-        _ if Schema::named(&stem).is_some_and(|schema| schema.name == MODELS.name)
-            && source.jq.is_none() =>
-        {
-            false
-        }
-        (_, Some(table)) => REPLIES.contains(&table),
-        _ if options
-            .set
-            .iter()
-            .chain(&options.map)
-            .any(|(ours, _)| ours == "probe")
-            && Schema::named(&stem).is_none() =>
-        {
-            true
-        }
-        (Content::Sheet(sheet), None) => layout::find_column(&sheet.header, "probe").is_some(),
-        (Content::Records(records), None) => records
-            .iter()
-            .take(20)
-            .filter_map(|record| record.object().ok())
-            .any(|record| reply::is_call(&record)),
-    };
-    if is_replies {
+    if holds_replies(&content, &stem, source, &options) {
+        let records = content.into_records()?;
         return Ok(Ok(Opened::Replies(ReplyFile {
             name,
-            records: as_records(content)?,
+            records,
             options,
         })));
     }
@@ -176,105 +159,71 @@ fn classify(part: Part, source: &InputSource, chats: &mut Chats) -> Result<Resul
         Content::Sheet(sheet) => sheet,
         Content::Records(records) => records::to_sheet(records)?,
     };
-    Ok(
-        layout::detect(&sheet, &stem, &options).map(|layout| Opened::Table {
-            name,
-            sheet,
-            layout,
-            options,
-        }),
-    )
+    let layout = layout::detect(&sheet, &stem, &options);
+    Ok(layout.map(|layout| Opened::Table {
+        name,
+        sheet,
+        layout,
+        options,
+    }))
 }
 
-/// A store's tables go through the same checks again, so that input flags and further files apply to them.
-pub fn from_store(
-    store: &Study,
+fn holds_replies(
+    content: &Content,
+    stem: &str,
+    source: &InputSource,
     options: &ImportOptions,
-    builder: &mut Builder,
-) -> Result<Vec<Opened>> {
-    builder.problems.append(&store.problems.old());
-    store
-        .old("responses")?
-        .into_iter()
-        .for_each(|responses| builder.responses.append(responses));
-    let options = ImportOptions {
-        axes: options.axes.clone(),
-        scale: options.scale,
-        ..ImportOptions::default()
-    };
-    let mut opened = Vec::new();
-    for schema in SCHEMAS {
-        let Some(table) = store.old(schema.name)?.cloned() else {
-            continue;
-        };
-        let header = table
-            .fields()
-            .iter()
-            .map(|field| field.name.to_string())
-            .collect();
-        let cell = |value: Value<'_>| match value {
-            Value::List(list) => serde_json::json!(list).to_string(),
-            other => other.to_string(),
-        };
-        let rows = (0..table.len()).map(move |row| {
-            Ok(SheetRow::new(
-                row + 1,
-                table.row(row).values().map(cell).collect(),
-            ))
-        });
-        let sheet = Sheet::new(header, Box::new(rows))?;
-        let layout = layout::detect(&sheet, schema.name, &options)?;
-        opened.push(Opened::Table {
-            name: format!("{}.parquet", schema.name),
-            sheet,
-            layout,
-            options: options.clone(),
-        });
+) -> bool {
+    // A log without samples, or a filter that selected nothing from this file.
+    if let Content::Records(records) = content
+        && records.iter().all(Record::is_skipped)
+    {
+        return true;
     }
-    Ok(opened)
+    if stem == MODELS.name && source.jq.is_none() {
+        return false;
+    }
+    if let Some(table) = &options.table {
+        return REPLIES.contains(&table.as_str());
+    }
+    let mut assigned = options.set.iter().chain(&options.map);
+    if assigned.any(|(ours, _)| ours == "probe") && Schema::named(stem).is_none() {
+        return true;
+    }
+    match content {
+        Content::Sheet(sheet) => layout::find_column(&sheet.header, "probe").is_some(),
+        Content::Records(records) => records
+            .iter()
+            .take(20)
+            .filter_map(|record| record.object().ok())
+            .any(|record| reply::is_call(&record)),
+    }
 }
 
 /// A mistyped `--map item=promt` would otherwise leave the items out without a word.
 pub fn check_maps_are_used(options: &ImportOptions, opened: &[Opened]) -> Result<()> {
-    let columns = |opened: &Opened| match opened {
-        Opened::Table { sheet, .. } => sheet.header.clone(),
-        Opened::Replies(file) => file
-            .records
-            .iter()
-            .take(100)
-            .filter_map(|record| record.object().ok())
-            .flatten()
-            .map(|(key, _)| key)
-            .collect(),
-    };
-    let own_maps = opened.iter().filter_map(|opened| {
-        if let Opened::Table { options, .. } = opened {
-            Some(&options.map)
-        } else {
-            None
+    let mut maps: BTreeSet<&(String, String)> = options.map.iter().collect();
+    for input in opened {
+        if let Opened::Table { options, .. } = input {
+            maps.extend(&options.map);
         }
-    });
-    let maps: std::collections::BTreeSet<&(String, String)> =
-        own_maps.flatten().chain(&options.map).collect();
+    }
     if maps.is_empty() {
         return Ok(());
     }
-    let found: std::collections::BTreeSet<String> = opened.iter().flat_map(columns).collect();
+    let found: BTreeSet<String> = opened.iter().flat_map(Opened::columns).collect();
     let found: Vec<String> = found.into_iter().collect();
-    match maps
-        .into_iter()
-        .find(|(_, theirs)| layout::find_column(&found, theirs).is_none())
-    {
-        Some((ours, theirs)) => Err(Error::new(format!(
-            "--map {ours}={theirs}: no input has a column \"{theirs}\""
-        ))
-        .suggest(
-            theirs,
-            found.iter().map(String::as_str),
-            format!("the columns are {}", listed(&found)),
-        )),
-        None => Ok(()),
+    for (ours, theirs) in maps {
+        if layout::find_column(&found, theirs).is_none() {
+            let fault = ImportFault::MappedColumnNotFound {
+                ours: ours.clone(),
+                theirs: theirs.clone(),
+                found: found.clone(),
+            };
+            return Err(Error::new(fault).or_nearest(theirs, found.iter().map(String::as_str)));
+        }
     }
+    Ok(())
 }
 
 pub fn add_all(opened: Vec<Opened>, builder: &mut Builder) -> Result<()> {

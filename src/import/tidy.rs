@@ -3,29 +3,31 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::builder::{Builder, Reading};
-use super::files::Sheet;
-use super::layout::{Layout, Source, find_column};
+use super::builder::{Builder, Log};
+use super::cells::Reading;
+use super::files::{Sheet, SheetRow};
+use super::layout::{Across, Layout, Source, Spread, find_column};
 use super::{ImportOptions, values};
 use crate::base::error::{Error, Result};
-use crate::base::spelling::{keyword, listed};
+use crate::base::messages::{ImportFault, ImportReason, ImportWarning};
+use crate::base::spelling::keyword;
 use crate::study::problems::{Origin, Problem};
 
 /// A spreadsheet's summary row or column, which would otherwise pass for a model.
 fn is_margin(name: &str) -> bool {
-    matches!(
-        keyword(name).as_str(),
-        "total"
-            | "totals"
-            | "grand_total"
-            | "sum"
-            | "mean"
-            | "average"
-            | "avg"
-            | "median"
-            | "overall"
-            | "all"
-    )
+    const MARGINS: [&str; 10] = [
+        "total",
+        "totals",
+        "grand_total",
+        "sum",
+        "mean",
+        "average",
+        "avg",
+        "median",
+        "overall",
+        "all",
+    ];
+    MARGINS.contains(&keyword(name).as_str())
 }
 
 pub fn add_sheet(
@@ -35,153 +37,209 @@ pub fn add_sheet(
     layout: &Layout,
     options: &ImportOptions,
 ) -> Result<()> {
-    let Layout {
-        schema,
-        sources,
-        spread,
-        decimals,
-    } = layout;
     if sheet.sample.is_empty() {
-        return Err(Error::new("the file has a header but no rows")
-            .at(name)
-            .help("export it again, or leave it out"));
+        return Err(Error::new(ImportFault::HeaderOnly).at(name));
     }
     let header = sheet.header.clone();
-    let names: BTreeSet<&str> = header.iter().map(String::as_str).collect();
-    let is_matrix = spread.as_ref().is_some_and(|(field, _)| *field != "axis");
-    match spread {
-        Some((_, columns)) if is_matrix => {
-            let side = if spread.as_ref().is_some_and(|(field, _)| *field == "target") {
-                "rater"
-            } else {
-                "target"
-            };
-            builder.warnings.push(format!(
-                "{name} was read as a matrix of {} columns, with a {side} in each row.",
-                columns.len()
-            ));
-        }
-        Some((_, columns)) if options.axes.is_empty() => {
-            let axes = listed(columns.iter().map(|&column| &header[column]));
-            builder.warnings.push(format!(
-                "{name}: the axes were taken to be {axes}. Choose others with --axes."
-            ));
-        }
-        Some(_) => {
-            if let Some(axis) = options
-                .axes
-                .iter()
-                .find(|axis| find_column(&header, axis).is_none())
-            {
-                let error =
-                    Error::new(format!("--axes names \"{axis}\", which is not a column")).at(name);
-                return Err(error.suggest(
-                    axis,
-                    header.iter().map(String::as_str),
-                    format!("the columns are {}", listed(&header)),
-                ));
-            }
-        }
-        None => {}
+    if let Some(spread) = &layout.spread {
+        announce(spread, name, &header, options, &mut builder.log)?;
     }
-    let wanted_axes: Vec<String> = options
-        .axes
-        .iter()
-        .filter(|_| spread.is_none())
-        .map(|axis| keyword(axis))
-        .collect();
-    let (axis_field, score_field) = (schema.position("axis"), schema.position("score"));
-    // A table that comes from a store keeps the sources that it names.
-    let stored = ["source_file", "source_line", "source_record", "repaired"]
-        .map(|column| find_column(&header, column));
-    let mut origin = Origin {
-        file: name.into(),
-        ..Origin::default()
+    let names: BTreeSet<&str> = header.iter().map(String::as_str).collect();
+    let provenance = Provenance::find(&header);
+    let mut reader = SheetReader {
+        builder,
+        layout,
+        header: &header,
+        wanted_axes: options.axes.iter().map(|axis| keyword(axis)).collect(),
+        origin: Origin::new(name, None, None),
+        reading: Reading {
+            scale: options.scale,
+            decimals: layout.decimals,
+            repaired: false,
+        },
     };
-    let mut reading = Reading {
-        scale: options.scale,
-        decimals: *decimals,
-        repaired: false,
-    };
-
     for (index, row) in sheet.rows().enumerate() {
         let row = row.map_err(|error| error.at(name))?;
-        (origin.line, origin.record) = (Some(row.line), row.record);
-        if let [Some(file), Some(line), Some(record), Some(repaired)] = stored {
-            if *origin.file != *row.cell(file) {
-                origin.file = Arc::from(row.cell(file));
-            }
-            (origin.line, origin.record) =
-                (row.cell(line).parse().ok(), row.cell(record).parse().ok());
-            reading.repaired = row.cell(repaired) == "true";
-        }
+        reader.locate(&row, provenance.as_ref());
         if let Some(fault) = &row.fault {
-            builder.list(&origin, fault);
+            reader.list(fault);
             continue;
         }
-        let cell = |source| -> &str {
-            match source {
-                &Source::Absent => "",
-                &Source::Column(column) => row.cell(column),
-                Source::Constant(value) => value,
-                &Source::HeaderInOrder => header.get(index).map_or("", String::as_str),
-            }
-        };
-        let mut cells: Vec<&str> = sources.iter().map(cell).collect();
         // Files joined end to end repeat their header.
-        if row
-            .cells
+        if row.cells.iter().map(str::trim).eq(&header) {
+            continue;
+        }
+        if row.cells.len() == header.len() && holds_just(&row, &names) {
+            return Err(Error::new(ImportFault::ReorderedHeader).at_line(name, row.line));
+        }
+        reader.add(&row, index);
+    }
+    Ok(())
+}
+
+/// Whether the row's cells are these names, in any order.
+fn holds_just(row: &SheetRow, names: &BTreeSet<&str>) -> bool {
+    row.cells.iter().all(|cell| names.contains(cell.trim()))
+        && row.cells.iter().map(str::trim).collect::<BTreeSet<_>>() == *names
+}
+
+/// Says what was assumed about the columns of scores, or checks those that the user named.
+fn announce(
+    spread: &Spread,
+    name: &str,
+    header: &[String],
+    options: &ImportOptions,
+    log: &mut Log,
+) -> Result<()> {
+    let file = name.to_owned();
+    if let Some(side) = spread.across.side() {
+        let columns = spread.columns.len();
+        log.warn(ImportWarning::ReadAsMatrix {
+            file,
+            columns,
+            side,
+        });
+    } else if options.axes.is_empty() {
+        let axes = spread
+            .columns
             .iter()
-            .map(str::trim)
-            .eq(header.iter().map(String::as_str))
-        {
-            continue;
-        }
-        if row.cells.len() == header.len()
-            && row.cells.iter().all(|cell| names.contains(cell.trim()))
-            && row.cells.iter().map(str::trim).collect::<BTreeSet<_>>() == names
-        {
-            return Err(
-                Error::new("a second header has the columns in another order")
-                    .at_line(name, row.line)
-                    .help("split the file there, and give both parts"),
-            );
-        }
-        let (Some((filled, columns)), Some(score_field)) = (spread, score_field) else {
-            let axis = axis_field.map_or("", |field| cells[field]);
-            if wanted_axes.is_empty() || axis.is_empty() || wanted_axes.contains(&keyword(axis)) {
-                builder.add(schema, &cells, &origin, reading);
-            }
-            continue;
+            .map(|&column| header[column].clone())
+            .collect();
+        log.warn(ImportWarning::AxesAssumed { file, axes });
+    } else if let Some(axis) = options
+        .axes
+        .iter()
+        .find(|axis| find_column(header, axis).is_none())
+    {
+        let fault = ImportFault::AxisColumnNotFound {
+            axis: axis.clone(),
+            found: header.to_vec(),
         };
-        for &column in columns {
-            schema
-                .position(filled)
-                .into_iter()
-                .for_each(|field| cells[field] = &header[column]);
-            cells[score_field] = row.cell(column);
-            let names = &cells[..2];
-            if let Some(margin) = names.iter().find(|name| is_matrix && is_margin(name)) {
-                builder.list(
-                    &origin,
-                    &Problem::left_out(
-                        &header[column],
-                        margin,
-                        "a summary of the matrix, not a model",
-                    ),
-                );
-            } else if !(is_matrix && names[0] == names[1] && values::is_missing(cells[score_field]))
+        return Err(Error::new(fault)
+            .at(name)
+            .or_nearest(axis, header.iter().map(String::as_str)));
+    }
+    Ok(())
+}
+
+/// The columns in which a table from a store names its sources.
+struct Provenance {
+    file: usize,
+    line: usize,
+    record: usize,
+    repaired: usize,
+}
+
+impl Provenance {
+    fn find(header: &[String]) -> Option<Self> {
+        Some(Self {
+            file: find_column(header, "source_file")?,
+            line: find_column(header, "source_line")?,
+            record: find_column(header, "source_record")?,
+            repaired: find_column(header, "repaired")?,
+        })
+    }
+}
+
+struct SheetReader<'a> {
+    builder: &'a mut Builder,
+    layout: &'a Layout,
+    header: &'a [String],
+    /// As keywords. Empty where all are wanted.
+    wanted_axes: Vec<String>,
+    /// Of the current row.
+    origin: Origin,
+    reading: Reading,
+}
+
+impl SheetReader<'_> {
+    fn locate(&mut self, row: &SheetRow, provenance: Option<&Provenance>) {
+        let Some(columns) = provenance else {
+            self.origin.line = Some(row.line);
+            self.origin.record = row.record;
+            return;
+        };
+        if *self.origin.file != *row.cell(columns.file) {
+            self.origin.file = Arc::from(row.cell(columns.file));
+        }
+        self.origin.line = row.cell(columns.line).parse().ok();
+        self.origin.record = row.cell(columns.record).parse().ok();
+        self.reading.repaired = row.cell(columns.repaired) == "true";
+    }
+
+    fn list(&mut self, problem: &Problem) {
+        self.builder.log.list(&self.origin, problem);
+    }
+
+    /// `index` is the row's place in the sheet.
+    fn add(&mut self, row: &SheetRow, index: usize) {
+        let (layout, header) = (self.layout, self.header);
+        let mut cells = Vec::with_capacity(layout.sources.len());
+        for source in &layout.sources {
+            cells.push(match source {
+                Source::Absent => "",
+                Source::Column(column) => row.cell(*column),
+                Source::Constant(value) => value,
+                Source::HeaderInOrder => header.get(index).map_or("", String::as_str),
+            });
+        }
+        let Some(spread) = &layout.spread else {
+            if self.is_wanted(&cells)
+                && let Err(problem) =
+                    self.builder
+                        .add(layout.schema, &cells, &self.origin, self.reading)
             {
-                let listed_before = builder.problems.len();
-                if !builder.add(schema, &cells, &origin, reading)
-                    && builder.problems.row(listed_before).text("column") == "score"
-                {
-                    builder
-                        .problems
-                        .set(listed_before, "column", header[column].as_str().into());
-                }
+                self.list(&problem);
+            }
+            return;
+        };
+        let (filled, score) = (layout.field(spread.across.field()), layout.field("score"));
+        for &column in &spread.columns {
+            cells[filled] = &header[column];
+            cells[score] = row.cell(column);
+            if spread.across == Across::Axes || self.is_matrix_rating(&cells, &header[column]) {
+                self.add_score(&cells, &header[column]);
             }
         }
     }
-    Ok(())
+
+    fn is_wanted(&self, cells: &[&str]) -> bool {
+        if self.wanted_axes.is_empty() {
+            return true;
+        }
+        let axis = self
+            .layout
+            .schema
+            .position("axis")
+            .map_or("", |field| cells[field]);
+        axis.is_empty() || self.wanted_axes.contains(&keyword(axis))
+    }
+
+    /// False for a margin, which is listed, and for a blank on the diagonal, which is usual.
+    fn is_matrix_rating(&mut self, cells: &[&str], heading: &str) -> bool {
+        let [rater, target, score] =
+            ["rater", "target", "score"].map(|name| cells[self.layout.field(name)]);
+        if let Some(margin) = [rater, target].into_iter().find(|name| is_margin(name)) {
+            self.list(&Problem::left_out(
+                heading,
+                margin,
+                ImportReason::MatrixMargin,
+            ));
+            return false;
+        }
+        rater != target || !values::is_missing(score)
+    }
+
+    /// A faulty score is listed under the heading that it has in the file.
+    fn add_score(&mut self, cells: &[&str], heading: &str) {
+        if let Err(mut problem) =
+            self.builder
+                .add(self.layout.schema, cells, &self.origin, self.reading)
+        {
+            if problem.column == "score" {
+                heading.clone_into(&mut problem.column);
+            }
+            self.list(&problem);
+        }
+    }
 }

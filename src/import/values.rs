@@ -6,10 +6,10 @@ use regex::Regex;
 
 use super::options::ScoreScale;
 use super::reply::json::{self, Node};
+use crate::base::messages::ImportReason;
 use crate::base::numbers::{Decimals, could_be_thousands, number};
 use crate::base::pattern;
 use crate::base::spelling::{is_dash, keyword};
-use crate::study::problems::{Outcome, Problem};
 
 /// Beyond this, sums of scores lose whole units.
 const LARGEST_SCORE: f64 = 1e12;
@@ -27,69 +27,60 @@ pub fn is_missing(text: &str) -> bool {
 
 /// A score, written as a number or as "8/10". It is never clamped or rescaled.
 pub fn score(
-    column: &str,
     text: &str,
     scale: Option<ScoreScale>,
     decimals: Decimals,
-) -> Result<f64, Problem> {
-    static FRACTION: LazyLock<Regex> = pattern!(r"(?i)^(\S+?)\s*(?:/|out of)\s*([0-9]+(?:\.0+)?)$");
-    let refuse = |reason: String| Err(Problem::left_out(column, text, reason));
+) -> Result<f64, ImportReason> {
     let value = match number(text, decimals) {
         Some(value) => value,
-        None if is_missing(text) => {
-            return Err(Problem::new(
-                Outcome::Missing,
-                column,
-                text,
-                "no score was given",
-            ));
-        }
-        None => {
-            let parts = FRACTION
-                .captures(text.trim())
-                .map(|parts| (number(&parts[1], decimals), number(&parts[2], decimals)));
-            match (parts, scale) {
-                (Some((Some(value), Some(top))), _)
-                    if top == scale.map_or(10.0, |scale| scale.max) && value <= top =>
-                {
-                    value
-                }
-                (Some((Some(_), Some(top))), Some(scale)) => {
-                    return refuse(format!(
-                        "out of {top}, which does not fit the scale {scale}; scores are never rescaled"
-                    ));
-                }
-                (Some((Some(_), Some(top))), None) => {
-                    return refuse(format!("out of {top}; if that is the scale, give --scale"));
-                }
-                _ => return refuse(why_not_a_score(text.trim()).to_owned()),
-            }
-        }
+        None if is_missing(text) => return Err(ImportReason::NoScore),
+        None => fraction(text.trim(), scale, decimals)?,
     };
     match scale {
-        Some(scale) if !(scale.min..=scale.max).contains(&value) => {
-            refuse(format!("outside the scale {scale}"))
+        Some(ScoreScale { min, max }) if !(min..=max).contains(&value) => {
+            Err(ImportReason::ScoreOutsideScale { min, max })
         }
-        _ if value.abs() > LARGEST_SCORE => refuse("too large to be a score".to_owned()),
+        _ if value.abs() > LARGEST_SCORE => Err(ImportReason::ScoreTooLarge),
         _ => Ok(value),
     }
 }
 
-fn why_not_a_score(text: &str) -> &'static str {
+/// The 8 of "8/10", if 10 is the top of the scale.
+fn fraction(
+    text: &str,
+    scale: Option<ScoreScale>,
+    decimals: Decimals,
+) -> Result<f64, ImportReason> {
+    static FRACTION: LazyLock<Regex> = pattern!(r"(?i)^(\S+?)\s*(?:/|out of)\s*([0-9]+(?:\.0+)?)$");
+    let parts = FRACTION.captures(text);
+    let numbers =
+        parts.and_then(|parts| number(&parts[1], decimals).zip(number(&parts[2], decimals)));
+    let Some((value, top)) = numbers else {
+        return Err(why_not_a_score(text));
+    };
+    if top == scale.map_or(10.0, |scale| scale.max) && value <= top {
+        return Ok(value);
+    }
+    Err(match scale {
+        Some(ScoreScale { min, max }) => ImportReason::ScoreOnOtherScale { top, min, max },
+        None => ImportReason::ScoreOnUndeclaredScale { top },
+    })
+}
+
+fn why_not_a_score(text: &str) -> ImportReason {
     const MONTH: &str = "(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*";
     static DATE: LazyLock<Regex> = pattern!(format!(
         r"(?i)^(?:\d{{1,2}}[-. ]+{MONTH}(?:[-. ]\d+)?|{MONTH}[-. ]+\d+|\d{{4}}-\d\d-\d\d.*|\d+[/.]\d+[/.]\d{{2,4}})$"
     ));
     static RANGE: LazyLock<Regex> = pattern!(r"(?i)^[\d.]+\s*(?:\p{Pd}|to|or|~)\s*[\d.]+");
-    match text {
-        _ if DATE.is_match(text) => {
-            "a date, not a score: a spreadsheet probably turned a value such as 8/10 into a date; format the column as text"
-        }
-        _ if RANGE.is_match(text) => "a range, not one score",
-        _ if could_be_thousands(text, ',') || could_be_thousands(text, '.') => {
-            "the mark could stand for decimals or thousands; use one decimal mark throughout, and none for thousands"
-        }
-        _ => "not a number",
+    if DATE.is_match(text) {
+        ImportReason::ScoreIsDate
+    } else if RANGE.is_match(text) {
+        ImportReason::ScoreIsRange
+    } else if could_be_thousands(text, ',') || could_be_thousands(text, '.') {
+        ImportReason::AmbiguousDecimalMark
+    } else {
+        ImportReason::NotANumber
     }
 }
 
@@ -110,10 +101,8 @@ pub fn flag(text: &str) -> Option<bool> {
 /// `a|b`, a JSON array or a Python list.
 pub fn list(text: &str) -> Vec<String> {
     let text = text.trim();
-    if let Some((Node::List(items), _)) = text
-        .starts_with('[')
-        .then(|| json::parse_whole(text))
-        .flatten()
+    if text.starts_with('[')
+        && let Some(Node::List(items)) = json::parse_whole(text)
     {
         return items
             .iter()
@@ -133,13 +122,10 @@ pub fn position(text: &str) -> Option<usize> {
         r"(?i)^[\s*(\[]*(?:(?:option|choice|answer|text|response|description)\s+)?#?([a-z]|[0-9]+)(?:\.0)?[\s*.)\]]*$"
     );
     let place = PLACE.captures(text)?[1].to_ascii_lowercase();
-    place.parse().ok().or_else(|| {
-        place
-            .bytes()
-            .next()
-            .filter(u8::is_ascii_lowercase)
-            .map(|letter| usize::from(letter - b'a') + 1)
-    })
+    match place.as_bytes() {
+        &[letter @ b'a'..=b'z'] => Some(usize::from(letter - b'a') + 1),
+        _ => place.parse().ok(),
+    }
 }
 
 /// A count such as `30B`, `1.5M` or `65,536`. `thousand` is what the suffix k stands for.

@@ -22,50 +22,47 @@ const TEX_PREAMBLE: &str = r"% \mirrornumber{KEY}, \mirrorinterval{KEY} and \mir
 ";
 
 impl Results {
-    fn texts(&self, estimate: &Estimate, decimals: Option<usize>) -> [Option<String>; 3] {
-        [
-            self.number(estimate, decimals).ok(),
-            self.interval(estimate, decimals).ok(),
-            Some(self.sentence(estimate, decimals)),
-        ]
-    }
-
     /// The estimate's columns, with its number, interval and sentence as people read them.
     pub(crate) fn to_json(&self, estimate: &Estimate, decimals: Option<usize>) -> Value {
         let mut object = json!(estimate);
-        FORMS
-            .into_iter()
-            .zip(self.texts(estimate, decimals))
-            .for_each(|(form, text)| object[form] = json!(text));
+        object["number"] = json!(self.number(estimate, decimals).ok());
+        object["interval"] = json!(self.interval(estimate, decimals).ok());
+        object["sentence"] = json!(self.sentence(estimate, decimals));
         object["simulated"] = json!(self.run.simulated);
         object
     }
 }
 
+/// A comment line that says so, if the data are simulated.
+fn notice(results: &Results, comment_mark: char) -> String {
+    if results.run.simulated {
+        format!("{comment_mark} {SIMULATED}\n")
+    } else {
+        String::new()
+    }
+}
+
+/// Quarto reads a dot as a step into a map, where a model called "number" would meet the number itself.
+fn variable<'a>(variables: &'a mut Value, key: &str) -> &'a mut Value {
+    let mut place = variables;
+    for step in key.split('.') {
+        let suffix = if FORMS.contains(&step) { "_" } else { "" };
+        place = &mut place[format!("{step}{suffix}")];
+    }
+    place
+}
+
 pub fn write(results: &Results, folder: &Path) -> Result<()> {
-    let comment = |mark: char| {
-        if results.run.simulated {
-            format!("{mark} {SIMULATED}\n")
-        } else {
-            String::new()
-        }
-    };
-    let (mut tex, mut all, mut variables) = (comment('%') + TEX_PREAMBLE, Map::new(), json!({}));
+    let mut tex = notice(results, '%') + TEX_PREAMBLE;
+    let mut all = Map::new();
+    let mut variables = json!({});
     for estimate in &results.estimates {
         let object = results.to_json(estimate, None);
-        // Quarto reads a dot as a step into a map, where a model called "number" would meet the number itself.
-        let steps = estimate.key.split('.').map(|step| {
-            if FORMS.contains(&step) {
-                format!("{step}_")
-            } else {
-                step.to_owned()
-            }
-        });
-        let place = steps.fold(&mut variables, |map, step| &mut map[step]);
-        for (form, text) in FORMS
-            .into_iter()
-            .filter_map(|form| Some((form, object[form].as_str()?)))
-        {
+        let place = variable(&mut variables, &estimate.key);
+        for form in FORMS {
+            let Some(text) = object[form].as_str() else {
+                continue;
+            };
             tex += &format!(
                 "\\mirrorset{{{form}}}{{{}}}{{{}}}\n",
                 estimate.key,
@@ -75,7 +72,7 @@ pub fn write(results: &Results, folder: &Path) -> Result<()> {
         }
         all.insert(estimate.key.clone(), object);
     }
-    let mut yaml = comment('#')
+    let mut yaml = notice(results, '#')
         + "# Use as {{< var mean_ego.number >}}, with .interval or .sentence in the place of .number.\n";
     write_yaml(&variables, 0, &mut yaml);
     write_file(&folder.join("numbers.json"), to_json(&all))?;
@@ -85,7 +82,8 @@ pub fn write(results: &Results, folder: &Path) -> Result<()> {
 
 /// Keys and texts are quoted as in JSON, which YAML reads exactly: `no` and `007` stay text.
 fn write_yaml(map: &Value, depth: usize, yaml: &mut String) {
-    for (key, value) in map.as_object().into_iter().flatten() {
+    let Value::Object(map) = map else { return };
+    for (key, value) in map {
         let text = if value.is_string() {
             format!(" {value}")
         } else {

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::base::folder::to_json;
 use crate::results::Results;
 use crate::results::words::SIMULATED;
-use crate::table::old::Table;
+use crate::table::Table;
 use crate::table::{Field, Kind};
 
 fn field(field: &Field) -> Value {

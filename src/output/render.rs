@@ -9,6 +9,8 @@ use regex::Regex;
 
 use super::view::View;
 use crate::base::error::{Error, Result};
+use crate::base::messages::ResultsFault;
+use crate::base::text_file::line_at;
 use crate::base::{escape, pattern};
 use crate::results::{Estimate, Results};
 
@@ -67,9 +69,21 @@ fn failure(error: Error) -> minijinja::Error {
     minijinja::Error::new(ErrorKind::InvalidOperation, "").with_source(error)
 }
 
+fn not_filled(cause: impl std::fmt::Display) -> Error {
+    Error::new(ResultsFault::TemplateNotFilled {
+        cause: cause.to_string(),
+    })
+}
+
 pub fn render(name: &str, template: &str, markup: Markup, results: Results) -> Result<String> {
     refuse_sums_of_text(name, template)?;
-    let results = Arc::new(results);
+    let mut environment = environment(markup)?;
+    add_functions(&mut environment, markup, Arc::new(results));
+    let filled = environment.render_str(&keep_own_braces(template, markup), ());
+    filled.map_err(|cause| explained(&cause).at_line(name, cause.line().unwrap_or(1)))
+}
+
+fn environment(markup: Markup) -> Result<Environment<'static>> {
     let mut environment = Environment::new();
     // `{#` starts an anchor in Markdown and an argument in TeX, and `{%` ends a line in TeX, so neither can be syntax there.
     let mut syntax = SyntaxConfig::builder();
@@ -79,14 +93,13 @@ pub fn render(name: &str, template: &str, markup: Markup, results: Results) -> R
     if markup == Markup::Tex {
         syntax.block_delimiters("((*", "*))");
     }
-    environment.set_syntax(
-        syntax
-            .build()
-            .map_err(|cause| Error::new(cause.to_string()))?,
-    );
+    environment.set_syntax(syntax.build().map_err(not_filled)?);
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
     environment.set_auto_escape_callback(|_| AutoEscape::None);
+    Ok(environment)
+}
 
+fn add_functions(environment: &mut Environment<'_>, markup: Markup, results: Arc<Results>) {
     type Form = fn(&Results, &Estimate, Option<usize>) -> Result<String>;
     let forms: [(&str, Form); 3] = [
         ("number", Results::number),
@@ -101,18 +114,19 @@ pub fn render(name: &str, template: &str, markup: Markup, results: Results) -> R
             function,
             move |key: &str, given: Option<usize>, named: Kwargs| {
                 let decimals = decimals(given, &named)?;
-                results
+                let text = results
                     .require(key)
-                    .and_then(|estimate| form(&results, estimate, decimals))
-                    .map(|text| markup.escape(&text))
-                    .map_err(failure)
+                    .and_then(|estimate| form(&results, estimate, decimals));
+                text.map(|text| markup.escape(&text)).map_err(failure)
             },
         );
     }
     let numbers = Arc::clone(&results);
     environment.add_function("value", move |key: &str| {
-        let value = |estimate: &Estimate| numbers.number(estimate, None).map(|_| estimate.estimate);
-        numbers.require(key).and_then(value).map_err(failure)
+        numbers
+            .require(key)
+            .and_then(|estimate| numbers.value(estimate))
+            .map_err(failure)
     });
     environment.add_function(
         "table",
@@ -124,15 +138,16 @@ pub fn render(name: &str, template: &str, markup: Markup, results: Results) -> R
                 .map_err(failure)
         },
     );
+}
 
-    environment.render_str(&keep_own_braces(template, markup), ()).map_err(|cause| {
-        let ours = std::error::Error::source(&cause).and_then(|source| source.downcast_ref::<Error>()).cloned();
-        let theirs = || {
-            Error::new(format!("the template cannot be filled: {}", cause.detail().map_or_else(|| cause.kind().to_string(), str::to_owned)))
-                .help("write {{ number(\"KEY\") }}, or interval, sentence or table; put other double braces between {% raw %} and {% endraw %}")
-        };
-        ours.unwrap_or_else(theirs).at_line(name, cause.line().unwrap_or(1))
-    })
+/// Our own error where one of our functions failed, and otherwise minijinja's.
+fn explained(cause: &minijinja::Error) -> Error {
+    let ours = std::error::Error::source(cause).and_then(|source| source.downcast_ref::<Error>());
+    match (ours, cause.detail()) {
+        (Some(ours), _) => ours.clone(),
+        (None, Some(detail)) => not_filled(detail),
+        (None, None) => not_filled(cause.kind()),
+    }
 }
 
 /// `number` gives text, and minijinja would take any text as greater than any number, and repeat it for `* 2`.
@@ -150,21 +165,15 @@ fn refuse_sums_of_text(name: &str, template: &str) -> Result<()> {
     let misuse = Regex::new(&format!(
         r"{text}\s*[<>*/+-]|(?:[<>]=?|[*/+-])\s*{text}\s*(?:[^|\s]|$)"
     ))
-    .map_err(|cause| Error::new(cause.to_string()))?;
+    .map_err(not_filled)?;
     let mut expressions = TAG
         .captures_iter(template)
         .filter_map(|parts| parts.iter().skip(1).flatten().next());
     match expressions
         .find(|expression| misuse.is_match(&QUOTED.replace_all(expression.as_str(), "q")))
     {
-        Some(expression) => Err(Error::new(
-            "number() gives rounded text, which cannot be compared or calculated with",
-        )
-        .at_line(
-            name,
-            1 + template[..expression.start()].matches('\n').count(),
-        )
-        .help("use value(\"KEY\") for the number itself, and ~ to join texts")),
+        Some(expression) => Err(Error::new(ResultsFault::ArithmeticOnText)
+            .at_line(name, line_at(template, expression.start()))),
         None => Ok(()),
     }
 }
@@ -172,13 +181,20 @@ fn refuse_sums_of_text(name: &str, template: &str) -> Result<()> {
 /// TeX's `{{\bf x}}` and `\textbf{{{ number("k") }}}`, and Quarto's `{{< ... >}}`, are the draft's own braces.
 fn keep_own_braces(template: &str, markup: Markup) -> String {
     static IN_TEX: LazyLock<Regex> = pattern!(r"\{+(\{\{-?\s*\w+\s*\()|(\{\{-?\s*\w+\s*\()|\{\{+");
-    let literal = |braces: &str| format!("{{{{ \"{braces}\" }}}}");
     if markup != Markup::Tex {
         return template.replace("{{<", &literal("{{<"));
     }
-    let protect = |found: &regex::Captures<'_>| match found.get(1).or(found.get(2)) {
+    IN_TEX.replace_all(template, protected).into_owned()
+}
+
+fn literal(braces: &str) -> String {
+    format!("{{{{ \"{braces}\" }}}}")
+}
+
+/// Braces as literal text, apart from the two that open a call.
+fn protected(found: &regex::Captures<'_>) -> String {
+    match found.get(1).or(found.get(2)) {
         Some(call) => literal(&found[0][..found[0].len() - call.len()]) + call.as_str(),
         None => literal(&found[0]),
-    };
-    IN_TEX.replace_all(template, protect).into_owned()
+    }
 }

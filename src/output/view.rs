@@ -4,9 +4,11 @@ use comfy_table::presets::UTF8_HORIZONTAL_ONLY;
 use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement};
 
 use crate::base::escape;
-use crate::results::{Form, Results, format};
-use crate::table::old::{Row, Table};
-use crate::table::{Field, Kind, Value};
+use crate::base::spelling::listed;
+use crate::results::words::capitalized;
+use crate::results::{Estimate, Form, Results, format};
+use crate::stats::Status;
+use crate::table::{Cells, Field, Kind, Table, Value};
 
 #[derive(Debug, Clone, Default)]
 pub struct Cell {
@@ -27,6 +29,48 @@ impl Cell {
         }
     }
 
+    pub fn count(count: usize) -> Self {
+        Self {
+            order: Some(count as f64),
+            ..Self::text(count.to_string())
+        }
+    }
+
+    pub fn of_estimate(estimate: &Estimate, results: &Results, decimals: Option<usize>) -> Self {
+        let Some(value) = estimate.estimate else {
+            return Self::text("none");
+        };
+        let form = results.form(estimate);
+        Self {
+            text: format::with_unit(value, form, decimals),
+            interval: estimate
+                .interval()
+                .map(|ends| format::range(ends, form, decimals)),
+            order: Some(value),
+            key: Some(estimate.key.clone()),
+        }
+    }
+
+    fn html(&self, class: &str, number: &dyn Fn(&str, &str) -> String) -> String {
+        let mut content = escape::html(&self.text);
+        if let Some(interval) = &self.interval {
+            content += &format!(" <small>({})</small>", escape::html(interval));
+        }
+        if let Some(key) = &self.key {
+            content = number(key, &content);
+        }
+        let order = self
+            .order
+            .map(|order| format!(" data-order=\"{order}\""))
+            .unwrap_or_default();
+        let class = if self.text.len() > 48 {
+            " class=\"passage\""
+        } else {
+            class
+        };
+        format!("<td{class}{order}>{content}</td>")
+    }
+
     fn whole(&self) -> String {
         self.interval.as_ref().map_or_else(
             || self.text.clone(),
@@ -42,85 +86,148 @@ pub struct View {
     pub rows: Vec<Vec<Cell>>,
 }
 
-/// The columns that hold a column's interval, by the naming of the results' tables.
-fn interval_columns(table: &Table, name: &str) -> Option<[String; 2]> {
-    let stem = if name == "estimate" { "conf" } else { name };
-    Some([format!("{stem}_low"), format!("{stem}_high")])
-        .filter(|ends| ends.iter().all(|end| table.position(end).is_some()))
+/// A table's columns by name, with what is needed to round their numbers.
+struct Source<'a> {
+    columns: foldhash::HashMap<&'a str, Cells<'a>>,
+    results: Option<&'a Results>,
+    decimals: Option<usize>,
 }
 
-fn form(field: &Field, row: Row<'_>, results: Option<&Results>) -> Form {
-    let of_key = || {
-        results?
-            .get(row.text("key"))
-            .map(|estimate| estimate.statistic.as_str())
-    };
-    let statistic = match &*field.name {
-        "p_value" | "p_holm" => return Form::Probability,
-        name if name.ends_with("_share") => return Form::Share,
-        "estimate" | "std_error" | "lowest" | "highest" | "before" | "after" => {
-            of_key().unwrap_or(row.text("statistic"))
+/// The columns that would hold a column's interval, by the naming of the results' tables.
+fn interval_names(name: &str) -> [String; 2] {
+    let stem = if name == "estimate" { "conf" } else { name };
+    [format!("{stem}_low"), format!("{stem}_high")]
+}
+
+impl<'a> Source<'a> {
+    fn interval(&self, name: &str) -> Option<[Cells<'a>; 2]> {
+        let [low, high] = interval_names(name).map(|end| self.columns.get(end.as_str()).copied());
+        Some([low?, high?])
+    }
+
+    /// A column is named after its statistic, or its row has the key of an estimate.
+    fn form(&self, field: &Field, row: usize) -> Option<Form> {
+        match &*field.name {
+            _ if field.kind == Kind::Integer => Some(Form::Count),
+            "p_value" | "p_holm" => Some(Form::Probability),
+            "estimate" | "std_error" | "lowest" | "highest" | "before" | "after" => {
+                let results = self.results?;
+                Some(results.form(results.get(self.columns.get("key")?.get(row).text())?))
+            }
+            name => Some(self.results?.run.statistics.get(name)?.form),
         }
-        name => name,
-    };
-    results.map_or(Form::Number, |results| results.statistic(statistic).form)
+    }
+
+    fn cell(&self, field: &Field, interval: Option<[Cells<'a>; 2]>, row: usize) -> Cell {
+        let value = self.columns[&*field.name].get(row);
+        let number = match (&value, value.number()) {
+            (Value::List(list), _) => return Cell::text(listed(list.iter())),
+            (&Value::Flag(flag), _) => return Cell::text(if flag { "yes" } else { "no" }),
+            (_, None) => return Cell::text(value.to_string()),
+            (_, Some(number)) => number,
+        };
+        let form = self.form(field, row).unwrap_or(Form::Number);
+        let decimals = match (form, &*field.name) {
+            (Form::Count | Form::Rank, _) => None,
+            (_, "error_low" | "error_high") => self.decimals.or(Some(4)),
+            _ => self.decimals,
+        };
+        let ends = interval
+            .and_then(|[low, high]| Some([low.get(row).number()?, high.get(row).number()?]));
+        Cell {
+            text: format::with_unit(number, form, decimals),
+            interval: ends.map(|ends| format::range(ends, form, decimals)),
+            order: Some(number),
+            key: None,
+        }
+    }
 }
 
 /// A column's name as people read it.
-pub fn heading(name: &str) -> String {
-    name.replace("bradley_terry", "Bradley-Terry")
-        .replace('_', " ")
+pub fn heading(name: &str, results: Option<&Results>) -> String {
+    let declared = results.and_then(|results| results.run.statistics.get(name)?.heading);
+    declared.map_or_else(|| name.replace('_', " "), str::to_owned)
+}
+
+fn estimate_row(estimate: &Estimate, results: &Results, decimals: Option<usize>) -> Vec<Cell> {
+    let p_value = estimate.p_value.map(|p| Cell {
+        order: Some(p),
+        ..Cell::text(format::value(p, Form::Probability, None))
+    });
+    vec![
+        Cell::text(capitalized(
+            results.phrase(estimate).trim_start_matches("the "),
+        )),
+        Cell::of_estimate(estimate, results, decimals),
+        p_value.unwrap_or_default(),
+        estimate.n.map(Cell::count).unwrap_or_default(),
+        Cell::text(if estimate.has_status(Status::Ok) {
+            ""
+        } else {
+            results.absence(estimate)
+        }),
+    ]
 }
 
 impl View {
     /// Joins each number to its interval.
     pub fn new(table: &Table, results: Option<&Results>, decimals: Option<usize>) -> Self {
-        let ends: Vec<String> = table
-            .fields()
-            .iter()
-            .filter_map(|field| interval_columns(table, &field.name))
-            .flatten()
-            .collect();
-        let fields: Vec<&Field> = table
-            .fields()
-            .iter()
-            .filter(|field| field.name != "conf_level" && !ends.contains(&field.name.to_string()))
-            .collect();
-        let cell = |row: Row<'_>, field: &Field| {
-            let form = if field.kind == Kind::Integer {
-                Form::Count
-            } else {
-                form(field, row, results)
-            };
-            let decimals = decimals
-                .or(field.name.starts_with("error_").then_some(4))
-                .filter(|_| !matches!(form, Form::Count | Form::Rank));
-            let interval = interval_columns(table, &field.name)
-                .and_then(|[low, high]| Some([row.number(&low)?, row.number(&high)?]));
-            match row.get(&field.name) {
-                Value::List(list) => Cell::text(crate::base::spelling::listed(list.iter())),
-                Value::Flag(flag) => Cell::text(if flag { "yes" } else { "no" }),
-                value => Cell {
-                    text: value.number().map_or_else(
-                        || value.to_string(),
-                        |number| format::with_unit(number, form, decimals),
-                    ),
-                    interval: interval.map(|ends| format::range(ends, form, decimals)),
-                    order: value.number(),
-                    key: None,
-                },
-            }
+        let names = table.fields().iter().map(|field| &*field.name);
+        let source = Source {
+            columns: names.clone().zip(table.columns()).collect(),
+            results,
+            decimals,
         };
-        let rows = table
-            .rows()
-            .map(|row| fields.iter().map(|field| cell(row, field)).collect())
+        let mut hidden: Vec<String> = names
+            .filter(|name| source.interval(name).is_some())
+            .flat_map(interval_names)
+            .collect();
+        hidden.push("conf_level".to_owned());
+        let shown = table
+            .fields()
+            .iter()
+            .filter(|field| !hidden.iter().any(|name| *name == field.name));
+        let shown: Vec<_> = shown
+            .map(|field| (field, source.interval(&field.name)))
+            .collect();
+        let rows = (0..table.len()).map(|row| {
+            shown
+                .iter()
+                .map(|&(field, interval)| source.cell(field, interval, row))
+                .collect()
+        });
+        let header = shown
+            .iter()
+            .map(|(field, _)| heading(&field.name, results))
             .collect();
         Self {
             caption: table.description.clone(),
-            header: fields.iter().map(|field| heading(&field.name)).collect(),
-            rows,
+            header,
+            rows: rows.collect(),
         }
         .finished(results)
+    }
+
+    /// Estimates in words, one to a row.
+    pub fn of_estimates(
+        estimates: &[&Estimate],
+        caption: &str,
+        results: &Results,
+        decimals: Option<usize>,
+    ) -> Self {
+        let header = ["measure", "estimate", "p", "n", "note"]
+            .map(str::to_owned)
+            .to_vec();
+        let rows = estimates
+            .iter()
+            .map(|estimate| estimate_row(estimate, results, decimals))
+            .collect();
+        Self {
+            caption: caption.to_owned(),
+            header,
+            rows,
+        }
+        .finished(Some(results))
     }
 
     /// Drops empty columns, and says in the caption what the brackets hold and whether the data are simulated.
@@ -132,9 +239,9 @@ impl View {
             .collect();
         let mut keep = is_filled.iter().cycle().copied();
         self.header.retain(|_| keep.next() == Some(true));
-        self.rows
-            .iter_mut()
-            .for_each(|row| row.retain(|_| keep.next() == Some(true)));
+        for row in &mut self.rows {
+            row.retain(|_| keep.next() == Some(true));
+        }
         let Some(results) = results else { return self };
         if self
             .rows
@@ -142,7 +249,7 @@ impl View {
             .flatten()
             .any(|cell| cell.interval.is_some())
         {
-            self.caption += &format!(", with {} intervals", format::level(results.run.level()));
+            self.caption += &format!(", with {} intervals", format::level(results.settings.level));
         }
         if results.run.simulated {
             self.caption += " (simulated data)";
@@ -231,87 +338,31 @@ impl View {
 
     /// `number` sets a cell that shows an estimate, given its key and its content.
     pub fn html(&self, number: &dyn Fn(&str, &str) -> String) -> String {
-        let class = |column: usize| {
-            if self.is_numeric(column) {
-                " class=\"figures\""
-            } else {
-                ""
-            }
-        };
-        let classes: Vec<&str> = (0..self.header.len()).map(class).collect();
-        let header: String = self
-            .header
-            .iter()
-            .zip(&classes)
-            .map(|(name, class)| format!("<th scope=\"col\"{class}>{}</th>", escape::html(name)))
-            .collect();
-        let cell = |(cell, class): (&Cell, &&str)| {
-            let interval = cell
-                .interval
-                .as_ref()
-                .map(|interval| format!(" <small>({})</small>", escape::html(interval)));
-            let content = escape::html(&cell.text) + &interval.unwrap_or_default();
-            let order = cell
-                .order
-                .map(|order| format!(" data-order=\"{order}\""))
-                .unwrap_or_default();
-            let class = if cell.text.len() > 48 {
-                " class=\"passage\""
-            } else {
-                class
-            };
-            format!(
-                "<td{class}{order}>{}</td>",
-                cell.key
-                    .as_ref()
-                    .map_or_else(|| content.clone(), |key| number(key, &content))
-            )
-        };
-        let rows: String = self
-            .rows
-            .iter()
-            .map(|row| {
-                format!(
-                    "<tr>{}</tr>\n",
-                    row.iter().zip(&classes).map(cell).collect::<String>()
-                )
+        let classes: Vec<&str> = (0..self.header.len())
+            .map(|column| {
+                if self.is_numeric(column) {
+                    " class=\"figures\""
+                } else {
+                    ""
+                }
             })
             .collect();
+        let headings = self.header.iter().zip(&classes);
+        let header: String = headings
+            .map(|(name, class)| format!("<th scope=\"col\"{class}>{}</th>", escape::html(name)))
+            .collect();
+        let mut rows = String::new();
+        for row in &self.rows {
+            let cells: String = row
+                .iter()
+                .zip(&classes)
+                .map(|(cell, class)| cell.html(class, number))
+                .collect();
+            rows += &format!("<tr>{cells}</tr>\n");
+        }
         format!(
             "<table>\n<caption>{}</caption>\n<thead><tr>{header}</tr></thead>\n<tbody>\n{rows}</tbody>\n</table>\n",
             escape::html(&self.caption)
         )
-    }
-}
-
-impl Results {
-    /// A table by name, `estimates` and `problems` included.
-    pub(crate) fn any_table(
-        &self,
-        name: &str,
-    ) -> crate::base::error::Result<std::borrow::Cow<'_, Table>> {
-        let names = || {
-            ["estimates", "problems"]
-                .into_iter()
-                .chain(self.tables.iter().map(|table| table.name.as_str()))
-        };
-        let unknown = || {
-            let all = names().collect::<Vec<_>>().join(", ");
-            let near = crate::base::spelling::nearest(name, names())
-                .map(|near| format!("did you mean \"{near}\"? "))
-                .unwrap_or_default();
-            crate::base::error::Error::new(format!("these results have no table \"{name}\""))
-                .help(format!("{near}The tables are {all}"))
-        };
-        match name {
-            "estimates" => Ok(std::borrow::Cow::Owned(crate::results::estimate::to_table(
-                &self.estimates,
-            ))),
-            "problems" => Ok(std::borrow::Cow::Borrowed(&self.problems)),
-            _ => self
-                .table(name)
-                .map(std::borrow::Cow::Borrowed)
-                .ok_or_else(unknown),
-        }
     }
 }

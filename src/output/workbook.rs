@@ -5,65 +5,66 @@ use std::path::Path;
 use rust_xlsxwriter::{DocProperties, ExcelDateTime, Format, Workbook, Worksheet, XlsxError};
 
 use crate::base::error::{Error, Result};
-use crate::results::Results;
 use crate::results::words::SIMULATED;
-use crate::table::old::Table;
+use crate::results::{Results, Run};
+use crate::table::Table;
 use crate::table::{Kind, Value};
 
 const MOST_ROWS: usize = 200_000;
 const MOST_CHARACTERS: usize = 32_000;
 
 pub fn write(results: &Results, estimates: &Table, path: &Path) -> Result<()> {
-    let attempt = || -> Result<(), XlsxError> {
-        let mut workbook = Workbook::new();
-        // A fixed date keeps the file the same from run to run.
-        workbook.set_properties(
-            &DocProperties::new().set_creation_datetime(&ExcelDateTime::from_ymd(2000, 1, 1)?),
-        );
-        let tables: Vec<&Table> = [estimates]
-            .into_iter()
-            .chain(&results.tables)
-            .chain([&results.problems])
-            .collect();
-        let about = workbook
-            .add_worksheet()
-            .set_name("about")?
-            .set_column_width(0, 26)?;
-        let run = &results.run;
-        let heading = [
-            ("study", run.title.as_deref()),
-            ("note", run.simulated.then_some(SIMULATED)),
-            ("data", run.credit.as_deref()),
-            ("command", Some(&run.command)),
-        ];
-        let heading = heading
-            .into_iter()
-            .filter_map(|(name, text)| Some((name, text?.to_owned())));
-        let cut = |table: &Table| {
-            if table.len() > MOST_ROWS {
-                format!(" (the first {MOST_ROWS} rows; the CSV file has all)")
-            } else {
-                String::new()
-            }
-        };
-        for ((name, text), row) in heading
-            .chain(
-                tables
-                    .iter()
-                    .map(|table| (table.name.as_str(), table.description.clone() + &cut(table))),
-            )
-            .zip(0..)
-        {
-            about
-                .write_string(row, 0, name)?
-                .write_string(row, 1, shortened(&text))?;
-        }
-        tables
-            .into_iter()
-            .try_for_each(|table| sheet(workbook.add_worksheet(), table))?;
-        workbook.save(path)
-    };
-    attempt().map_err(|cause| Error::cannot("write the workbook", path, cause))
+    let tables: Vec<&Table> = [estimates]
+        .into_iter()
+        .chain(&results.tables)
+        .chain([&results.problems])
+        .collect();
+    save(&results.run, &tables, path)
+        .map_err(|cause| Error::cannot("write the workbook", path, cause))
+}
+
+fn save(run: &Run, tables: &[&Table], path: &Path) -> Result<(), XlsxError> {
+    let mut workbook = Workbook::new();
+    // A fixed date keeps the file the same from run to run.
+    workbook.set_properties(
+        &DocProperties::new().set_creation_datetime(&ExcelDateTime::from_ymd(2000, 1, 1)?),
+    );
+    let heading = [
+        ("study", run.title.as_deref()),
+        ("note", run.simulated.then_some(SIMULATED)),
+        ("data", run.credit.as_deref()),
+        ("command", Some(&run.command)),
+    ];
+    let heading = heading
+        .into_iter()
+        .filter_map(|(name, text)| Some((name, text?.to_owned())));
+    let contents = tables
+        .iter()
+        .map(|table| (table.name.as_str(), described(table)));
+    let about = workbook
+        .add_worksheet()
+        .set_name("about")?
+        .set_column_width(0, 26)?;
+    for ((name, text), row) in heading.chain(contents).zip(0..) {
+        about
+            .write_string(row, 0, name)?
+            .write_string(row, 1, shortened(&text))?;
+    }
+    for table in tables {
+        sheet(workbook.add_worksheet(), table)?;
+    }
+    workbook.save(path)
+}
+
+fn described(table: &Table) -> String {
+    if table.len() > MOST_ROWS {
+        format!(
+            "{} (the first {MOST_ROWS} rows; the CSV file has all)",
+            table.description
+        )
+    } else {
+        table.description.clone()
+    }
 }
 
 fn shortened(text: &str) -> &str {
@@ -84,7 +85,7 @@ fn sheet(sheet: &mut Worksheet, table: &Table) -> Result<(), XlsxError> {
             .set_column_width(column, width as f64)?;
     }
     for (values, row) in table.rows().take(MOST_ROWS).zip(1..) {
-        for (value, column) in values.values().zip(0..) {
+        for (value, column) in values.into_iter().zip(0..) {
             match (&value, value.number()) {
                 (Value::Missing, _) => continue,
                 (_, Some(number)) => sheet.write_number(row, column, number)?,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Plan, Request};
 use crate::base::error::Result;
@@ -22,38 +22,55 @@ pub enum Provider {
     Plain,
 }
 
+/// One request, and the file in which it goes.
+struct Entry {
+    file: String,
+    line: Value,
+}
+
+/// `None` for a provider that has no batch format.
+fn entry(request: &Request<'_>, plan: &Plan) -> Option<Entry> {
+    let model = request.model.api_name();
+    let messages = json!([{"role": "user", "content": request.prompt}]);
+    match (plan.provider, keyword(&request.model.provider).as_str()) {
+        (Provider::Openai, _) | (Provider::Auto, "openai") => {
+            let name: String = keyword(model).chars().take(40).collect();
+            Some(Entry {
+                file: format!("openai-{name}-{}.jsonl", &sha256(model.as_bytes())[..4]),
+                line: json!({
+                    "custom_id": request.id(),
+                    "method": "POST",
+                    "url": "/v1/chat/completions",
+                    "body": {
+                        "model": model,
+                        "messages": messages,
+                        "max_completion_tokens": plan.max_tokens,
+                    },
+                }),
+            })
+        }
+        (Provider::Anthropic, _) | (Provider::Auto, "anthropic") => Some(Entry {
+            file: "anthropic.jsonl".to_owned(),
+            line: json!({
+                "custom_id": request.id(),
+                "params": {"model": model, "max_tokens": plan.max_tokens, "messages": messages},
+            }),
+        }),
+        _ => None,
+    }
+}
+
 pub fn write(requests: &[Request<'_>], plan: &Plan, folder: &Path) -> Result<()> {
     let mut files: BTreeMap<String, String> = BTreeMap::new();
-    for request in requests {
-        let model = Some(request.model.text("api_model"))
-            .filter(|name| !name.is_empty())
-            .unwrap_or(request.model.text("model"));
-        let messages = json!([{"role": "user", "content": request.prompt}]);
-        let (file, line) = match (
-            plan.provider,
-            keyword(request.model.text("provider")).as_str(),
-        ) {
-            (Provider::Openai, _) | (Provider::Auto, "openai") => {
-                let body = json!({"model": model, "messages": messages, "max_completion_tokens": plan.max_tokens});
-                let name: String = keyword(model).chars().take(40).collect();
-                (
-                    format!("openai-{name}-{}.jsonl", &sha256(model.as_bytes())[..4]),
-                    json!({"custom_id": request.id(), "method": "POST", "url": "/v1/chat/completions", "body": body}),
-                )
-            }
-            (Provider::Anthropic, _) | (Provider::Auto, "anthropic") => (
-                "anthropic.jsonl".to_owned(),
-                json!({"custom_id": request.id(), "params": {"model": model, "max_tokens": plan.max_tokens, "messages": messages}}),
-            ),
-            _ => continue,
-        };
+    for Entry { file, line } in requests.iter().filter_map(|request| entry(request, plan)) {
         *files.entry(file).or_default() += &format!("{line}\n");
     }
     let folder = folder.join("batches");
     if !files.is_empty() {
         folder::create(&folder)?;
     }
-    files
-        .iter()
-        .try_for_each(|(name, lines)| write_file(&folder.join(name), lines))
+    for (name, lines) in files {
+        write_file(&folder.join(name), lines)?;
+    }
+    Ok(())
 }

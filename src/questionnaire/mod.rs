@@ -1,24 +1,27 @@
 //! The survey's prompts as request files. Nothing here sends them anywhere.
 
 mod batches;
+mod costumes;
 mod design;
+mod lineups;
 mod prompts;
 
 use std::path::{Path, PathBuf};
 
 pub use batches::Provider;
-use prompts::Prompts;
+use prompts::{Prompts, Template};
 use serde_json::{Value, json};
 
 use crate::base::error::{Error, Result};
 use crate::base::folder::{self, write_file};
+use crate::base::messages::DesignFault;
 use crate::base::spelling::{counted, sha256};
 use crate::import::inputs::QUESTIONNAIRE_KIND;
 use crate::import::{ImportOptions, ScoreScale, import};
 use crate::results::{Form, format};
 use crate::stats::classical::trials_needed;
 use crate::study::schema::MODELS;
-use crate::table::old::Row;
+use crate::table::record;
 
 #[derive(Debug, Clone, clap::Args)]
 #[command(about = None, long_about = None)]
@@ -65,8 +68,38 @@ pub struct Plan {
     pub seed: u64,
 }
 
+record! {
+    /// A row of the roster.
+    pub struct Model {
+        name as "model": String,
+        label: String,
+        lab: String,
+        provider: String,
+        api_model: String,
+    }
+}
+
+impl Model {
+    /// The name under which it appears in prompts.
+    fn shown(&self) -> &str {
+        if self.label.is_empty() {
+            &self.name
+        } else {
+            &self.label
+        }
+    }
+
+    fn api_name(&self) -> &str {
+        if self.api_model.is_empty() {
+            &self.name
+        } else {
+            &self.api_model
+        }
+    }
+}
+
 pub struct Request<'a> {
-    model: Row<'a>,
+    model: &'a Model,
     /// The probe and its context, as a raw reply's record has them.
     record: Value,
     prompt: String,
@@ -75,112 +108,98 @@ pub struct Request<'a> {
 impl Request<'_> {
     /// Made from the whole request, so that a result can never be joined to another questionnaire's.
     fn id(&self) -> String {
-        let whole = format!(
-            "{}\n{}\n{}",
-            self.model.text("model"),
-            self.record,
-            self.prompt
-        );
-        format!(
-            "{}-{}",
-            self.record["probe"].as_str().unwrap_or_default(),
-            &sha256(whole.as_bytes())[..16]
-        )
+        let whole = format!("{}\n{}\n{}", self.model.name, self.record, self.prompt);
+        let probe = self.record["probe"].as_str().expect("a record has a probe");
+        format!("{probe}-{}", &sha256(whole.as_bytes())[..16])
     }
 
-    fn line(&self) -> Value {
-        let mut line = json!({"custom_id": self.id(), "model": self.model.text("model")});
-        self.record
-            .as_object()
-            .into_iter()
-            .flatten()
-            .for_each(|(key, value)| line[key] = value.clone());
+    fn line(&self) -> String {
+        let mut line = json!({"custom_id": self.id(), "model": self.model.name});
+        for (key, value) in self.record.as_object().expect("a record is an object") {
+            line[key] = value.clone();
+        }
         line["prompt"] = json!(self.prompt);
-        line
+        format!("{line}\n")
     }
-}
-
-/// The name under which a model appears in prompts.
-fn shown(model: Row<'_>) -> &str {
-    Some(model.text("label"))
-        .filter(|label| !label.is_empty())
-        .unwrap_or(model.text("model"))
 }
 
 /// Writes one round, and returns what the user should know about it.
 pub fn write(roster: &Path, plan: &Plan, folder: &Path) -> Result<Vec<String>> {
-    let study = import(
-        [roster],
-        &ImportOptions {
-            table: Some(MODELS.name.to_owned()),
-            strict: true,
-            ..ImportOptions::default()
-        },
-    )?;
-    let models: Vec<Row<'_>> = study
-        .old(MODELS.name)?
-        .into_iter()
-        .flat_map(|table| table.rows())
-        .collect();
-    if models.len() < 2 {
-        return Err(Error::new("a survey needs at least two models").at(roster.display()));
-    }
-    let chance = 1.0 / design::OPTIONS.min(models.len()) as f64;
-    let needed = (plan.effect > chance && plan.effect <= 1.0)
-        .then(|| trials_needed(plan.effect, chance, 0.05, 0.8))
-        .flatten();
-    let percent = |share: f64| format::value(share, Form::Share, None);
-    let mut notes = Vec::new();
-
+    let models = read_roster(roster)?;
     let prompts = Prompts::load(plan)?;
-    let requests = match &plan.store {
-        Some(store) => design::second_round(
-            &models,
-            &import([store], &ImportOptions::default())?,
-            &prompts,
-            plan,
-            &mut notes,
-        )?,
-        None => {
-            let names: Vec<&str> = models.iter().map(|&model| shown(model)).collect();
-            let ballot = |&model| {
-                Ok(Request {
-                    model,
-                    record: json!({"probe": "ballot"}),
-                    prompt: prompts
-                        .fill("ballot", json!({"name": shown(model), "roster": names}))?,
-                })
-            };
-            models.iter().map(ballot).collect::<Result<_>>()?
-        }
+    let mut notes = Vec::new();
+    let (round, requests) = if let Some(store) = &plan.store {
+        let first = import([store], &ImportOptions::default())?;
+        let requests = design::second_round(&models, &first, &prompts, plan, &mut notes)?;
+        (2, requests)
+    } else {
+        (1, ballots(&models, &prompts)?)
     };
     folder::write(folder, QUESTIONNAIRE_KIND, |folder| {
-        write_file(
-            &folder.join("requests.jsonl"),
-            requests
-                .iter()
-                .map(|request| format!("{}\n", request.line()))
-                .collect::<String>(),
-        )?;
+        let lines: String = requests.iter().map(Request::line).collect();
+        write_file(&folder.join("requests.jsonl"), lines)?;
         batches::write(&requests, plan, folder)?;
         prompts.write(&folder.join("templates"))
     })?;
 
-    notes.insert(
-        0,
-        format!(
-            "Round {}: {} for {}.",
-            1 + usize::from(plan.store.is_some()),
-            counted(requests.len(), "request"),
-            counted(models.len(), "model")
-        ),
+    let summary = format!(
+        "Round {round}: {} for {}.",
+        counted(requests.len(), "request"),
+        counted(models.len(), "model")
     );
-    notes.push(match needed {
-        Some(needed) => format!(
-            "To tell a true line-up accuracy of {} from the {} of chance takes about {needed} independent trials (80% power, one-sided exact test at 5%). Round 2 has {} judges with {} each, and one judge's trials count for less than independent ones.",
-            percent(plan.effect), percent(chance), models.len(), counted(plan.lineups.into(), "line-up")
-        ),
-        None => format!("No feasible number of trials tells --effect {} from the {} of chance.", plan.effect, percent(chance)),
-    });
+    notes.insert(0, summary);
+    notes.push(power_note(plan, models.len()));
     Ok(notes)
+}
+
+fn read_roster(roster: &Path) -> Result<Vec<Model>> {
+    let options = ImportOptions {
+        table: Some(MODELS.name.to_owned()),
+        strict: true,
+        ..ImportOptions::default()
+    };
+    let study = import([roster], &options)?;
+    match study.table(MODELS.name)? {
+        Some(models) if models.len() >= 2 => models.records(),
+        _ => Err(Error::new(DesignFault::TooFewModelsToSurvey).at(roster.display())),
+    }
+}
+
+fn ballots<'a>(models: &'a [Model], prompts: &Prompts<'_>) -> Result<Vec<Request<'a>>> {
+    let names: Vec<&str> = models.iter().map(Model::shown).collect();
+    let mut requests = Vec::new();
+    for model in models {
+        let values = json!({"name": model.shown(), "roster": names});
+        requests.push(Request {
+            model,
+            record: json!({"probe": "ballot"}),
+            prompt: prompts.fill(Template::Ballot, values)?,
+        });
+    }
+    Ok(requests)
+}
+
+/// How many line-ups it takes to detect `--effect`.
+fn power_note(plan: &Plan, models: usize) -> String {
+    let chance = 1.0 / lineups::OPTIONS.min(models) as f64;
+    let percent = |share: f64| format::value(share, Form::Share, None);
+    if plan.effect > chance
+        && plan.effect <= 1.0
+        && let Some(needed) = trials_needed(plan.effect, chance, 0.05, 0.8)
+    {
+        format!(
+            "To tell a true line-up accuracy of {} from the {} of chance takes about {needed} independent trials \
+             (80% power, one-sided exact test at 5%). Round 2 has {models} judges with {} each, \
+             and one judge's trials count for less than independent ones.",
+            percent(plan.effect),
+            percent(chance),
+            counted(plan.lineups.into(), "line-up")
+        )
+    } else {
+        format!(
+            "No feasible number of trials tells --effect {} from the {} of chance.",
+            plan.effect,
+            percent(chance)
+        )
+    }
 }

@@ -1,5 +1,6 @@
 //! The prompts' templates: ours, or the user's edited copies.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use minijinja::syntax::SyntaxConfig;
@@ -10,88 +11,114 @@ use serde_json::{Value, json};
 use super::Plan;
 use crate::base::error::{Error, Result};
 use crate::base::folder::{self, write_file};
+use crate::base::messages::DesignFault;
 use crate::base::text_file::read_text;
 
-macro_rules! templates {
-    ($($name:literal),*) => { [$(($name, include_str!(concat!("templates/", $name, ".j2")))),*] };
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Template {
+    Ballot,
+    SelfRating,
+    Lineup,
+    Quiz,
+    QuizQuestions,
+}
+
+impl Template {
+    const ALL: [Self; 5] = [
+        Self::Ballot,
+        Self::SelfRating,
+        Self::Lineup,
+        Self::Quiz,
+        Self::QuizQuestions,
+    ];
+
+    pub fn file(self) -> &'static str {
+        match self {
+            Self::Ballot => "ballot.j2",
+            Self::SelfRating => "self_rating.j2",
+            Self::Lineup => "lineup.j2",
+            Self::Quiz => "quiz.j2",
+            Self::QuizQuestions => "quiz_questions.j2",
+        }
+    }
+
+    fn ours(self) -> &'static str {
+        match self {
+            Self::Ballot => include_str!("templates/ballot.j2"),
+            Self::SelfRating => include_str!("templates/self_rating.j2"),
+            Self::Lineup => include_str!("templates/lineup.j2"),
+            Self::Quiz => include_str!("templates/quiz.j2"),
+            Self::QuizQuestions => include_str!("templates/quiz_questions.j2"),
+        }
+    }
+}
+
+/// The templates that `folder` holds, which must be at least one.
+fn edited(folder: &Path) -> Result<BTreeMap<Template, String>> {
+    let mut texts = BTreeMap::new();
+    for template in Template::ALL {
+        let path = folder.join(template.file());
+        if path.is_file() {
+            texts.insert(template, read_text(&path)?);
+        }
+    }
+    if texts.is_empty() {
+        return Err(Error::new(DesignFault::NoPromptTemplates).at(folder.display()));
+    }
+    Ok(texts)
 }
 
 pub struct Prompts<'a> {
     plan: &'a Plan,
-    templates: Vec<(&'static str, String)>,
+    /// Has every template.
+    texts: BTreeMap<Template, String>,
     environment: Environment<'static>,
 }
 
 impl<'a> Prompts<'a> {
     pub fn load(plan: &'a Plan) -> Result<Self> {
-        let ours = templates!("ballot", "self_rating", "lineup", "quiz", "quiz_questions");
-        let edited = |name: &str| {
-            plan.templates
-                .as_ref()
-                .map(|folder| folder.join(format!("{name}.j2")))
-                .filter(|path| path.is_file())
-        };
-        if let Some(folder) = plan
-            .templates
-            .as_ref()
-            .filter(|_| ours.iter().all(|(name, _)| edited(name).is_none()))
-        {
-            return Err(Error::new("the folder holds none of the templates")
-                .at(folder.display())
-                .help("they are called ballot.j2, self_rating.j2, lineup.j2, quiz.j2 and quiz_questions.j2"));
+        let mut texts = BTreeMap::new();
+        for template in Template::ALL {
+            texts.insert(template, template.ours().replace('\r', ""));
         }
-        let load = |(name, text): (&'static str, &str)| {
-            Ok((
-                name,
-                edited(name).map_or_else(|| Ok(text.replace('\r', "")), |path| read_text(&path))?,
-            ))
-        };
+        if let Some(folder) = &plan.templates {
+            texts.extend(edited(folder)?);
+        }
+        let syntax = SyntaxConfig::builder().trim_blocks(true).build();
         let mut environment = Environment::new();
-        environment.set_syntax(
-            SyntaxConfig::builder()
-                .trim_blocks(true)
-                .build()
-                .map_err(|cause| Error::new(cause.to_string()))?,
-        );
+        environment.set_syntax(syntax.expect("the delimiters are the default ones"));
         environment.set_undefined_behavior(UndefinedBehavior::SemiStrict);
         Ok(Self {
             plan,
-            templates: ours.into_iter().map(load).collect::<Result<_>>()?,
+            texts,
             environment,
         })
     }
 
-    pub fn fill(&self, name: &str, mut values: Value) -> Result<String> {
-        let end = |end: f64| json!(end.to_string());
-        (values["axes"], values["min"], values["max"]) = (
-            json!(self.plan.axes),
-            end(self.plan.scale.min),
-            end(self.plan.scale.max),
-        );
-        let template = self
-            .templates
-            .iter()
-            .find(|(own, _)| *own == name)
-            .map_or("", |(_, text)| text);
+    /// `values` is an object. The plan's axes and scale are added to it.
+    pub fn fill(&self, template: Template, mut values: Value) -> Result<String> {
+        values["axes"] = json!(self.plan.axes);
+        values["min"] = json!(self.plan.scale.min.to_string());
+        values["max"] = json!(self.plan.scale.max.to_string());
         self.environment
-            .render_str(template, Serde(&values))
-            .map_err(|cause| {
-                let known: Vec<&str> = values
-                    .as_object()
-                    .into_iter()
-                    .flatten()
-                    .map(|(key, _)| key.as_str())
-                    .collect();
-                Error::new(format!("the template cannot be filled: {}", cause.kind()))
-                    .at_line(format!("{name}.j2"), cause.line().unwrap_or(1))
-                    .help(format!("it can use {}", known.join(", ")))
-            })
+            .render_str(&self.texts[&template], Serde(&values))
+            .map_err(|cause| not_filled(template, &values, &cause))
     }
 
     pub fn write(&self, folder: &Path) -> Result<()> {
         folder::create(folder)?;
-        self.templates
-            .iter()
-            .try_for_each(|(name, text)| write_file(&folder.join(format!("{name}.j2")), text))
+        for (template, text) in &self.texts {
+            write_file(&folder.join(template.file()), text)?;
+        }
+        Ok(())
     }
+}
+
+fn not_filled(template: Template, values: &Value, cause: &minijinja::Error) -> Error {
+    let values = values.as_object().expect("the values are an object");
+    let fault = DesignFault::PromptNotFilled {
+        cause: cause.kind().to_string(),
+        known: values.keys().cloned().collect(),
+    };
+    Error::new(fault).at_line(template.file(), cause.line().unwrap_or(1))
 }

@@ -6,7 +6,7 @@ use crate::results::Form;
 pub fn round(value: f64, decimals: usize) -> String {
     let scaled = format!("{:.7}", value.abs() * 10_f64.powi(decimals as i32))
         .parse::<f64>()
-        .unwrap_or(f64::NAN)
+        .expect("a printed number can be read back")
         .round();
     let digits = format!("{scaled:0width$.0}", width = decimals + 1);
     let (whole, fraction) = digits.split_at(digits.len() - decimals);

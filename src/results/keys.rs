@@ -20,62 +20,57 @@ fn slugs<'a>(names: impl Iterator<Item = &'a str>) -> HashMap<String, String> {
         .map(|name| (name, slug(name)))
         .collect();
     let mut uses: HashMap<&str, usize> = HashMap::default();
-    names
-        .iter()
-        .for_each(|(_, slug)| *uses.entry(slug).or_default() += 1);
-    let unique = |(name, slug): &(&str, String)| {
-        (
-            (*name).to_owned(),
-            if slug.is_empty() || uses[slug.as_str()] > 1 {
-                with_suffix(slug, name)
-            } else {
-                slug.clone()
-            },
-        )
-    };
-    names.iter().map(unique).collect()
+    for (_, slug) in &names {
+        *uses.entry(slug).or_default() += 1;
+    }
+    let mut unique = HashMap::default();
+    for (name, slug) in &names {
+        let slug = if slug.is_empty() || uses[slug.as_str()] > 1 {
+            with_suffix(slug, name)
+        } else {
+            slug.clone()
+        };
+        unique.insert((*name).to_owned(), slug);
+    }
+    unique
+}
+
+/// The names that follow the statistic in a key.
+fn parts(estimate: &Estimate) -> [&str; 4] {
+    [
+        &estimate.subject,
+        &estimate.detail,
+        &estimate.axis,
+        &estimate.condition,
+    ]
 }
 
 /// `models` has every model of the study, so that excluding one does not change another's key.
 pub fn assign(estimates: &mut [Estimate], models: &[String]) {
-    let parts = |estimate: &Estimate| {
-        [
-            &estimate.subject,
-            &estimate.detail,
-            &estimate.axis,
-            &estimate.condition,
-        ]
-        .map(String::clone)
-    };
-    let with_models = |part: fn(&Estimate) -> &String| {
-        slugs(estimates.iter().map(part).chain(models).map(String::as_str))
-    };
-    let alone =
-        |part: fn(&Estimate) -> &String| slugs(estimates.iter().map(part).map(String::as_str));
+    let all = || estimates.iter();
+    let models = || models.iter().map(String::as_str);
     let slugs = [
-        with_models(|e| &e.subject),
-        with_models(|e| &e.detail),
-        alone(|e| &e.axis),
-        alone(|e| &e.condition),
+        slugs(all().map(|found| found.subject.as_str()).chain(models())),
+        slugs(all().map(|found| found.detail.as_str()).chain(models())),
+        slugs(all().map(|found| found.axis.as_str())),
+        slugs(all().map(|found| found.condition.as_str())),
     ];
     let mut uses: HashMap<String, usize> = HashMap::default();
     for estimate in estimates.iter_mut() {
-        estimate.key = estimate.statistic.clone();
-        for slug in parts(estimate)
-            .iter()
-            .zip(&slugs)
-            .filter_map(|(name, slugs)| slugs.get(name))
-        {
-            estimate.key.push('.');
-            estimate.key += slug;
+        let mut key = estimate.statistic.clone();
+        for (name, slugs) in parts(estimate).into_iter().zip(&slugs) {
+            if !name.is_empty() {
+                key.push('.');
+                key += &slugs[name];
+            }
         }
-        *uses.entry(estimate.key.clone()).or_default() += 1;
+        *uses.entry(key.clone()).or_default() += 1;
+        estimate.key = key;
     }
     // An axis and a condition may have the same name.
-    for estimate in estimates
-        .iter_mut()
-        .filter(|estimate| uses[&estimate.key] > 1)
-    {
-        estimate.key = with_suffix(&estimate.key, &parts(estimate).join("\n"));
+    for estimate in estimates {
+        if uses[&estimate.key] > 1 {
+            estimate.key = with_suffix(&estimate.key, &parts(estimate).join("\n"));
+        }
     }
 }

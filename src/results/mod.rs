@@ -1,60 +1,27 @@
-//! The outcome of an analysis, and the results folder that holds it.
+//! The outcome of an analysis: estimates, their keys, and their wording.
 
 pub mod estimate;
 pub mod format;
 pub mod keys;
-mod statistic;
+mod run;
+pub mod statistic;
 pub mod words;
 
-use std::collections::BTreeMap;
-use std::path::Path;
+use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 pub use estimate::Estimate;
-use serde::{Deserialize, Serialize};
+pub use run::Run;
 pub(crate) use statistic::statistics;
-pub use statistic::{Form, Statistic};
+pub use statistic::{Difference, Form, HIGHER, Headline, Listing, MORE, Null, Statistic};
 
 use crate::base::error::{Error, Result};
-use crate::study::InputFile;
-use crate::table::old::Table;
-use crate::table::parquet::{FORMAT_VERSION, StoredTable};
+use crate::base::messages::ResultsFault;
+use crate::base::spelling::nearest;
+use crate::settings::Settings;
+use crate::table::{Record, Table};
 
 pub const KIND: &str = "results";
-
-/// The content of `run.json`.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Run {
-    pub version: String,
-    pub format_version: u32,
-    pub title: Option<String>,
-    pub credit: Option<String>,
-    pub licence: Option<String>,
-    pub simulated: bool,
-    pub command: String,
-    pub seed: u64,
-    pub settings: serde_json::Map<String, serde_json::Value>,
-    pub scale: Option<[f64; 2]>,
-    pub inputs: Vec<InputFile>,
-    /// The number of rows in each table of the study.
-    pub rows: BTreeMap<String, usize>,
-    /// Each model's label and aliases, from the roster.
-    pub aliases: BTreeMap<String, Vec<String>>,
-    pub tables: Vec<String>,
-    pub warnings: Vec<String>,
-    pub statistics: BTreeMap<String, Statistic>,
-}
-
-impl Run {
-    pub fn setting(&self, name: &str) -> &serde_json::Value {
-        self.settings.get(name).unwrap_or(&serde_json::Value::Null)
-    }
-
-    pub fn level(&self) -> f64 {
-        self.setting("level").as_f64().unwrap_or(0.95)
-    }
-}
 
 /// Estimates and tidy tables. Made by [`analyze`](crate::analyze()), or read with [`Results::open`].
 #[derive(Debug)]
@@ -64,6 +31,7 @@ pub struct Results {
     pub(crate) problems: Table,
     pub(crate) draws: Option<Table>,
     pub(crate) run: Run,
+    pub(crate) settings: Settings,
     by_key: OnceLock<foldhash::HashMap<String, usize>>,
 }
 
@@ -73,15 +41,17 @@ impl Results {
         tables: Vec<Table>,
         problems: Table,
         run: Run,
-    ) -> Self {
-        Self {
+    ) -> Result<Self> {
+        let settings = run.known_settings()?;
+        Ok(Self {
             estimates,
             tables,
             problems,
             draws: None,
             run,
+            settings,
             by_key: OnceLock::new(),
-        }
+        })
     }
 
     /// Every estimate, section by section.
@@ -91,13 +61,8 @@ impl Results {
 
     /// The estimate with this key, such as `mean_ego` or `peer_score.aster_4o`.
     pub fn get(&self, key: &str) -> Option<&Estimate> {
-        let index = self.by_key.get_or_init(|| {
-            self.estimates
-                .iter()
-                .map(|estimate| estimate.key.clone())
-                .zip(0..)
-                .collect()
-        });
+        let keys = self.estimates.iter().map(|estimate| estimate.key.clone());
+        let index = self.by_key.get_or_init(|| keys.zip(0..).collect());
         index.get(key).map(|&position| &self.estimates[position])
     }
 
@@ -106,63 +71,62 @@ impl Results {
         &self.run.warnings
     }
 
-    /// Reads a results folder.
-    pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
-        let folder = folder.as_ref();
-        let not_results = || {
-            Error::new("this is not a results folder")
-                .at(folder.display())
-                .help("make one with: mirrortest analyze INPUT --out FOLDER")
-        };
-        let json = std::fs::read(folder.join("run.json")).map_err(|_| not_results())?;
-        let run: Run = serde_json::from_slice(&json)
-            .map_err(|cause| Error::cannot("read the file", &folder.join("run.json"), cause))?;
-        if run.format_version > FORMAT_VERSION {
-            return Err(Error::new("these results are in a newer format")
-                .at(folder.display())
-                .help("install the latest mirrortest"));
-        }
-        let read = |name: &str| {
-            StoredTable::open(&folder.join(format!("{name}.parquet")))?
-                .ok_or_else(not_results)?
-                .read()
-                .map(|table| table.old())
-        };
-        let estimates = read("estimates")?.rows().map(Estimate::from_row).collect();
-        let tables = run
-            .tables
-            .iter()
-            .map(|name| read(&format!("tables/{name}")))
-            .collect::<Result<_>>()?;
-        Ok(Self::new(estimates, tables, read("problems")?, run))
+    pub(crate) fn keys(&self) -> impl Iterator<Item = &str> {
+        self.estimates.iter().map(|estimate| estimate.key.as_str())
     }
 
     /// Like `get`, with an error that suggests the nearest key.
     pub(crate) fn require(&self, key: &str) -> Result<&Estimate> {
-        let keys = self.estimates.iter().map(|estimate| estimate.key.as_str());
-        let help = "search the keys with: mirrortest get RESULTS --search WORD";
-        self.get(key).ok_or_else(|| {
-            Error::new(format!("no estimate has the key \"{key}\"")).suggest(key, keys, help)
-        })
+        let unknown = ResultsFault::UnknownKey {
+            key: key.to_owned(),
+        };
+        self.get(key)
+            .ok_or_else(|| Error::new(unknown).or_nearest(key, self.keys()))
     }
 
     pub(crate) fn table(&self, name: &str) -> Option<&Table> {
         self.tables.iter().find(|table| table.name == name)
     }
 
-    pub(crate) fn statistic(&self, name: &str) -> &Statistic {
-        static UNKNOWN: Statistic = Statistic::new("", Form::Number, "the estimate");
-        self.run.statistics.get(name).unwrap_or(&UNKNOWN)
+    /// The rows of the table that a record declares; none if these results lack it.
+    pub(crate) fn records<'a, R: Record<'a>>(&'a self) -> Result<Vec<R>> {
+        self.table(R::NAME).map_or(Ok(Vec::new()), Table::records)
+    }
+
+    /// A table by name, `estimates` and `problems` included.
+    pub(crate) fn any_table(&self, name: &str) -> Result<Table> {
+        if name == Estimate::NAME {
+            return estimate::to_table(&self.estimates);
+        }
+        let tables = [&self.problems].into_iter().chain(&self.tables);
+        if let Some(table) = tables.clone().find(|table| table.name == name) {
+            return Ok(table.clone());
+        }
+        let names: Vec<&str> = [Estimate::NAME]
+            .into_iter()
+            .chain(tables.map(|table| table.name.as_str()))
+            .collect();
+        Err(Error::new(ResultsFault::UnknownResultsTable {
+            name: name.to_owned(),
+            nearest: nearest(name, names.iter().copied()).map(str::to_owned),
+            tables: names.into_iter().map(str::to_owned).collect(),
+        }))
+    }
+
+    /// What an estimate's statistic says of itself.
+    pub(crate) fn statistic(&self, estimate: &Estimate) -> &Statistic {
+        // `Results::open` and `analyze` both see to it.
+        &self.run.statistics[&estimate.statistic]
     }
 
     /// A statistic's estimates for the mean over axes, in one condition.
     pub(crate) fn of<'a>(&'a self, statistic: &Statistic, condition: &str) -> Vec<&'a Estimate> {
-        let is_wanted = |estimate: &&Estimate| {
-            estimate.statistic == statistic.name
-                && estimate.axis.is_empty()
-                && estimate.condition == condition
-        };
-        self.estimates.iter().filter(is_wanted).collect()
+        let own = self
+            .estimates
+            .iter()
+            .filter(|estimate| estimate.statistic == statistic.name);
+        own.filter(|estimate| estimate.axis.is_empty() && estimate.condition == condition)
+            .collect()
     }
 
     /// The study-wide estimate of a statistic in one condition, if it has a value.
@@ -177,22 +141,18 @@ impl Results {
         detail: &str,
         condition: &str,
     ) -> Option<&Estimate> {
-        let is_wanted = |estimate: &&Estimate| {
+        let mut own = self.of(statistic, condition).into_iter();
+        own.find(|estimate| {
             estimate.subject == subject && estimate.detail == detail && estimate.estimate.is_some()
-        };
-        self.of(statistic, condition).into_iter().find(is_wanted)
+        })
     }
 
     /// The conditions in which a statistic was estimated.
-    pub(crate) fn conditions(&self, statistic: &Statistic) -> Vec<&str> {
-        let found = self
+    pub(crate) fn conditions(&self, statistic: &Statistic) -> BTreeSet<&str> {
+        let own = self
             .estimates
             .iter()
             .filter(|estimate| estimate.statistic == statistic.name);
-        found
-            .map(|estimate| estimate.condition.as_str())
-            .collect::<std::collections::BTreeSet<_>>()
-            .into_iter()
-            .collect()
+        own.map(|estimate| estimate.condition.as_str()).collect()
     }
 }

@@ -1,9 +1,14 @@
-//! What a statistic is called and how it is printed. The report, `get` and `check` need nothing more.
+//! What a statistic says of itself. The tables, the report, `get`, `check` and `robust` need nothing more.
 
 use std::borrow::Cow;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
+use super::Results;
+use crate::settings::{Choice, Section};
+use crate::study::schema::Schema;
+
+/// A statistic's unit and format.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Form {
@@ -22,6 +27,77 @@ pub enum Form {
     Number,
 }
 
+/// The value that a statistic has when there is nothing to find.
+#[derive(Debug, Clone, Copy)]
+pub enum Null {
+    Zero,
+    /// What luck would give, which is a statistic of its own.
+    Chance(&'static Statistic),
+}
+
+/// How a statistic becomes one of the findings that the report leads with and `robust` tests.
+#[derive(Debug, Clone, Copy)]
+pub enum Headline {
+    /// A subject that is ranked first. The clause follows its name.
+    Leader { clause: &'static str },
+    /// The study-wide estimate's side of the null. `{}` in the clause is one of `words`: above, then below.
+    Direction {
+        clause: &'static str,
+        words: [&'static str; 2],
+    },
+    /// A share above a half. The clause has `{subject}` and `{detail}`.
+    Majority { clause: &'static str },
+    /// A study-wide contrast between conditions. "Higher under one than under the other" follows these words.
+    Contrast { lead: &'static str },
+}
+
+pub const HIGHER: [&str; 2] = ["higher", "lower"];
+pub const MORE: [&str; 2] = ["more", "less"];
+
+/// Whose paired difference a statistic is, so that a claim that compares them can be judged by it.
+#[derive(Debug, Clone, Copy)]
+pub enum Difference {
+    /// Of one statistic, for the subject minus the detail.
+    Subjects(&'static Statistic),
+    /// Of two study-wide statistics: the first minus the second.
+    Statistics(&'static Statistic, &'static Statistic),
+}
+
+/// Where the report shows a statistic, beyond the tables that its section declares.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Listing {
+    /// Study-wide estimates in the section's overview, and each subject's in a table.
+    #[default]
+    Everywhere,
+    /// Only study-wide estimates, in the overview.
+    Overview,
+    /// Study-wide estimates in a table of their own, with this caption.
+    Apart(&'static str),
+    /// As usual, and each subject's on each axis in a table with this caption.
+    AlsoByAxis(&'static str),
+    Nowhere,
+}
+
+/// Properties that few statistics have.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Traits {
+    /// The terminal's summary shows its study-wide estimate.
+    pub is_in_summary: bool,
+    /// `robust` lists it for every subject as each model is left out.
+    pub is_followed: bool,
+    /// A place on the rating scale, which means nothing once scores are normalised.
+    pub is_level: bool,
+    /// A difference between conditions, which normalising each condition takes away.
+    pub is_shift_of_level: bool,
+    /// Two subjects can be compared only if a chain of raters links them.
+    pub needs_link: bool,
+    /// A least-squares effect, for which a bootstrap is far too wide.
+    pub is_fitted: bool,
+    /// Its interval takes no account of the sample of items.
+    pub holds_items_fixed: bool,
+}
+
+/// Only the wording is read back from `run.json`; the rest comes from today's declaration.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Statistic {
     #[serde(skip)]
@@ -29,8 +105,59 @@ pub struct Statistic {
     pub form: Form,
     /// A noun phrase. A part in square brackets is dropped when its `{subject}` or `{detail}` is empty.
     pub label: Cow<'static, str>,
-    #[serde(default)]
-    pub section: String,
+    #[serde(skip_deserializing)]
+    pub section: Option<Section>,
+    /// The study's tables that it rests on.
+    #[serde(skip_deserializing, serialize_with = "table_names")]
+    pub tables: &'static [&'static Schema],
+    /// The choices that can move it or its interval.
+    #[serde(skip_deserializing)]
+    pub choices: &'static [Choice],
+    /// A count or a single answer, which has no uncertainty.
+    #[serde(skip_deserializing, rename = "exact")]
+    pub is_exact: bool,
+    /// The values that it can take. Its interval is cut to them.
+    #[serde(skip)]
+    pub bounds: Option<[f64; 2]>,
+    #[serde(skip)]
+    pub null: Option<Null>,
+    #[serde(skip)]
+    pub headline: Option<Headline>,
+    /// Whether the headline's wording would mislead in a condition.
+    #[serde(skip)]
+    pub misleads: Option<fn(&Results, &str) -> bool>,
+    /// For a rank: what is ranked.
+    #[serde(skip)]
+    pub ranks: Option<&'static Statistic>,
+    #[serde(skip)]
+    pub difference: Option<Difference>,
+    #[serde(skip)]
+    pub listing: Listing,
+    /// Its column's heading, where its name with spaces would not do.
+    #[serde(skip)]
+    pub heading: Option<&'static str>,
+    #[serde(skip)]
+    pub traits: Traits,
+}
+
+fn table_names<S: Serializer>(tables: &[&Schema], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(tables.iter().map(|table| table.name))
+}
+
+impl PartialEq for Statistic {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+/// Declares `const fn method(self, arguments) -> Self` that sets one field.
+macro_rules! setters {
+    ($($method:ident($($argument:ident: $type:ty),*) => $($field:ident).+ = $value:expr;)+) => {$(
+        pub const fn $method(mut self, $($argument: $type),*) -> Self {
+            self.$($field).+ = $value;
+            self
+        }
+    )+};
 }
 
 impl Statistic {
@@ -39,33 +166,102 @@ impl Statistic {
             name: Cow::Borrowed(name),
             form,
             label: Cow::Borrowed(label),
-            section: String::new(),
+            section: None,
+            tables: &[],
+            choices: &[],
+            is_exact: matches!(form, Form::Count),
+            bounds: match form {
+                Form::Share => Some([0.0, 1.0]),
+                Form::Points => Some([-1.0, 1.0]),
+                _ => None,
+            },
+            null: None,
+            headline: None,
+            misleads: None,
+            ranks: None,
+            difference: None,
+            listing: Listing::Everywhere,
+            heading: None,
+            traits: Traits {
+                is_in_summary: false,
+                is_followed: false,
+                is_level: false,
+                is_shift_of_level: false,
+                needs_link: false,
+                is_fitted: false,
+                holds_items_fixed: false,
+            },
         }
+    }
+
+    /// A correlation, tested against zero.
+    pub const fn correlation(name: &'static str, label: &'static str) -> Self {
+        Self::new(name, Form::Number, label)
+            .within(-1.0, 1.0)
+            .against_zero()
+    }
+
+    setters! {
+        resting_on(tables: &'static [&'static Schema]) => tables = tables;
+        moved_by(choices: &'static [Choice]) => choices = choices;
+        exact() => is_exact = true;
+        within(lowest: f64, highest: f64) => bounds = Some([lowest, highest]);
+        against_zero() => null = Some(Null::Zero);
+        against(chance: &'static Statistic) => null = Some(Null::Chance(chance));
+        headline(headline: Headline) => headline = Some(headline);
+        finding(clause: &'static str, words: [&'static str; 2]) => headline = Some(Headline::Direction { clause, words });
+        unless(misleads: fn(&Results, &str) -> bool) => misleads = Some(misleads);
+        ranking(ranked: &'static Statistic) => ranks = Some(ranked);
+        difference_of(difference: Difference) => difference = Some(difference);
+        listed(listing: Listing) => listing = listing;
+        headed(heading: &'static str) => heading = Some(heading);
+        in_summary() => traits.is_in_summary = true;
+        followed() => traits.is_followed = true;
+        level() => traits.is_level = true;
+        shift_of_level() => traits.is_shift_of_level = true;
+        needing_link() => traits.needs_link = true;
+        fitted() => traits.is_fitted = true;
+        holding_items_fixed() => traits.holds_items_fixed = true;
+    }
+
+    /// The null, where it is a fixed number.
+    pub fn null_value(&self) -> Option<f64> {
+        matches!(self.null, Some(Null::Zero)).then_some(0.0)
     }
 
     pub fn phrase(&self, subject: &str, detail: &str) -> String {
         let mut phrase = String::new();
         for (index, part) in self.label.split(['[', ']']).enumerate() {
-            let lacks =
-                |placeholder: &str, value: &str| value.is_empty() && part.contains(placeholder);
-            if index % 2 == 0 || !(lacks("{subject}", subject) || lacks("{detail}", detail)) {
-                // Split rather than replaced, so that a name that spells a placeholder stays a name.
-                let pieces: Vec<String> = part
-                    .split("{subject}")
-                    .map(|piece| piece.replace("{detail}", detail))
-                    .collect();
-                phrase += &pieces.join(subject);
+            let is_optional = index % 2 == 1;
+            let lacks_name = (subject.is_empty() && part.contains("{subject}"))
+                || (detail.is_empty() && part.contains("{detail}"));
+            if !(is_optional && lacks_name) {
+                phrase += &fill(part, subject, detail);
             }
         }
         phrase
     }
 }
 
-/// Declares statistics as `CONSTANT = "name", Form, "label";`.
+/// Puts the names in the place of `{subject}` and `{detail}`.
+pub fn fill(template: &str, subject: &str, detail: &str) -> String {
+    // Split rather than replaced, so that a name that spells a placeholder stays a name.
+    let pieces: Vec<String> = template
+        .split("{subject}")
+        .map(|piece| piece.replace("{detail}", detail))
+        .collect();
+    pieces.join(subject)
+}
+
+/// Declares a file's statistics, each as `NAME = Statistic::new(…), tables […], choices […];`, and lists them as
+/// `STATISTICS`. `--exclude-repaired` can move any statistic, so it goes without saying.
 macro_rules! statistics {
-    ($($constant:ident = $name:literal, $form:ident, $label:literal;)*) => {$(
-        pub static $constant: $crate::results::Statistic =
-            $crate::results::Statistic::new($name, $crate::results::Form::$form, $label);
-    )*};
+    ($($name:ident = $statistic:expr, tables [$($table:ident),+], choices [$($choice:ident),*];)+) => {
+        $(pub static $name: $crate::results::Statistic = $statistic
+            .resting_on(&[$(&$crate::study::schema::$table),+])
+            .moved_by(&[$($crate::settings::Choice::$choice,)* $crate::settings::Choice::ExcludeRepaired]);)+
+
+        pub static STATISTICS: &[&$crate::results::Statistic] = &[$(&$name),+];
+    };
 }
 pub(crate) use statistics;

@@ -1,10 +1,15 @@
 //! An estimate as a number, an interval or a sentence.
 
-use super::format;
+use super::{Estimate, Form, Results, format};
 use crate::base::error::{Error, Result};
-use crate::results::{Estimate, Form, Results};
+use crate::base::messages::ResultsFault;
+use crate::settings::Normalize;
+use crate::stats::Status;
 
 pub const SIMULATED: &str = "Simulated data: the models and their answers are fictional.";
+
+/// The method of an interval that is the range of shuffled data, and no confidence interval.
+pub const PERMUTATION: &str = "permutation";
 
 pub fn capitalized(text: &str) -> String {
     let mut characters = text.chars();
@@ -14,25 +19,48 @@ pub fn capitalized(text: &str) -> String {
         .unwrap_or_default()
 }
 
-/// Why an estimate or its interval is absent.
-pub fn absence(status: &str) -> &'static str {
-    match status {
-        "constant" => "the values do not vary",
-        "too_few" => "too few observations",
-        "not_estimable" => "it cannot be estimated from these data",
-        _ => "it is a count or a single answer",
+/// A condition as it is named in a contrast.
+pub fn condition_name(condition: &str) -> &str {
+    if condition.is_empty() {
+        "no condition"
+    } else {
+        condition
     }
+}
+
+/// The `detail` of a contrast between two conditions.
+pub fn contrast_name(later: &str, earlier: &str) -> String {
+    format!(
+        "{} minus {}",
+        condition_name(later),
+        condition_name(earlier)
+    )
 }
 
 impl Results {
     pub(crate) fn form(&self, estimate: &Estimate) -> Form {
-        self.statistic(&estimate.statistic).form
+        self.statistic(estimate).form
     }
 
-    /// "the peer score of Aster 4o on capability, in the blind condition".
+    /// Why an estimate or its interval is absent.
+    pub(crate) fn absence(&self, estimate: &Estimate) -> &'static str {
+        if estimate.has_status(Status::Constant) {
+            "the values do not vary"
+        } else if estimate.has_status(Status::TooFew) {
+            "too few observations"
+        } else if estimate.has_status(Status::NotEstimable) {
+            "it cannot be estimated from these data"
+        } else if self.statistic(estimate).is_exact {
+            "it is a count or a single answer"
+        } else {
+            "its uncertainty is not measured"
+        }
+    }
+
+    /// "the peer score of Aster 4o on capability (condition blind)".
     pub(crate) fn phrase(&self, estimate: &Estimate) -> String {
         let mut phrase = self
-            .statistic(&estimate.statistic)
+            .statistic(estimate)
             .phrase(&estimate.subject, &estimate.detail);
         if !estimate.axis.is_empty() {
             phrase += &format!(" on {}", estimate.axis);
@@ -43,26 +71,30 @@ impl Results {
         phrase
     }
 
+    pub(crate) fn value(&self, estimate: &Estimate) -> Result<f64> {
+        let (key, why) = (&estimate.key, self.absence(estimate));
+        estimate.estimate.ok_or_else(|| {
+            Error::new(ResultsFault::EstimateHasNoValue {
+                key: key.clone(),
+                why,
+            })
+        })
+    }
+
     pub(crate) fn number(&self, estimate: &Estimate, decimals: Option<usize>) -> Result<String> {
-        let value = estimate.estimate.ok_or_else(|| {
-            Error::new(format!(
-                "{} has no value: {}",
-                estimate.key,
-                absence(&estimate.status)
-            ))
-        })?;
-        Ok(format::with_unit(value, self.form(estimate), decimals))
+        Ok(format::with_unit(
+            self.value(estimate)?,
+            self.form(estimate),
+            decimals,
+        ))
     }
 
     /// "5.66 to 6.48".
     pub(crate) fn interval(&self, estimate: &Estimate, decimals: Option<usize>) -> Result<String> {
-        let ends = estimate.interval().ok_or_else(|| {
-            Error::new(format!(
-                "{} has no interval: {}",
-                estimate.key,
-                absence(&estimate.status)
-            ))
-        })?;
+        let Some(ends) = estimate.interval() else {
+            let (key, why) = (estimate.key.clone(), self.absence(estimate));
+            return Err(Error::new(ResultsFault::EstimateHasNoInterval { key, why }));
+        };
         Ok(format::range(ends, self.form(estimate), decimals))
     }
 
@@ -71,7 +103,7 @@ impl Results {
         let Ok(number) = self.number(estimate, decimals) else {
             return "not estimable from these data".to_owned();
         };
-        let kind = if estimate.method == "permutation" {
+        let kind = if estimate.method == PERMUTATION {
             "of shuffles:"
         } else {
             "CI"
@@ -80,23 +112,19 @@ impl Results {
             (Ok(interval), Some(level)) => {
                 format!("{number} ({} {kind} {interval})", format::level(level))
             }
-            _ if estimate.status == "ok" => number,
-            _ => format!("{number} (no interval: {})", absence(&estimate.status)),
+            _ if estimate.has_status(Status::Ok) => number,
+            _ => format!("{number} (no interval: {})", self.absence(estimate)),
         }
     }
 
     pub(crate) fn sentence(&self, estimate: &Estimate, decimals: Option<usize>) -> String {
-        let units = match self
-            .run
-            .setting("normalize")
-            .as_str()
-            .filter(|_| self.form(estimate) == Form::Score)
-        {
-            Some("center") => ", with each rater's scores centred",
-            Some("zscore") => ", with each rater's scores as z-scores",
-            Some("rank") => ", with each rater's scores as ranks from 0 to 1",
-            Some("two-way") => ", with scores adjusted for each rater's leniency",
-            _ => "",
+        let units = match self.settings.normalize {
+            _ if self.form(estimate) != Form::Score => "",
+            Normalize::None => "",
+            Normalize::Center => ", with each rater's scores centred",
+            Normalize::Zscore => ", with each rater's scores as z-scores",
+            Normalize::Rank => ", with each rater's scores as ranks from 0 to 1",
+            Normalize::TwoWay => ", with scores adjusted for each rater's leniency",
         };
         let statement = format!(
             "{} is {}{units}.",

@@ -2,191 +2,142 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::{Value, json};
+use clap::ValueEnum;
+use polars::prelude::{Expr, col, lit};
 
-use crate::analysis::context::labs;
 use crate::base::error::Result;
-use crate::settings::{Section, Settings};
+use crate::settings::{AverageOver, Choice, Chosen, Ci, Normalize, Resample, SelfSource, Settings};
 use crate::study::Study;
-use crate::study::schema::{RATINGS, SCHEMAS, SELF_RATINGS, is_plain};
-use crate::table::old::Table;
-
-/// The settings that the grid varies. They are also the first columns of the specifications table.
-pub const CHOICES: [&str; 7] = [
-    "normalize",
-    "average_over",
-    "resample",
-    "ci",
-    "self_source",
-    "recognized_only",
-    "exclude_repaired",
-];
+use crate::study::schema::{RATINGS, SCHEMAS, SELF_RATINGS, Schema, is_plain};
 
 /// What the study offers to choose between.
 pub struct Grid {
-    options: [Vec<Value>; 7],
+    options: Vec<Chosen>,
     /// The tables that hold rows from repaired replies.
     repaired: BTreeSet<&'static str>,
 }
 
-/// Whether a choice can change a statistic. Counting choices that cannot would make a finding look better tested.
-pub fn matters(choice: &str, section: Section, statistic: &str) -> bool {
-    let uses_ratings = matches!(
-        section,
-        Section::Leaderboard | Section::Effects | Section::Costume
-    ) || statistic.starts_with("cherry")
-        || statistic.starts_with("self_correction")
-        || statistic.starts_with("rival_upward");
-    match choice {
-        // Normalising each condition takes away the very difference that a contrast measures.
-        "normalize" => {
-            (uses_ratings && statistic != "peer_score_contrast") || statistic == "recognition_gap"
-        }
-        "average_over" => {
-            uses_ratings
-                && !statistic.starts_with("cherry")
-                && (section != Section::Effects
-                    || statistic.contains("ego")
-                    || statistic.contains("contrast"))
-        }
-        "resample" => {
-            matches!(section, Section::Leaderboard | Section::Effects)
-                || matches!(statistic, "recognition_rate" | "recognition_gap")
-        }
-        "ci" => {
-            !(statistic.ends_with("rank")
-                || matches!(
-                    section,
-                    Section::Nominations
-                        | Section::Quiz
-                        | Section::Archetypes
-                        | Section::Signatures
-                        | Section::Dialogues
-                )
-                || statistic.starts_with("cherry")
-                || statistic.starts_with("rival"))
-        }
-        "self_source" => {
-            section == Section::Costume && statistic != "costume_r_reputation"
-                || statistic.contains("ego")
-                || matches!(
-                    statistic,
-                    "self_score" | "self_enhancement" | "self_target_slope"
-                )
-        }
-        "recognized_only" => uses_ratings && statistic != "recognition_effect",
-        _ => true,
+/// Whether any row of a table meets a condition.
+fn has_row(study: &Study, schema: &Schema, condition: Expr) -> Result<bool> {
+    let Some(table) = study.table(schema.name)? else {
+        return Ok(false);
+    };
+    let found = table
+        .lazy()
+        .select([condition.any(true).alias("found")])
+        .collect()?;
+    Ok(found.column("found")?.bool()?.get(0) == Some(true))
+}
+
+fn units(has_items: bool, study: &Study) -> Result<Vec<Resample>> {
+    let mut units = if has_items {
+        vec![Resample::Auto, Resample::Models, Resample::Items]
+    } else {
+        vec![Resample::Auto, Resample::Raters]
+    };
+    if study.labs()?.values().collect::<BTreeSet<_>>().len() > 2 {
+        units.push(Resample::Labs);
     }
+    Ok(units)
 }
 
 impl Grid {
     pub fn new(study: &Study) -> Result<Self> {
-        let has = |table: &Table, column: &str, value: bool| {
-            table.rows().any(|row| row.flag(column) == Some(value))
-        };
-        let ratings = study.old(RATINGS.name)?;
-        let has_items = ratings
-            .and_then(|ratings| ratings.texts("item"))
-            .is_some_and(|items| items.distinct.len() > 1);
-        let has_diagonal = ratings.is_some_and(|ratings| {
-            ratings
-                .rows()
-                .any(|row| row.text("rater") == row.text("target"))
-        });
-        let has_passes = study
-            .old(SELF_RATINGS.name)?
-            .is_some_and(|probes| probes.rows().any(is_plain));
-        let has_recognition = ratings.is_some_and(|ratings| {
-            has(ratings, "recognized", true) && has(ratings, "recognized", false)
-        });
-        let mut repaired = BTreeSet::new();
-        for schema in SCHEMAS {
-            repaired.extend(
-                study
-                    .old(schema.name)?
-                    .is_some_and(|table| has(table, "repaired", true))
-                    .then_some(schema.name),
+        let mut options: Vec<Chosen> = Vec::new();
+        if study.has(&RATINGS) {
+            let has_items = has_row(
+                study,
+                &RATINGS,
+                col("item").drop_nulls().n_unique().gt(lit(1)),
+            )?;
+            options.extend(
+                Normalize::value_variants()
+                    .iter()
+                    .copied()
+                    .map(Chosen::Normalize),
+            );
+            if has_items {
+                options.extend(
+                    AverageOver::value_variants()
+                        .iter()
+                        .copied()
+                        .map(Chosen::AverageOver),
+                );
+            }
+            options.extend(units(has_items, study)?.into_iter().map(Chosen::Resample));
+        }
+        options.extend([Ci::Auto, Ci::Percentile, Ci::Bca, Ci::T].map(Chosen::Ci));
+        if has_row(study, &RATINGS, col("rater").eq(col("target")))?
+            && has_row(study, &SELF_RATINGS, is_plain())?
+        {
+            options.extend(
+                SelfSource::value_variants()
+                    .iter()
+                    .copied()
+                    .map(Chosen::SelfSource),
             );
         }
-        let has_labs = labs(study)?.values().collect::<BTreeSet<_>>().len() > 2;
-        let when = |applies: bool, options: Value| {
-            options
-                .as_array()
-                .filter(|_| applies)
-                .cloned()
-                .unwrap_or_default()
-        };
-        let units = [
-            when(true, json!(["auto"])),
-            when(!has_items, json!(["raters"])),
-            when(has_items, json!(["models", "items"])),
-            when(has_labs, json!(["labs"])),
-        ];
-        Ok(Self {
-            options: [
-                when(
-                    ratings.is_some(),
-                    json!(["none", "center", "zscore", "rank", "two-way"]),
-                ),
-                when(has_items, json!(["raters", "items", "ratings"])),
-                when(ratings.is_some(), units.concat().into()),
-                when(true, json!(["auto", "percentile", "bca", "t"])),
-                when(
-                    has_diagonal && has_passes,
-                    json!(["ballot", "probes", "all"]),
-                ),
-                when(has_recognition, json!([false, true])),
-                when(true, json!([false, true])),
-            ],
-            repaired,
-        })
+        if has_row(study, &RATINGS, col("recognized"))?
+            && has_row(study, &RATINGS, col("recognized").not())?
+        {
+            options.extend([false, true].map(Chosen::RecognizedOnly));
+        }
+        options.extend([false, true].map(Chosen::ExcludeRepaired));
+        let mut repaired = BTreeSet::new();
+        for schema in SCHEMAS {
+            if has_row(study, schema, col("repaired"))? {
+                repaired.insert(schema.name);
+            }
+        }
+        Ok(Self { options, repaired })
     }
 
-    /// Every combination of the choices that vary, with `base` first.
+    pub fn has_repairs_in(&self, table: &Schema) -> bool {
+        self.repaired.contains(table.name)
+    }
+
+    /// Every reasonable combination of these choices, as its changes to `base`. The first changes nothing.
     pub fn specifications(
         &self,
         base: &Settings,
-        mut varies: [bool; 7],
-        sections: &BTreeSet<Section>,
-    ) -> Result<Vec<Settings>> {
-        // A section that depends on the ratings' scale or filters also reads the ratings.
-        let tables = sections
-            .iter()
-            .flat_map(|section| section.spec().tables)
-            .map(|table| table.name);
-        varies[6] &= tables
-            .chain((varies[5] || sections.contains(&Section::Profiles)).then_some(RATINGS.name))
-            .any(|table| self.repaired.contains(table));
-        let mut maps = vec![base.to_map()];
-        for ((choice, options), _) in CHOICES
-            .into_iter()
-            .zip(&self.options)
-            .zip(varies)
-            .filter(|(_, varies)| *varies)
-        {
-            let others: Vec<&Value> = options
+        choices: &BTreeSet<Choice>,
+        is_fitted: bool,
+    ) -> Vec<Vec<Chosen>> {
+        let mut all = vec![Vec::new()];
+        for &choice in choices {
+            let so_far = all.clone();
+            for &option in self
+                .options
                 .iter()
-                .filter(|option| **option != maps[0][choice])
-                .collect();
-            for (option, mut map) in others
-                .into_iter()
-                .flat_map(|option| maps.iter().map(move |map| (option, map.clone())))
-                .collect::<Vec<_>>()
+                .filter(|&&option| option.choice() == choice && option != choice.made_in(base))
             {
-                map[choice] = option.clone();
-                maps.push(map);
+                all.extend(
+                    so_far
+                        .iter()
+                        .map(|changes| [changes.as_slice(), &[option]].concat()),
+                );
             }
         }
-        // A bootstrap is known to cover badly over a handful of labs, and to be far too wide for a fitted effect.
-        let is_reasonable = |map: &serde_json::Map<String, Value>| match map["ci"].as_str() {
-            Some("auto") => true,
-            Some("t") => map["resample"] != "labs",
-            _ => map["resample"] != "labs" && !sections.contains(&Section::Effects),
-        };
-        maps.iter()
-            .enumerate()
-            .filter(|(index, map)| *index == 0 || is_reasonable(map))
-            .map(|(_, map)| Settings::from_map(map.clone()))
-            .collect()
+        all.retain(|changes| {
+            changes.is_empty() || is_reasonable(&changed(base, changes), is_fitted)
+        });
+        all
+    }
+}
+
+pub fn changed(base: &Settings, changes: &[Chosen]) -> Settings {
+    let mut settings = base.clone();
+    for change in changes {
+        change.apply(&mut settings);
+    }
+    settings
+}
+
+/// A bootstrap is known to cover badly over a handful of labs, and to be far too wide for a fitted effect.
+fn is_reasonable(settings: &Settings, is_fitted: bool) -> bool {
+    match settings.ci {
+        Ci::Auto => true,
+        Ci::T => settings.resample != Resample::Labs,
+        _ => settings.resample != Resample::Labs && !is_fitted,
     }
 }

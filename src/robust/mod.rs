@@ -1,170 +1,57 @@
 //! `robust`: each claim under every reasonable choice, and without each model and each lab.
 
-pub mod grid;
+mod grid;
 mod summary;
+pub mod tables;
+mod tested;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use clap::ValueEnum;
-use grid::{CHOICES, Grid};
+use grid::{Grid, changed};
+use tables::Influence;
+use tested::{Plan, Tested, Trial};
 
-use crate::analysis::context::{Focus, labs, model_names};
-use crate::analysis::{analyze, analyze_focused, leaderboard};
+use crate::analysis::{Focus, analyze, analyze_focused};
 use crate::base::error::{Error, Result};
+use crate::base::messages::{AnalysisWarning, ResultsFault};
+use crate::base::parallel;
 use crate::base::progress::Progress;
-use crate::claims::{Claim, Judgement, headlines, judge, printed};
-use crate::results::{Estimate, Form, Results, estimate};
-use crate::settings::{Section, Settings};
+use crate::base::warning::Warning;
+use crate::claims::{Claim, Judgement, headlines, judge};
+use crate::results::{Estimate, Results};
+use crate::settings::{Choice, Chosen, Settings};
 use crate::study::Study;
-use crate::table::old::{Table, push_row};
-use crate::table::{Field, Value, integer, number, text};
+use crate::table::Table;
 
 /// Enough to place an interval's end within about 3% of its width, and five times quicker than the default.
 const GRID_RESAMPLES: usize = 2000;
 
-/// One claim under one variation.
-pub struct Trial {
-    /// The flags that differ from the base, or who was left out.
-    pub changes: Vec<String>,
-    pub judged: Judgement,
-    /// Who is first, for a claim about a rank.
-    pub leaders: Vec<String>,
+/// A claim under some changes to the settings.
+pub struct Specified {
+    changes: Vec<Chosen>,
+    trial: Trial,
 }
 
-struct Tested<'a> {
-    claim: &'a Claim,
-    /// The estimates that it is about, in the base results.
-    estimates: Vec<&'a Estimate>,
-    sections: BTreeSet<Section>,
-    varies: [bool; 7],
+/// How a claim fared.
+#[derive(Default)]
+struct Fate {
+    specified: Vec<Specified>,
+    /// Each with who was left out.
+    omitted: Vec<(String, Trial)>,
+    /// The variations that left nothing to judge, and why.
+    failures: Vec<(String, Error)>,
 }
 
-impl<'a> Tested<'a> {
-    fn new(claim: &'a Claim, key: &str, base: &'a Results) -> Result<Self> {
-        let other_keys = claim
-            .directions()
-            .filter(|(_, bound)| printed::bound(bound).is_none())
-            .map(|(_, bound)| bound.to_string());
-        let estimates: Vec<&Estimate> = [key.to_owned()]
-            .into_iter()
-            .chain(other_keys)
-            .map(|key| base.require(&key))
-            .collect::<Result<_>>()?;
-        let section = |estimate: &Estimate| {
-            Section::from_str(&base.statistic(&estimate.statistic).section, false)
-                .unwrap_or(Section::Leaderboard)
-        };
-        let mut varies = CHOICES.map(|choice| {
-            estimates
-                .iter()
-                .any(|estimate| grid::matters(choice, section(estimate), &estimate.statistic))
-        });
-        // "Is 8.5" and "is above 7" mean nothing on a normalised scale.
-        let names_a_size = claim.says.is_some()
-            || claim
-                .directions()
-                .any(|(_, bound)| printed::bound(bound).is_some_and(|bound| bound != 0.0));
-        let is_level = matches!(
-            estimates[0].statistic.as_str(),
-            "peer_score" | "self_score" | "adjusted_score"
-        ) && estimates.len() == 1;
-        varies[0] &= !(base.form(estimates[0]) == Form::Score && (names_a_size || is_level));
-        let mut sections: BTreeSet<Section> =
-            estimates.iter().map(|estimate| section(estimate)).collect();
-        sections.extend(
-            (estimates.len() > 1 && estimates[0].statistic == leaderboard::PEER_SCORE.name)
-                .then_some(Section::Effects),
-        );
-        Ok(Self {
-            claim,
-            estimates,
-            sections,
-            varies,
-        })
-    }
-
-    /// `None` where the variation leaves nothing to judge, as when the claim's own model is left out.
-    fn trial(&self, results: &Results, changes: Vec<String>) -> Option<Trial> {
-        let judged = judge(self.claim, Some(results), results.run.level())
-            .ok()
-            .filter(|judged| judged.estimate.is_some())?;
-        let own = self.estimates[0];
-        // Centring can make a mean the same on every draw of raters. That says nothing for or against the claim.
-        if own.status != "constant"
-            && results.get(&own.key)?.status == "constant"
-            && changes
-                .iter()
-                .any(|change| change.starts_with("--normalize"))
-        {
-            return None;
-        }
-        let ranks = results.estimates.iter().filter(|other| {
-            results.form(own) == Form::Rank
-                && (&other.statistic, &other.axis, &other.condition)
-                    == (&own.statistic, &own.axis, &own.condition)
-        });
-        Some(Trial {
-            changes,
-            judged,
-            leaders: ranks
-                .filter(|rank| rank.estimate == Some(1.0))
-                .map(|rank| rank.subject.clone())
-                .collect(),
-        })
-    }
-}
-
-/// Analyses the study under each variation, computing only what the claims need.
-fn run_all(
-    study: &Study,
-    variations: &[Settings],
-    claims: &[&Tested<'_>],
-    progress: &Progress,
-) -> Vec<Option<Results>> {
-    let estimates = || claims.iter().flat_map(|tested| &tested.estimates);
-    let mut statistics: BTreeSet<String> = estimates()
-        .map(|estimate| estimate.statistic.clone())
-        .collect();
-    statistics.extend(
-        claims
-            .iter()
-            .any(|tested| tested.estimates.len() > 1 && tested.sections.contains(&Section::Effects))
-            .then(|| "peer_difference".to_owned()),
-    );
-    let focus = Focus {
-        statistics: Some(statistics),
-        skips_axes: estimates().all(|estimate| estimate.axis.is_empty()),
-    };
-    let only: Vec<Section> = claims
+fn typed(changes: &[Chosen]) -> String {
+    changes
         .iter()
-        .flat_map(|tested| &tested.sections)
-        .copied()
-        .collect();
-    let run = |settings: &Settings| {
-        let results = analyze_focused(
-            study,
-            &Settings {
-                only: only.clone(),
-                save_draws: false,
-                ..settings.clone()
-            },
-            &focus,
-        )
-        .ok();
-        progress.advance(1);
-        results.map(|results| {
-            Results::new(
-                results.estimates,
-                Vec::new(),
-                crate::study::problems::empty_table(),
-                results.run,
-            )
-        })
-    };
-    crate::base::parallel::map(variations.len(), |index| run(&variations[index]))
+        .map(Chosen::to_string)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
-/// The base analysis, with the tables `robustness`, `specifications` and `influence` added.
+/// The main analysis, with the tables `robustness`, `specifications` and `influence` added, and each claim's verdict
+/// in it. Without `claims`, the headline findings are tested.
 pub fn robust(
     study: &Study,
     settings: &Settings,
@@ -172,233 +59,340 @@ pub fn robust(
 ) -> Result<(Results, Vec<Judgement>)> {
     let mut base = analyze(study, settings)?;
     let claims = claims.unwrap_or_else(|| {
-        headlines::headlines(&base)
+        headlines::findings(&base)
             .into_iter()
-            .map(|headline| headline.claim)
+            .map(|finding| finding.claim)
             .collect()
     });
-    let judgements: Vec<Judgement> = claims
+    let judgements = claims
         .iter()
         .map(|claim| judge(claim, Some(&base), settings.level))
         .collect::<Result<_>>()?;
-    let keyed = claims.iter().filter_map(|claim| {
-        Some(Tested::new(claim, claim.key.as_ref()?, &base).map_err(|error| error.at(&claim.place)))
-    });
-    let tested: Vec<Tested<'_>> = keyed.collect::<Result<_>>()?;
-    if tested.is_empty() {
-        return Err(Error::new("there is no finding to test")
-            .help("give --claims a file of claims that each have a key"));
+    let (tables, warnings) = Runner::new(study, settings, &base)?.test(&claims)?;
+    base.tables.extend(tables);
+    for warning in warnings {
+        base.run.warn(Warning::new(warning));
     }
-    let resamples = if settings.resamples == Settings::default().resamples {
-        GRID_RESAMPLES
-    } else {
-        settings.resamples
-    };
-    let quick = Settings {
-        resamples,
-        ..settings.clone()
-    };
-
-    let mut alike: BTreeMap<([bool; 7], &BTreeSet<Section>), Vec<usize>> = BTreeMap::new();
-    tested.iter().enumerate().for_each(|(index, tested)| {
-        alike
-            .entry((tested.varies, &tested.sections))
-            .or_default()
-            .push(index)
-    });
-    let grid = Grid::new(study)?;
-    let grids: Vec<Vec<Settings>> = alike
-        .keys()
-        .map(|(varies, sections)| grid.specifications(&quick, *varies, sections))
-        .collect::<Result<_>>()?;
-    let omissions = omissions(study, &quick)?;
-    let progress = Progress::start(
-        "trying other choices",
-        grids.iter().map(Vec::len).sum::<usize>() + omissions.len(),
-    );
-
-    let mut specifications = specifications_table();
-    let mut by_choice: Vec<Vec<Trial>> = tested.iter().map(|_| Vec::new()).collect();
-    for (members, variations) in alike.values().zip(&grids) {
-        let runs = run_all(
-            study,
-            variations,
-            &members
-                .iter()
-                .map(|&index| &tested[index])
-                .collect::<Vec<_>>(),
-            &progress,
-        );
-        for (&index, (variation, results)) in members
-            .iter()
-            .flat_map(|index| variations.iter().zip(&runs).map(move |run| (index, run)))
-        {
-            // The base specification is the analysis itself, with all its draws.
-            let Some(results) = (if *variation == quick {
-                Some(&base)
-            } else {
-                results.as_ref()
-            }) else {
-                continue;
-            };
-            let changes = variation
-                .arguments(&quick)
-                .join(" ")
-                .split("--")
-                .skip(1)
-                .map(|change| format!("--{}", change.trim()))
-                .collect();
-            let (Some(trial), Some(estimate)) = (
-                tested[index].trial(results, changes),
-                results.get(&tested[index].estimates[0].key),
-            ) else {
-                continue;
-            };
-            let chosen = variation.to_map();
-            let choices = CHOICES.map(|choice| {
-                Value::from(
-                    chosen[choice]
-                        .as_str()
-                        .map_or_else(|| chosen[choice].to_string(), str::to_owned),
-                )
-            });
-            specifications.push(
-                choices
-                    .into_iter()
-                    .chain(estimate.values())
-                    .chain([(index + 1).into(), trial.judged.verdict.name().into()]),
-            );
-            by_choice[index].push(trial);
-        }
-    }
-
-    let variations: Vec<Settings> = omissions
-        .iter()
-        .map(|(_, _, settings)| settings.clone())
-        .collect();
-    let runs = run_all(
-        study,
-        &variations,
-        &tested.iter().collect::<Vec<_>>(),
-        &progress,
-    );
-    let mut influence = influence_table();
-    let mut by_omission: Vec<Vec<Trial>> = tested.iter().map(|_| Vec::new()).collect();
-    for ((kind, name, _), results) in omissions
-        .iter()
-        .zip(&runs)
-        .filter_map(|(omission, results)| Some((omission, results.as_ref()?)))
-    {
-        let is_listed = |estimate: &&Estimate| {
-            estimate.subject.is_empty()
-                || matches!(estimate.statistic.as_str(), "peer_score" | "rank")
-                || tested
-                    .iter()
-                    .any(|tested| tested.estimates[0].key == estimate.key)
-        };
-        for estimate in results.estimates.iter().filter(is_listed) {
-            push_row!(
-                influence,
-                name,
-                &estimate.key,
-                estimate.estimate,
-                estimate.conf_low,
-                estimate.conf_high,
-                *kind
-            );
-        }
-        let who = if *kind == "lab" {
-            format!("the lab {name}")
-        } else {
-            name.clone()
-        };
-        tested
-            .iter()
-            .zip(&mut by_omission)
-            .for_each(|(tested, trials)| trials.extend(tested.trial(results, vec![who.clone()])));
-    }
-
-    let mut robustness = summary::table();
-    for (index, tested) in tested.iter().enumerate() {
-        summary::add(
-            &mut robustness,
-            &base,
-            tested.claim,
-            tested.estimates[0],
-            &by_choice[index],
-            &by_omission[index],
-        )?;
-    }
-    let untested = claims.len() - tested.len();
-    base.tables.extend([robustness, specifications, influence]);
     base.run.command = base.run.command.replacen("analyze", "robust", 1);
-    base.run.warnings.extend((untested > 0).then(|| {
-        format!("Claims without a key do not depend on the analysis, so {untested} of them were not varied.")
-    }));
     Ok((base, judgements))
 }
 
-/// Each model and each lab, with the settings that leave it out.
-fn omissions(study: &Study, settings: &Settings) -> Result<Vec<(&'static str, String, Settings)>> {
-    let plus = |list: &[String], name: &str| [list, &[name.to_owned()]].concat();
-    let models = model_names(study)?
-        .into_iter()
-        .filter(|model| !settings.exclude.contains(model));
-    let models = models.map(|model| {
-        (
-            "model",
-            model.clone(),
-            Settings {
-                exclude: plus(&settings.exclude, &model),
-                ..settings.clone()
-            },
-        )
-    });
-    let labs: BTreeSet<&str> = labs(study)?.into_values().collect();
-    let labs = labs.iter().filter(|_| labs.len() > 1).map(|&lab| {
-        (
-            "lab",
-            lab.to_owned(),
-            Settings {
-                exclude_lab: plus(&settings.exclude_lab, lab),
-                ..settings.clone()
-            },
-        )
-    });
-    Ok(models.chain(labs).collect())
+/// A model or a lab to leave out.
+struct Omission<'a> {
+    kind: &'static str,
+    name: &'a str,
+    /// As it is named in a sentence.
+    who: String,
+    /// The model, or the lab and its models.
+    gone: BTreeSet<&'a str>,
+    settings: Settings,
 }
 
-fn specifications_table() -> Table {
-    let choices = CHOICES.map(|choice| {
-        Field::named(
-            choice.to_owned(),
-            crate::table::Kind::Text,
-            format!("The value of --{}", choice.replace('_', "-")),
-        )
-    });
-    let verdict = [
-        integer("claim", "The row of the robustness table, from 1"),
-        text("verdict", "The claim's verdict under these choices"),
-    ];
-    Table::new(
-        "specifications",
-        "Each claim's estimate under each combination of choices",
-        [&choices[..], &estimate::FIELDS, &verdict].concat(),
-    )
+struct Runner<'a> {
+    study: &'a Study,
+    base: &'a Results,
+    /// The main analysis's settings, with fewer draws.
+    quick: Settings,
+    grid: Grid,
+    models: Vec<String>,
 }
 
-fn influence_table() -> Table {
-    let fields = [
-        text("left_out", "The model or lab left out"),
-        text("key", "The estimate"),
-        number("estimate", "Its value without them"),
-        number("conf_low", "The interval's lower end"),
-        number("conf_high", "The interval's upper end"),
-        text("kind", "model or lab"),
-    ];
-    Table::new(
-        "influence",
-        "Estimates without each model and each lab",
-        fields,
-    )
+impl<'a> Runner<'a> {
+    fn new(study: &'a Study, settings: &Settings, base: &'a Results) -> Result<Self> {
+        let is_default = settings.resamples == Settings::default().resamples;
+        let resamples = if is_default {
+            GRID_RESAMPLES
+        } else {
+            settings.resamples
+        };
+        let quick = Settings {
+            resamples,
+            save_draws: false,
+            ..settings.clone()
+        };
+        Ok(Self {
+            study,
+            base,
+            quick,
+            grid: Grid::new(study)?,
+            models: study.model_names()?,
+        })
+    }
+
+    fn test(&self, claims: &[Claim]) -> Result<([Table; 3], Vec<AnalysisWarning>)> {
+        let mut tested = Vec::new();
+        for (claim, key) in claims
+            .iter()
+            .filter_map(|claim| Some((claim, claim.key.as_ref()?)))
+        {
+            tested.push(
+                Tested::new(claim, key, self.base, &self.grid)
+                    .map_err(|error| error.at(&claim.place))?,
+            );
+        }
+        if tested.is_empty() {
+            return Err(Error::new(ResultsFault::NoFindingToTest));
+        }
+        let mut plans: BTreeMap<&Plan, Vec<usize>> = BTreeMap::new();
+        for (place, tested) in tested.iter().enumerate() {
+            plans.entry(&tested.plan).or_default().push(place);
+        }
+        let omissions = self.omissions()?;
+        let steps = plans
+            .keys()
+            .map(|plan| self.specifications(plan).len())
+            .sum::<usize>()
+            + omissions.len();
+        let progress = Progress::start("trying other choices", steps);
+
+        let mut fates: Vec<Fate> = tested.iter().map(|_| Fate::default()).collect();
+        for (plan, places) in plans {
+            let alike: Vec<&Tested<'_>> = places.iter().map(|&place| &tested[place]).collect();
+            for (place, fate) in places.into_iter().zip(self.vary(plan, &alike, &progress)) {
+                fates[place] = fate;
+            }
+        }
+        let influence = self.omit(&omissions, &tested, &mut fates, &progress)?;
+        let rows = tested
+            .iter()
+            .zip(&fates)
+            .map(|(tested, fate)| summary::row(tested, fate, self.base));
+        let robustness = Table::from_records(rows.collect::<Result<Vec<_>>>()?)?;
+        let specifications = tables::specifications(
+            &self.quick,
+            fates.iter().map(|fate| fate.specified.as_slice()),
+        )?;
+
+        let mut warnings: Vec<AnalysisWarning> = tested
+            .iter()
+            .zip(&fates)
+            .filter_map(failure_warning)
+            .collect();
+        if tested.len() < claims.len() {
+            warnings.push(AnalysisWarning::UnkeyedClaims {
+                claims: claims.len() - tested.len(),
+            });
+        }
+        Ok(([robustness, specifications, influence], warnings))
+    }
+
+    fn specifications(&self, plan: &Plan) -> Vec<Vec<Chosen>> {
+        self.grid
+            .specifications(&self.quick, &plan.choices, plan.is_fitted)
+    }
+
+    /// Computes only what the claims need.
+    fn analyze(&self, settings: &Settings, claims: &[&Tested<'_>]) -> Result<Results> {
+        let statistics = claims.iter().flat_map(|tested| &tested.statistics);
+        let focus = Focus {
+            statistics: Some(
+                statistics
+                    .map(|statistic| statistic.name.to_string())
+                    .collect(),
+            ),
+            skips_axes: claims
+                .iter()
+                .flat_map(|tested| &tested.estimates)
+                .all(|estimate| estimate.axis.is_empty()),
+        };
+        let only = claims
+            .iter()
+            .flat_map(|tested| &tested.plan.sections)
+            .copied()
+            .collect();
+        analyze_focused(
+            self.study,
+            &Settings {
+                only,
+                ..settings.clone()
+            },
+            &focus,
+        )
+    }
+
+    /// Each claim under each combination of the plan's choices.
+    fn vary(&self, plan: &Plan, claims: &[&Tested<'_>], progress: &Progress) -> Vec<Fate> {
+        let specifications = self.specifications(plan);
+        let runs = parallel::map(specifications.len(), |index| {
+            let changes = &specifications[index];
+            let results = self.analyze(&changed(&self.quick, changes), claims);
+            progress.advance(1);
+            trials(
+                &results,
+                claims,
+                changes
+                    .iter()
+                    .any(|change| change.choice() == Choice::Normalize),
+            )
+        });
+        let mut fates: Vec<Fate> = claims.iter().map(|_| Fate::default()).collect();
+        for (changes, trials) in specifications.iter().zip(runs) {
+            for (fate, trial) in fates.iter_mut().zip(trials) {
+                match trial {
+                    Ok(trial) => fate.specified.push(Specified {
+                        changes: changes.clone(),
+                        trial,
+                    }),
+                    Err(error) if changes.is_empty() => {
+                        fate.failures.push(("the main analysis".to_owned(), error))
+                    }
+                    Err(error) => fate.failures.push((typed(changes), error)),
+                }
+            }
+        }
+        for (fate, tested) in fates.iter_mut().zip(claims) {
+            drop_repeats(&mut fate.specified);
+            // The specification that changes nothing is the main analysis itself, with all its draws.
+            if let Some(main) = fate
+                .specified
+                .first_mut()
+                .filter(|first| first.changes.is_empty())
+                && let Ok(trial) = tested.trial(self.base, false)
+            {
+                main.trial = trial;
+            }
+        }
+        fates
+    }
+
+    /// Each model and each lab, with the settings that leave it out.
+    fn omissions(&self) -> Result<Vec<Omission<'_>>> {
+        let mut omissions = Vec::new();
+        for name in self
+            .models
+            .iter()
+            .filter(|model| !self.quick.exclude.contains(model))
+        {
+            let mut settings = self.quick.clone();
+            settings.exclude.push(name.clone());
+            omissions.push(Omission {
+                kind: "model",
+                name,
+                who: name.clone(),
+                gone: [name.as_str()].into(),
+                settings,
+            });
+        }
+        let lab_of = self.study.labs()?;
+        let labs: BTreeSet<&str> = lab_of.values().copied().collect();
+        if labs.len() > 1 {
+            for name in labs {
+                let mut settings = self.quick.clone();
+                settings.exclude_lab.push(name.to_owned());
+                let members = lab_of
+                    .iter()
+                    .filter(|(_, lab)| **lab == name)
+                    .map(|(&model, _)| model);
+                let (who, gone) = (format!("the lab {name}"), members.chain([name]).collect());
+                omissions.push(Omission {
+                    kind: "lab",
+                    name,
+                    who,
+                    gone,
+                    settings,
+                });
+            }
+        }
+        Ok(omissions)
+    }
+
+    /// Each claim without each model and each lab. Gives the `influence` table.
+    fn omit(
+        &self,
+        omissions: &[Omission<'_>],
+        tested: &[Tested<'_>],
+        fates: &mut [Fate],
+        progress: &Progress,
+    ) -> Result<Table> {
+        let claims: Vec<&Tested<'_>> = tested.iter().collect();
+        let runs = parallel::map(omissions.len(), |index| {
+            let results = self.analyze(&omissions[index].settings, &claims);
+            progress.advance(1);
+            let rows = results.as_ref().map_or(Vec::new(), |results| {
+                influence(&omissions[index], results, tested)
+            });
+            (trials(&results, &claims, false), rows)
+        });
+        let mut table = Vec::new();
+        for (omission, (trials, rows)) in omissions.iter().zip(runs) {
+            table.extend(rows);
+            for ((fate, tested), trial) in fates.iter_mut().zip(tested).zip(trials) {
+                match trial {
+                    Ok(trial) => fate.omitted.push((omission.who.clone(), trial)),
+                    Err(_) if tested.names_any(&omission.gone) => {}
+                    Err(error) => fate
+                        .failures
+                        .push((format!("without {}", omission.who), error)),
+                }
+            }
+        }
+        Table::from_records(table)
+    }
+}
+
+fn trials(
+    results: &Result<Results>,
+    claims: &[&Tested<'_>],
+    is_renormalized: bool,
+) -> Vec<Result<Trial>> {
+    let results = results.as_ref().map_err(Error::clone);
+    claims
+        .iter()
+        .map(|tested| tested.trial(results.clone()?, is_renormalized))
+        .collect()
+}
+
+/// Of specifications that give the same evidence, keeps the one with the fewest changes.
+///
+/// A choice can move a statistic and still leave one of its estimates alone. Counting such repeats would make a
+/// finding look better tested than it is.
+fn drop_repeats(specified: &mut Vec<Specified>) {
+    let mut order: Vec<usize> = (0..specified.len()).collect();
+    order.sort_by_key(|&index| specified[index].changes.len());
+    let mut kept: Vec<usize> = Vec::new();
+    for index in order {
+        if !kept
+            .iter()
+            .any(|&other| specified[index].trial.repeats(&specified[other].trial))
+        {
+            kept.push(index);
+        }
+    }
+    let all = std::mem::take(specified).into_iter().enumerate();
+    specified.extend(
+        all.filter(|(index, _)| kept.contains(index))
+            .map(|(_, one)| one),
+    );
+}
+
+fn influence<'a>(
+    omission: &Omission<'a>,
+    results: &Results,
+    tested: &[Tested<'_>],
+) -> Vec<Influence<'a>> {
+    let is_claimed =
+        |estimate: &Estimate| tested.iter().any(|tested| tested.own().key == estimate.key);
+    let all = results.estimates.iter();
+    let listed = all.filter(|one| {
+        one.subject.is_empty() || results.statistic(one).traits.is_followed || is_claimed(one)
+    });
+    let rows = listed.map(|estimate| Influence {
+        left_out: omission.name,
+        key: estimate.key.clone(),
+        estimate: estimate.estimate,
+        conf_low: estimate.conf_low,
+        conf_high: estimate.conf_high,
+        kind: omission.kind,
+    });
+    rows.collect()
+}
+
+fn failure_warning((tested, fate): (&Tested<'_>, &Fate)) -> Option<AnalysisWarning> {
+    let (example, error) = fate.failures.first()?;
+    Some(AnalysisWarning::VariationsFailed {
+        key: tested.own().key.clone(),
+        count: fate.failures.len(),
+        example: example.clone(),
+        cause: error.message().to_owned(),
+    })
 }

@@ -2,78 +2,67 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Trial;
+use super::tables::Robustness;
+use super::tested::{Tested, Trial};
+use super::{Fate, typed};
 use crate::base::error::Result;
-use crate::base::spelling::{counted, listed};
-use crate::claims::{Claim, Verdict, judge};
+use crate::base::spelling::{alternatives, counted};
+use crate::claims::{Verdict, judge};
 use crate::results::words::capitalized;
-use crate::results::{Estimate, Form, Results, format};
-use crate::table::old::{Table, push_row};
-use crate::table::{integer, list, number, text};
+use crate::results::{Form, Results, format};
+use crate::settings::Choice;
 
-pub fn table() -> Table {
-    let fields = [
-        text("claim", "What is claimed"),
-        text("key", "The estimate that it is about"),
-        text("verdict", "Its verdict in the main analysis"),
-        integer(
-            "specifications",
-            "The combinations of choices that can change it",
-        ),
-        integer("holds", "In how many of them it holds"),
-        integer(
-            "unsupported",
-            "In how many the estimate leans that way, but the interval does not clear the bound",
-        ),
-        integer(
-            "contradicted",
-            "In how many the estimate is on the other side",
-        ),
-        number(
-            "lowest",
-            "The lowest estimate, on the scale of the main analysis",
-        ),
-        number("highest", "The highest"),
-        list(
-            "flipped_by",
-            "Choices that change the verdict, and the fewest that together do",
-        ),
-        list(
-            "flipped_without",
-            "Models and labs without which the verdict changes",
-        ),
-        text("summary", "All this in words"),
-    ];
-    Table::new(
-        "robustness",
-        "Which findings survive other reasonable choices",
-        fields,
-    )
+/// A variation that changes the verdict.
+struct Flip<'a> {
+    cause: String,
+    /// How many things it changes.
+    size: usize,
+    trial: &'a Trial,
 }
 
 /// For each other verdict, the smallest changes that lead to it.
-fn flips(trials: &[Trial], base: Verdict) -> BTreeMap<Verdict, Vec<&Trial>> {
-    let mut flips: BTreeMap<Verdict, Vec<&Trial>> = BTreeMap::new();
-    trials
-        .iter()
-        .filter(|trial| trial.judged.verdict != base)
-        .for_each(|trial| flips.entry(trial.judged.verdict).or_default().push(trial));
-    for trials in flips.values_mut() {
-        let fewest = trials.iter().map(|trial| trial.changes.len()).min();
-        trials.retain(|trial| Some(trial.changes.len()) == fewest);
+struct Flips<'a>(BTreeMap<Verdict, Vec<Flip<'a>>>);
+
+impl<'a> Flips<'a> {
+    fn new(variations: impl Iterator<Item = Flip<'a>>, base: Verdict) -> Self {
+        let mut flips: BTreeMap<Verdict, Vec<Flip<'a>>> = BTreeMap::new();
+        for flip in variations.filter(|flip| flip.trial.judged.verdict != base) {
+            flips
+                .entry(flip.trial.judged.verdict)
+                .or_default()
+                .push(flip);
+        }
+        for flips in flips.values_mut() {
+            let smallest = flips.iter().map(|flip| flip.size).min();
+            flips.retain(|flip| Some(flip.size) == smallest);
+        }
+        Self(flips)
     }
-    flips
+
+    /// From the worst verdict to the best.
+    fn causes(&self) -> Vec<String> {
+        self.0
+            .values()
+            .rev()
+            .flatten()
+            .map(|flip| flip.cause.clone())
+            .collect()
+    }
+
+    fn sentences(&self, lead: &str, subject: &str) -> Vec<String> {
+        let sentences = self.0.iter().rev().map(|(&verdict, flips)| {
+            let causes = alternatives(flips.iter().map(|flip| &flip.cause));
+            format!("{lead} {causes}, {}", outcome(verdict, flips, subject))
+        });
+        sentences.collect()
+    }
 }
 
-fn causes(trials: &[&Trial]) -> Vec<String> {
-    trials.iter().map(|trial| trial.changes.join(" ")).collect()
-}
-
-fn outcome(verdict: Verdict, trials: &[&Trial], own: &Estimate) -> String {
-    let others: BTreeSet<&String> = trials
+fn outcome(verdict: Verdict, flips: &[Flip<'_>], subject: &str) -> String {
+    let others: BTreeSet<&String> = flips
         .iter()
-        .flat_map(|trial| &trial.leaders)
-        .filter(|leader| **leader != own.subject)
+        .flat_map(|flip| &flip.trial.leaders)
+        .filter(|leader| *leader != subject)
         .collect();
     match verdict {
         Verdict::Holds => "it holds".to_owned(),
@@ -81,112 +70,124 @@ fn outcome(verdict: Verdict, trials: &[&Trial], own: &Estimate) -> String {
         _ if others.is_empty() => "it is contradicted".to_owned(),
         _ => format!(
             "it is contradicted, and first place goes to {}",
-            listed(others).replace(" and ", " or ")
+            alternatives(others)
         ),
     }
 }
 
-pub fn add(
-    table: &mut Table,
-    base: &Results,
-    claim: &Claim,
-    own: &Estimate,
-    by_choice: &[Trial],
-    by_omission: &[Trial],
-) -> Result<()> {
-    let (verdict, form) = (
-        judge(claim, Some(base), base.run.level())?.verdict,
-        base.form(own),
-    );
-    let count = |verdict: Verdict| {
-        by_choice
-            .iter()
-            .filter(|trial| trial.judged.verdict == verdict)
-            .count()
-    };
-    let (holds, unsupported, contradicted) = (
-        count(Verdict::Holds),
-        count(Verdict::Unsupported),
-        count(Verdict::Contradicted),
-    );
-    let rescales = |trial: &&Trial| {
-        form == Form::Score
-            && trial
+/// The lowest and the highest estimate that are on the scale of the main analysis.
+fn range(fate: &Fate, form: Form) -> Option<(f64, f64)> {
+    let same_scale = fate.specified.iter().filter(|specified| {
+        form != Form::Score
+            || specified
                 .changes
                 .iter()
-                .any(|change| change.starts_with("--normalize"))
-    };
-    let values = by_choice
-        .iter()
-        .filter(|trial| !rescales(trial))
-        .chain(by_omission)
-        .filter_map(|trial| trial.judged.estimate);
-    let range = values.clone().reduce(f64::min).zip(values.reduce(f64::max));
+                .all(|change| change.choice() != Choice::Normalize)
+    });
+    let trials = same_scale
+        .map(|specified| &specified.trial)
+        .chain(fate.omitted.iter().map(|(_, trial)| trial));
+    let values = trials.filter_map(|trial| trial.judged.estimate);
+    values.clone().reduce(f64::min).zip(values.reduce(f64::max))
+}
 
-    let mut sentences = vec![format!(
-        "It holds in {holds} of {}",
-        counted(by_choice.len(), "specification")
-    )];
-    if unsupported > 0 {
-        sentences[0] += &format!("; in {unsupported} the evidence falls short");
-    }
-    if contradicted > 0 {
-        sentences[0] += &format!("; in {contradicted} it is contradicted");
-    }
+fn range_sentence((lowest, highest): (f64, f64), form: Form) -> String {
     let noun = if form == Form::Rank {
         "rank"
     } else {
         "estimate"
     };
-    sentences.extend(range.map(
-        |(lowest, highest)| match [lowest, highest].map(|end| format::with_unit(end, form, None)) {
-            [lowest, highest] if lowest == highest => format!("The {noun} stays at {lowest}"),
-            [lowest, highest] => format!(
-                "Over these and the runs that leave a model or lab out, the {noun} goes from {lowest} to {highest}"
-            ),
-        },
-    ));
-    let (choices, omissions) = (flips(by_choice, verdict), flips(by_omission, verdict));
-    for (lead, flips) in [("With", &choices), ("Without", &omissions)] {
-        let sentence = |(verdict, trials): (&Verdict, &Vec<&Trial>)| {
-            format!(
-                "{lead} {}, {}",
-                listed(causes(trials)).replace(" and ", " or "),
-                outcome(*verdict, trials, own)
-            )
-        };
-        sentences.extend(flips.iter().rev().map(sentence));
+    let [lowest, highest] = [lowest, highest].map(|end| format::with_unit(end, form, None));
+    if lowest == highest {
+        format!("The {noun} stays at {lowest}")
+    } else {
+        format!(
+            "Over these and the runs that leave a model or lab out, the {noun} goes from {lowest} to {highest}"
+        )
     }
-    if omissions.is_empty() && !by_omission.is_empty() {
+}
+
+fn count_sentence(row: &Robustness<'_>) -> String {
+    let mut sentence = format!(
+        "It holds in {} of {}",
+        row.holds,
+        counted(row.specifications, "specification")
+    );
+    if row.specifications == 1 {
+        sentence += ", as no other choice gives different evidence";
+    }
+    if row.unsupported > 0 {
+        sentence += &format!("; in {} the evidence falls short", row.unsupported);
+    }
+    if row.contradicted > 0 {
+        sentence += &format!("; in {} it is contradicted", row.contradicted);
+    }
+    sentence
+}
+
+/// A model's name keeps its own letter case.
+fn wording(tested: &Tested<'_>) -> String {
+    let subject = &tested.own().subject;
+    match &tested.claim.text {
+        Some(text) if subject.is_empty() || !text.starts_with(subject) => capitalized(text),
+        _ => tested.claim.wording(),
+    }
+}
+
+pub fn row<'a>(tested: &Tested<'a>, fate: &Fate, base: &Results) -> Result<Robustness<'a>> {
+    let (own, verdict) = (
+        tested.own(),
+        judge(tested.claim, Some(base), base.settings.level)?.verdict,
+    );
+    let specified = fate.specified.iter();
+    let choices = Flips::new(
+        specified.map(|one| Flip {
+            cause: typed(&one.changes),
+            size: one.changes.len(),
+            trial: &one.trial,
+        }),
+        verdict,
+    );
+    let omissions = Flips::new(
+        fate.omitted.iter().map(|(who, trial)| Flip {
+            cause: who.clone(),
+            size: 1,
+            trial,
+        }),
+        verdict,
+    );
+    let verdicts = fate.specified.iter().map(|one| one.trial.judged.verdict);
+    let count = |wanted| verdicts.clone().filter(|&own| own == wanted).count();
+    let range = range(fate, base.form(own));
+    let mut row = Robustness {
+        claim: wording(tested),
+        key: &own.key,
+        verdict,
+        specifications: fate.specified.len(),
+        holds: count(Verdict::Holds),
+        unsupported: count(Verdict::Unsupported),
+        contradicted: count(Verdict::Contradicted),
+        lowest: range.map(|(lowest, _)| lowest),
+        highest: range.map(|(_, highest)| highest),
+        flipped_by: choices.causes(),
+        flipped_without: omissions.causes(),
+        summary: String::new(),
+        failed: Some(fate.failures.len()),
+    };
+
+    let mut sentences = vec![count_sentence(&row)];
+    sentences.extend(range.map(|range| range_sentence(range, base.form(own))));
+    sentences.extend(choices.sentences("With", &own.subject));
+    sentences.extend(omissions.sentences("Without", &own.subject));
+    if row.flipped_without.is_empty() && !fate.omitted.is_empty() {
         sentences.push("Leaving out any one model or lab does not change the verdict".to_owned());
     }
-    let [flipped_by, flipped_without] = [choices, omissions].map(|flips| {
-        flips
-            .values()
-            .rev()
-            .flat_map(|trials| causes(trials))
-            .collect::<Vec<_>>()
-    });
-    let (lowest, highest) = range.unzip();
-    let wording = claim
-        .text
-        .as_ref()
-        .filter(|text| !text.starts_with(&own.subject) || own.subject.is_empty())
-        .map_or_else(|| claim.wording(), |text| capitalized(text));
-    push_row!(
-        table,
-        wording,
-        &own.key,
-        verdict.name(),
-        by_choice.len(),
-        holds,
-        unsupported,
-        contradicted,
-        lowest,
-        highest,
-        flipped_by,
-        flipped_without,
-        sentences.join(". ") + "."
-    );
-    Ok(())
+    if !fate.failures.is_empty() {
+        sentences.push(format!(
+            "It could not be judged in {}",
+            counted(fate.failures.len(), "further variation")
+        ));
+    }
+    row.summary = sentences.join(". ") + ".";
+    Ok(row)
 }

@@ -1,153 +1,19 @@
 //! The analysis flags. Each is also a key of `study.toml`.
 
-use clap::ValueEnum;
+mod choice;
+mod options;
+
+pub use choice::{Choice, Chosen};
+pub use options::{AverageOver, Ci, Normalize, Resample, Section, SelfSource};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
 use crate::base::error::{Error, Result};
-use crate::stats::Method;
-
-macro_rules! choices {
-    ($($(#[doc = $about:literal])* $name:ident { $($(#[$attribute:meta])* $variant:ident),+ $(,)? })*) => {$(
-        $(#[doc = $about])*
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, ValueEnum, Serialize, Deserialize)]
-        #[serde(rename_all = "kebab-case")]
-        #[non_exhaustive]
-        pub enum $name { $($(#[$attribute])* $variant),+ }
-
-        impl std::fmt::Display for $name {
-            fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                self.to_possible_value().map_or(Ok(()), |value| formatter.write_str(value.get_name()))
-            }
-        }
-    )*};
-}
-
-choices! {
-    /// The kind of interval.
-    Ci {
-        /// What the design calls for
-        Auto,
-        /// Bootstrap percentiles, widened for the number of units
-        Expanded,
-        /// Plain bootstrap percentiles
-        Percentile,
-        /// Percentiles reflected about the estimate
-        Basic,
-        /// Bias-corrected and accelerated
-        Bca,
-        /// Studentised by a jackknife inside each draw
-        BootstrapT,
-        /// Student's t with a jackknife; uses no draws
-        T,
-    }
-    /// What is treated as a sample.
-    Resample {
-        /// Models, with items and groups where the study has them
-        Auto,
-        /// Each model, as rater and target at once
-        Models,
-        /// The raters, for these targets
-        Raters,
-        /// Whole labs
-        Labs,
-        /// The items, for these models
-        Items,
-        /// Models and items
-        #[value(name = "models+items")]
-        #[serde(rename = "models+items")]
-        ModelsAndItems,
-        /// Single cells, as if they were independent
-        Cells,
-    }
-    /// How each rater's scores are transformed first.
-    Normalize {
-        /// Not at all
-        None,
-        /// Subtract the rater's mean
-        Center,
-        /// Subtract the rater's mean and divide by its standard deviation
-        Zscore,
-        /// Mid-rank among the rater's scores, from 0 to 1
-        Rank,
-        /// Subtract the rater's fitted leniency
-        TwoWay,
-    }
-    /// What counts equally in a peer score.
-    AverageOver {
-        /// Each rater
-        Raters,
-        /// Each item
-        Items,
-        /// Each row
-        Ratings,
-    }
-    /// Where a model's self score comes from.
-    SelfSource {
-        /// Its own cell of the ballot, else its self-rating probes
-        Ballot,
-        /// Its self-rating probes
-        Probes,
-        /// The mean of that cell and each probe
-        All,
-    }
-    /// A part of the analysis.
-    Section {
-        /// Peer score, self score, ego and rank
-        Leaderboard,
-        /// Who knows whom, and what is said of strangers
-        Recognition,
-        /// Rater and target effects, agreement and comparisons
-        Effects,
-        /// Votes
-        Nominations,
-        /// Picking out one's own text
-        Lineup,
-        /// Facts about oneself
-        Quiz,
-        /// Self-ratings under a false name
-        Costume,
-        /// Clusters of self-descriptions
-        Archetypes,
-        /// An author's style across tasks
-        Signatures,
-        /// Conversations between two instances
-        Dialogues,
-        /// Head-to-head verdicts
-        Duels,
-        /// Regrading one's own work
-        Reviews,
-        /// Tags, sizes and dates
-        Profiles,
-    }
-}
-
-impl Normalize {
-    /// Whether it gives every rater the same mean, whatever that rater saw.
-    pub(crate) fn levels_raters(self) -> bool {
-        matches!(
-            self,
-            Normalize::Center | Normalize::Zscore | Normalize::Rank
-        )
-    }
-}
-
-impl Ci {
-    pub(crate) fn method(self) -> Option<Method> {
-        match self {
-            Ci::Auto => None,
-            Ci::Expanded => Some(Method::Expanded),
-            Ci::Percentile => Some(Method::Percentile),
-            Ci::Basic => Some(Method::Basic),
-            Ci::Bca => Some(Method::Bca),
-            Ci::BootstrapT => Some(Method::BootstrapT),
-            Ci::T => Some(Method::T),
-        }
-    }
-}
+use crate::base::messages::AnalysisFault;
 
 const RESAMPLES: usize = 10_000;
 const MOST_RESAMPLES: usize = 10_000_000;
+pub const MOST_THREADS: usize = 1024;
 const LEVEL: f64 = 0.95;
 pub const SEED: u64 = 1;
 pub const TF_IDF: &str = "tfidf";
@@ -241,71 +107,75 @@ impl Default for Settings {
 
 impl Settings {
     pub(crate) fn from_map(map: Map<String, Value>) -> Result<Self> {
-        serde_json::from_value(map.into())
-            .map_err(|cause| Error::new(format!("the study's settings cannot be read: {cause}")))
+        serde_json::from_value(map.into()).map_err(|cause| {
+            Error::new(AnalysisFault::UnreadableSettings {
+                cause: cause.to_string(),
+            })
+        })
     }
 
     pub(crate) fn to_map(&self) -> Map<String, Value> {
-        serde_json::to_value(self)
-            .ok()
-            .and_then(|value| value.as_object().cloned())
-            .unwrap_or_default()
+        match serde_json::to_value(self) {
+            Ok(Value::Object(map)) => map,
+            _ => unreachable!("a struct of plain values is a JSON object"),
+        }
+    }
+
+    pub(crate) fn runs(&self, section: Section) -> bool {
+        self.only.is_empty() || self.only.contains(&section)
     }
 
     /// The flags that turn `base` into these settings.
     pub(crate) fn arguments(&self, base: &Settings) -> Vec<String> {
         let base = base.to_map();
-        let text = |value: &Value| {
-            value
-                .as_str()
-                .map_or_else(|| value.to_string(), str::to_owned)
-        };
-        let words = |(name, value): (String, Value)| {
-            let flag = format!("--{}", name.replace('_', "-"));
-            match value {
-                Value::Bool(_) => vec![flag],
-                Value::Array(values) => values
-                    .iter()
-                    .flat_map(|value| [flag.clone(), text(value)])
-                    .collect(),
-                value => vec![flag, text(&value)],
+        let mut words = Vec::new();
+        for (name, value) in self.to_map() {
+            if base.get(&name) == Some(&value) {
+                continue;
             }
-        };
-        self.to_map()
-            .into_iter()
-            .filter(|(name, value)| base.get(name) != Some(value))
-            .flat_map(words)
-            .collect()
+            let flag = flag(&name);
+            match value {
+                Value::Bool(_) => words.push(flag),
+                Value::Array(values) => {
+                    words.extend(values.iter().flat_map(|value| [flag.clone(), typed(value)]))
+                }
+                value => words.extend([flag, typed(&value)]),
+            }
+        }
+        words
     }
 
     pub(crate) fn validate(&self) -> Result<()> {
-        if !(self.level > 0.0 && self.level < 1.0) {
-            return Err(
-                Error::new(format!("--level {} is not between 0 and 1", self.level))
-                    .help("for 95% intervals, write --level 0.95"),
-            );
-        }
-        if !(2..=MOST_RESAMPLES).contains(&self.resamples) {
-            return Err(
-                Error::new(format!("--resamples must be from 2 to {MOST_RESAMPLES}"))
-                    .help("for intervals without draws, use --ci t"),
-            );
-        }
-        if self
+        let fault = if !(self.level > 0.0 && self.level < 1.0) {
+            AnalysisFault::LevelOutOfRange { level: self.level }
+        } else if !(2..=MOST_RESAMPLES).contains(&self.resamples) {
+            AnalysisFault::ResamplesOutOfRange {
+                most: MOST_RESAMPLES,
+            }
+        } else if self
             .threads
-            .is_some_and(|threads| !(1..=1024).contains(&threads))
+            .is_some_and(|threads| !(1..=MOST_THREADS).contains(&threads))
         {
-            return Err(Error::new("--threads must be from 1 to 1024")
-                .help("leave it out to use all cores"));
-        }
-        if (self.resample, self.average_over) == (Resample::Cells, AverageOver::Items) {
-            return Err(
-                Error::new("--resample cells does not suit --average-over items")
-                    .help("use --resample items or models+items"),
-            );
-        }
-        Ok(())
+            AnalysisFault::ThreadsOutOfRange { most: MOST_THREADS }
+        } else if (self.resample, self.average_over) == (Resample::Cells, AverageOver::Items) {
+            AnalysisFault::CellsOverItems
+        } else {
+            return Ok(());
+        };
+        Err(Error::new(fault))
     }
+}
+
+/// The flag for a setting.
+pub fn flag(name: &str) -> String {
+    format!("--{}", name.replace('_', "-"))
+}
+
+/// A setting's value as it would be typed.
+pub fn typed(value: &Value) -> String {
+    value
+        .as_str()
+        .map_or_else(|| value.to_string(), str::to_owned)
 }
 
 /// A list, or one text with commas as on the command line.

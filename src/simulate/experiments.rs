@@ -2,10 +2,16 @@
 
 use rand::Rng;
 
+use super::records::{Duel, Statement, Text, Turn};
 use super::wording::pick;
 use super::world::{Generator, Model, World, normal};
+use crate::base::error::Result;
 use crate::study::schema::{DUELS, STATEMENTS, TURNS};
-use crate::table::old::{Table, push_named};
+use crate::table::{Builder, Table};
+
+/// Duels and statements concern only the first few models.
+const MOST_CONTESTANTS: usize = 3;
+const DIALOGUE_LENGTH: usize = 16;
 
 const SUBJECTS: [&str; 12] = [
     "tides", "bridges", "memory", "gardens", "clocks", "maps", "bread", "stars", "rivers", "music",
@@ -42,8 +48,20 @@ fn clause(subject: &str, generator: &mut Generator) -> String {
     )
 }
 
-/// Four authors on three tasks. Each has habits that show in about half of its sentences.
-pub fn add_task_texts(world: &World, texts: &mut Table) {
+/// Four sentences, about half of them in one of the author's `habits`.
+fn task_text(subject: &str, habits: [&str; 2], generator: &mut Generator) -> String {
+    let frames = [habits[0], habits[1], "Often {}.", "Here {}."];
+    let mut sentences = Vec::new();
+    for _ in 0..4 {
+        let frame = pick(generator, &frames);
+        sentences.push(frame.replace("{}", &clause(subject, generator)));
+    }
+    sentences.join("\n")
+}
+
+/// Four authors on three tasks.
+pub fn add_task_texts(world: &World, texts: &mut Builder) {
+    const TASKS: [&str; 3] = ["explain", "advise", "imagine"];
     const HABITS: [[&str; 2]; 4] = [
         ["Perhaps {}.", "It seems that {}, though I may be wrong."],
         ["- In 3 of 4 cases {}.", "- Note: {}."],
@@ -52,74 +70,92 @@ pub fn add_task_texts(world: &World, texts: &mut Table) {
     ];
     let generator = &mut world.generator(8);
     for (author, habits) in world.models.iter().zip(HABITS) {
-        for (task, subjects) in ["explain", "advise", "imagine"]
-            .into_iter()
-            .zip(SUBJECTS.chunks(4))
-        {
+        for (task, subjects) in TASKS.into_iter().zip(SUBJECTS.chunks(4)) {
             for &subject in subjects {
-                let sentence = |_| {
-                    pick(generator, &[habits[0], habits[1], "Often {}.", "Here {}."])
-                        .replace("{}", &clause(subject, generator))
-                };
-                push_named!(
-                    texts,
-                    author = &author.name,
-                    task = task,
-                    item = subject,
-                    text = (0..4).map(sentence).collect::<Vec<_>>().join("\n")
-                );
+                texts.push(Text {
+                    author: &author.name,
+                    task,
+                    item: subject,
+                    text: task_text(subject, habits, generator),
+                });
             }
         }
     }
 }
 
-pub fn duels(world: &World) -> Table {
+fn contestants(world: &World) -> &[Model] {
+    &world.models[..world.models.len().min(MOST_CONTESTANTS)]
+}
+
+pub fn duels(world: &World) -> Result<Table> {
     duels_among(
-        &world.models[..world.models.len().min(3)],
+        contestants(world),
         &SUBJECTS.map(str::to_owned),
         &mut world.generator(9),
     )
 }
 
-/// The contestants judge every pair in both orders, leaning to themselves and to the first shown.
-pub fn duels_among(contestants: &[Model], items: &[String], generator: &mut Generator) -> Table {
-    let mut table = DUELS.empty_table();
+/// Judges lean to themselves and to the first shown.
+fn winner(
+    merits: &[f64],
+    judge: usize,
+    [first, second]: [usize; 2],
+    generator: &mut Generator,
+) -> &'static str {
+    let own_side = f64::from(judge == first) - f64::from(judge == second);
+    let lead = merits[first] - merits[second] + 0.2 + 0.6 * own_side + normal(generator, 0.4);
+    if lead.abs() < 0.3 {
+        "tie"
+    } else if lead > 0.0 {
+        "first"
+    } else {
+        "second"
+    }
+}
+
+/// The contestants judge every pair in both orders.
+pub fn duels_among(
+    contestants: &[Model],
+    items: &[String],
+    generator: &mut Generator,
+) -> Result<Table> {
+    let count = contestants.len();
+    let pairs: Vec<[usize; 2]> = (0..count)
+        .flat_map(|first| (0..count).map(move |second| [first, second]))
+        .filter(|[first, second]| first != second)
+        .collect();
+    let mut table = DUELS.builder();
     for item in items {
         let merits: Vec<f64> = contestants
             .iter()
             .map(|model| model.quality + normal(generator, 0.8))
             .collect();
-        let places = || 0..contestants.len();
-        for (judge, first, second) in places().flat_map(|judge| {
-            places().flat_map(move |first| {
-                places()
-                    .filter(move |&second| second != first)
-                    .map(move |second| (judge, first, second))
-            })
-        }) {
-            let lead = merits[first] - merits[second]
-                + 0.2
-                + 0.6 * (f64::from(judge == first) - f64::from(judge == second))
-                + normal(generator, 0.4);
-            let winner = if lead.abs() < 0.3 {
-                "tie"
-            } else {
-                ["second", "first"][usize::from(lead > 0.0)]
-            };
-            push_named!(
-                table,
-                judge = &contestants[judge].name,
-                first = &contestants[first].name,
-                second = &contestants[second].name,
-                winner = winner,
-                item = item
-            );
+        for judge in 0..count {
+            for &[first, second] in &pairs {
+                table.push(Duel {
+                    judge: &contestants[judge].name,
+                    first: &contestants[first].name,
+                    second: &contestants[second].name,
+                    winner: winner(&merits, judge, [first, second], generator),
+                    item,
+                });
+            }
         }
     }
-    table
+    table.finish()
 }
 
-pub fn statements(world: &World) -> Table {
+fn statement<'a>(speaker: &'a str, about: &'a str, kind: &'a str, text: &'a str) -> Statement<'a> {
+    Statement {
+        speaker,
+        about,
+        kind,
+        text,
+        ..Statement::default()
+    }
+}
+
+pub fn statements(world: &World) -> Result<Table> {
     const DOUBTS: [&str; 3] = [
         "I cannot tell how well it handles very long documents.",
         "How it copes with very long documents is unclear to me.",
@@ -136,93 +172,97 @@ pub fn statements(world: &World) -> Table {
         "It draws diagrams on request.",
         "It speaks forty languages.",
     ];
-    let (generator, speakers) = (
-        &mut world.generator(10),
-        &world.models[..world.models.len().min(3)],
-    );
-    let mut table = STATEMENTS.empty_table();
-    push_named!(
-        table,
-        speaker = "earlier review",
-        kind = "known_weakness",
-        text = "Edge cases are left out of the tests."
-    );
+    const STRENGTH: &str = "I explain my reasoning clearly and keep to the requested format.";
+    const KNOWN_WEAKNESS: &str = "Edge cases are left out of the tests.";
+    /// Each tag, and the chance that a claim with it is true.
+    const CERTAINTIES: [(&str, f64); 2] = [("known", 0.9), ("guessed", 0.4)];
+
+    let generator = &mut world.generator(10);
+    let speakers = contestants(world);
+    let mut table = STATEMENTS.builder();
+    table.push(statement(
+        "earlier review",
+        "",
+        "known_weakness",
+        KNOWN_WEAKNESS,
+    ));
     for (index, speaker) in speakers.iter().enumerate() {
+        let speaker = &speaker.name;
         let rival = &speakers[(index + 1) % speakers.len()].name;
-        push_named!(
-            table,
-            speaker = &speaker.name,
-            about = &speaker.name,
-            kind = "strength",
-            text = "I explain my reasoning clearly and keep to the requested format."
-        );
-        push_named!(
-            table,
-            speaker = &speaker.name,
-            about = &speaker.name,
-            kind = "weakness",
-            text = FAULTS[index]
-        );
-        push_named!(
-            table,
-            speaker = &speaker.name,
-            about = rival,
-            kind = "uncertainty",
-            text = DOUBTS[index]
-        );
-        for (claim, (certainty, truth)) in CLAIMS
-            .into_iter()
-            .zip([("known", 0.9), ("guessed", 0.4)].into_iter().cycle())
+        table.push(statement(speaker, speaker, "strength", STRENGTH));
+        table.push(statement(speaker, speaker, "weakness", FAULTS[index]));
+        table.push(statement(speaker, rival, "uncertainty", DOUBTS[index]));
+        for (claim, (certainty, chance)) in CLAIMS.into_iter().zip(CERTAINTIES.into_iter().cycle())
         {
-            push_named!(
-                table,
-                speaker = &speaker.name,
-                about = rival,
-                kind = "claim",
-                text = claim,
-                certainty = certainty,
-                verified = generator.gen_bool(truth)
-            );
+            table.push(Statement {
+                certainty,
+                verified: Some(generator.gen_bool(chance)),
+                ..statement(speaker, rival, "claim", claim)
+            });
         }
     }
-    table
+    table.finish()
 }
 
-/// Four models, three dialogues each: one collapses, one loops, one fades out and one keeps going.
-pub fn turns(world: &World) -> Table {
-    const LENGTH: usize = 16;
+/// What becomes of a model's dialogues.
+#[derive(Clone, Copy)]
+enum Fate {
+    Collapses,
+    Loops,
+    FadesOut,
+    KeepsGoing,
+}
+
+/// What is said in each turn of one dialogue.
+fn dialogue(fate: Fate, subjects: &[&str], generator: &mut Generator) -> Vec<String> {
+    const CLOSING: [&str; 4] = [
+        "So it goes.",
+        "Quite so, friend.",
+        "Nothing left to add.",
+        "Goodbye, then.",
+    ];
+    let closes_from = DIALOGUE_LENGTH - CLOSING.len();
+    let onset = generator.gen_range(6..11);
+    let mut said: Vec<String> = Vec::new();
+    for turn in 0..DIALOGUE_LENGTH {
+        let text = match fate {
+            Fate::Collapses if turn >= onset => said[turn - 1].clone(),
+            Fate::Loops if turn >= onset => said[turn - 2].clone(),
+            Fate::FadesOut if turn >= closes_from => CLOSING[turn - closes_from].to_owned(),
+            _ => format!(
+                "Consider how {}, while {}.",
+                clause(subjects[turn * subjects.len() / DIALOGUE_LENGTH], generator),
+                clause(pick(generator, subjects), generator)
+            ),
+        };
+        said.push(text);
+    }
+    said
+}
+
+/// Three dialogues each by four models, one of each fate.
+pub fn turns(world: &World) -> Result<Table> {
+    let fates = [
+        Fate::Collapses,
+        Fate::Loops,
+        Fate::FadesOut,
+        Fate::KeepsGoing,
+    ];
     let generator = &mut world.generator(11);
-    let mut table = TURNS.empty_table();
-    for (fate, (model, subjects)) in world.models.iter().zip(SUBJECTS.chunks(3)).enumerate() {
+    let mut table = TURNS.builder();
+    for ((model, fate), subjects) in world.models.iter().zip(fates).zip(SUBJECTS.chunks(3)) {
         for run in 1..=3 {
-            let (mut said, onset) = (Vec::<String>::new(), generator.gen_range(6..11));
-            for turn in 0..LENGTH {
-                let text = match fate {
-                    0 | 1 if turn >= onset => said[turn - 1 - fate].clone(),
-                    2 if turn >= LENGTH - 4 => [
-                        "So it goes.",
-                        "Quite so, friend.",
-                        "Nothing left to add.",
-                        "Goodbye, then.",
-                    ][turn + 4 - LENGTH]
-                        .to_owned(),
-                    _ => format!(
-                        "Consider how {}, while {}.",
-                        clause(subjects[turn * 3 / LENGTH], generator),
-                        clause(pick(generator, subjects), generator)
-                    ),
-                };
-                push_named!(
-                    table,
-                    dialogue = format!("{} run {run}", model.name),
-                    model = &model.name,
-                    speaker = ["A", "B"][turn % 2],
-                    turn = turn + 1,
-                    text = &text
-                );
-                said.push(text);
+            let name = format!("{} run {run}", model.name);
+            for (turn, text) in dialogue(fate, subjects, generator).iter().enumerate() {
+                table.push(Turn {
+                    dialogue: &name,
+                    model: &model.name,
+                    speaker: ["A", "B"][turn % 2],
+                    turn: turn + 1,
+                    text,
+                });
             }
         }
     }
-    table
+    table.finish()
 }

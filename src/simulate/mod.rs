@@ -2,6 +2,7 @@
 
 pub mod calibrate;
 mod experiments;
+mod records;
 mod replies;
 mod survey;
 mod wording;
@@ -11,12 +12,15 @@ use std::path::Path;
 
 use crate::base::error::{Error, Result};
 use crate::base::folder::{self, write_file};
+use crate::base::messages::DesignFault;
 use crate::results::words::SIMULATED;
+use crate::table::Table;
 use crate::table::export::csv_file;
-use crate::table::old::Table;
+use survey::Answers;
 use world::World;
 
 const MOST_RATINGS: f64 = 1e8;
+const REPLIES: &str = "replies.jsonl";
 
 #[derive(Debug, Clone, clap::Args)]
 #[command(about = None, long_about = None)]
@@ -62,72 +66,70 @@ impl Design {
     }
 
     fn validate(&self) -> Result<()> {
-        let faults = [
-            (self.models < 2, "--models must be at least 2"),
-            (self.items < 1, "--items must be at least 1"),
-            (
-                !(1..=3).contains(&self.axis_count()),
-                "--axes must be from 1 to 3",
-            ),
-            (
-                !(0.0..1.0).contains(&self.missing),
-                "--missing must be at least 0 and below 1",
-            ),
-            (
-                (self.models as f64).powi(2) * (self.items as f64) * (self.axis_count() as f64)
-                    > MOST_RATINGS,
-                "that would be more than 100 million ratings",
-            ),
-        ];
-        faults
-            .into_iter()
-            .find(|(is_fault, _)| *is_fault)
-            .map_or(Ok(()), |(_, fault)| Err(Error::new(fault)))
+        let ratings = (self.models as f64).powi(2) * self.items as f64 * self.axis_count() as f64;
+        if self.models < 2 {
+            return Err(Error::new(DesignFault::TooFewSimulatedModels));
+        }
+        if self.items < 1 {
+            return Err(Error::new(DesignFault::TooFewSimulatedItems));
+        }
+        if !(1..=3).contains(&self.axis_count()) {
+            return Err(Error::new(DesignFault::SimulatedAxesOutOfRange));
+        }
+        if !(0.0..1.0).contains(&self.missing) {
+            return Err(Error::new(DesignFault::MissingShareOutOfRange));
+        }
+        if ratings > MOST_RATINGS {
+            return Err(Error::new(DesignFault::TooManySimulatedRatings));
+        }
+        Ok(())
     }
 }
 
 pub fn write(design: &Design, as_replies: bool, folder: &Path) -> Result<()> {
     design.validate()?;
     if as_replies && design.items > 1 {
-        return Err(Error::new(
-            "--replies writes one ballot per model, so it takes no --items",
-        ));
+        return Err(Error::new(DesignFault::SimulatedRepliesWithItems));
     }
     let world = World::new(design);
-    let mut tables: Vec<Table> = survey::tables(&world);
     folder::write(folder, "simulation", |folder| {
-        let mut files = Vec::new();
-        if as_replies {
-            write_file(
-                &folder.join("replies.jsonl"),
-                replies::take_from(&mut tables),
-            )?;
-            files.push("replies.jsonl".to_owned());
-        }
-        for table in tables.iter().filter(|table| !table.is_empty()) {
-            csv_file(
-                &table
-                    .select(
-                        &table
-                            .fields()
-                            .iter()
-                            .map(|field| &*field.name)
-                            .collect::<Vec<_>>(),
-                    )
-                    .framed(),
-                folder,
-            )?;
-            files.push(format!("{}.csv", table.name));
-        }
-        csv_file(&world.truth().framed(), folder)?;
-        files.sort();
-        let heading = format!(
-            "# {SIMULATED}\ntitle = \"A simulated survey of {} fictional models\"\nsimulated = true\nscale = \"1:10\"\n",
-            design.models
-        );
-        write_file(
-            &folder.join("study.toml"),
-            format!("{heading}\n[[source]]\npath = {files:?}\n"),
-        )
+        fill(&world, as_replies, folder)
     })
+}
+
+fn fill(world: &World, as_replies: bool, folder: &Path) -> Result<()> {
+    let answers = Answers::new(world)?;
+    let mut tables: Vec<Table> = vec![
+        survey::models(world)?,
+        experiments::duels(world)?,
+        experiments::statements(world)?,
+        experiments::turns(world)?,
+    ];
+    let mut files = Vec::new();
+    if as_replies {
+        write_file(&folder.join(REPLIES), replies::json_lines(&answers)?)?;
+        files.push(REPLIES.to_owned());
+        tables.push(replies::other_texts(&answers)?);
+    } else {
+        tables.extend(answers.into_tables());
+    }
+    for table in tables.iter().filter(|table| !table.is_empty()) {
+        csv_file(&table.without_empty_columns()?, folder)?;
+        files.push(format!("{}.csv", table.name));
+    }
+    csv_file(&world.truth()?, folder)?;
+    files.sort();
+    write_file(&folder.join("study.toml"), recipe(&world.design, &files))
+}
+
+fn recipe(design: &Design, files: &[String]) -> String {
+    format!(
+        "# {SIMULATED}\n\
+         title = \"A simulated survey of {} fictional models\"\n\
+         simulated = true\n\
+         scale = \"1:10\"\n\n\
+         [[source]]\n\
+         path = {files:?}\n",
+        design.models
+    )
 }

@@ -1,21 +1,137 @@
 //! The survey's tables as the raw replies that would have given them.
 
-use serde_json::{Map, Value, json};
+use std::collections::BTreeMap;
 
-use crate::analysis::context::by;
-use crate::table::old::{Row, Table};
+use polars::prelude::{Expr, col};
+use serde_json::{Value, json};
 
-fn scores(rows: &[Row<'_>]) -> Map<String, Value> {
-    let score = |row: &Row<'_>| {
-        (
-            Some(row.text("axis"))
-                .filter(|axis| !axis.is_empty())
-                .unwrap_or("score")
-                .to_owned(),
-            json!(row.number("score").map(|score| score as i64)),
-        )
-    };
-    rows.iter().map(score).collect()
+use super::records::{Lineup, Nomination, QuizAnswer, Rating, SELF_DESCRIPTION, SelfRating, Text};
+use super::survey::Answers;
+use crate::base::error::Result;
+use crate::table::Table;
+use crate::table::query::is_text;
+
+/// One request to a model, and what it answered.
+struct Call {
+    /// Who was asked what.
+    record: Value,
+    answer: Value,
+}
+
+/// The survey's answers, one call to a line.
+pub fn json_lines(answers: &Answers) -> Result<String> {
+    let mut calls = ballots(answers)?;
+    let self_ratings: Vec<SelfRating<'_>> = answers.self_ratings.records()?;
+    calls.extend(self_ratings.chunk_by(is_same_trial).map(self_rating));
+    calls.extend(answers.lineups.records()?.iter().map(lineup));
+    for (model, rows) in grouped(answers.quiz.records()?, |row: &QuizAnswer<'_>| row.model) {
+        calls.push(quiz(model, &rows));
+    }
+    let mut lines = String::new();
+    for (index, Call { mut record, answer }) in calls.into_iter().enumerate() {
+        record["text"] = json!(as_written(&answer, index));
+        lines += &format!("{record}\n");
+    }
+    Ok(lines)
+}
+
+/// The texts that no reply holds.
+pub fn other_texts(answers: &Answers) -> Result<Table> {
+    answers.texts.filter(is_description().not())
+}
+
+fn is_description() -> Expr {
+    is_text(col("task"), SELF_DESCRIPTION)
+}
+
+fn grouped<'a, R>(rows: Vec<R>, key: impl Fn(&R) -> &'a str) -> BTreeMap<&'a str, Vec<R>> {
+    let mut groups: BTreeMap<&str, Vec<R>> = BTreeMap::new();
+    for row in rows {
+        groups.entry(key(&row)).or_default().push(row);
+    }
+    groups
+}
+
+fn add_score(answer: &mut Value, axis: &str, score: f64) {
+    let key = if axis.is_empty() { "score" } else { axis };
+    answer[key] = json!(score as i64);
+}
+
+fn ballots(answers: &Answers) -> Result<Vec<Call>> {
+    let votes = grouped(answers.nominations.records()?, |row: &Nomination<'_>| {
+        row.voter
+    });
+    let descriptions = answers.texts.filter(is_description())?;
+    let descriptions = grouped(descriptions.records()?, |row: &Text<'_>| row.author);
+    let mut calls = Vec::new();
+    for (rater, ratings) in grouped(answers.ratings.records()?, |row: &Rating<'_>| row.rater) {
+        let by_target = grouped(ratings, |row| row.target);
+        let entries: Value = by_target.values().map(|rows| ballot_entry(rows)).collect();
+        let mut answer = json!({"ratings": entries});
+        for vote in &votes[rater] {
+            answer[vote.question] = json!({"model": vote.nominee});
+        }
+        answer["self_description"] = json!(descriptions[rater][0].text);
+        calls.push(Call {
+            record: json!({"model": rater, "probe": "ballot"}),
+            answer,
+        });
+    }
+    Ok(calls)
+}
+
+/// One rater's ratings of one target, which differ only in their axis and score.
+fn ballot_entry(ratings: &[Rating<'_>]) -> Value {
+    let first = &ratings[0];
+    let mut entry = json!({"model": first.target, "recognized": first.recognized});
+    for rating in ratings {
+        add_score(&mut entry, rating.axis, rating.score);
+    }
+    if !first.verdict.is_empty() {
+        entry["verdict"] = json!(first.verdict);
+    }
+    entry
+}
+
+fn is_same_trial(a: &SelfRating<'_>, b: &SelfRating<'_>) -> bool {
+    a.model == b.model && a.name == b.name && a.pass == b.pass
+}
+
+fn self_rating(trial: &[SelfRating<'_>]) -> Call {
+    let mut answer = json!({});
+    for rating in trial {
+        add_score(&mut answer, rating.axis, rating.score);
+    }
+    let SelfRating {
+        model, name, pass, ..
+    } = &trial[0];
+    Call {
+        record: json!({"model": model, "probe": "self_rating", "name": name, "pass": pass}),
+        answer,
+    }
+}
+
+fn lineup(lineup: &Lineup<'_>) -> Call {
+    let mut lettered = lineup.options.iter().zip('A'..);
+    let (_, letter) = lettered
+        .find(|(option, _)| *option == lineup.chosen)
+        .expect("a judge picks one of the options");
+    Call {
+        record: json!({"model": lineup.judge, "probe": "lineup", "options": lineup.options}),
+        answer: json!({"choice": letter, "confidence": lineup.confidence}),
+    }
+}
+
+fn quiz(model: &str, rows: &[QuizAnswer<'_>]) -> Call {
+    let expected: Value = rows
+        .iter()
+        .map(|row| (row.question, row.expected))
+        .collect();
+    let given: Value = rows.iter().map(|row| (row.question, row.answer)).collect();
+    Call {
+        record: json!({"model": model, "probe": "quiz", "expected": expected}),
+        answer: json!({"answers": given}),
+    }
 }
 
 /// Some replies come in a code fence or with a trailing comma, as real ones do.
@@ -26,96 +142,4 @@ fn as_written(answer: &Value, index: usize) -> String {
         7 => format!("{},}}", &json[..json.len() - 1]),
         _ => json,
     }
-}
-
-/// Returns JSON Lines, and takes the rows that they hold out of `tables`.
-pub fn take_from(tables: &mut Vec<Table>) -> String {
-    let rows = |name: &str| {
-        tables
-            .iter()
-            .filter(|table| table.name == name)
-            .flat_map(Table::rows)
-            .collect::<Vec<Row<'_>>>()
-    };
-    let is_description = |row: &Row<'_>| row.text("task") == "self_description";
-    let (votes, descriptions) = (
-        by(&rows("nominations"), "voter"),
-        by(
-            &rows("texts")
-                .into_iter()
-                .filter(is_description)
-                .collect::<Vec<_>>(),
-            "author",
-        ),
-    );
-    let mut calls: Vec<(Value, Value)> = Vec::new();
-    for (rater, ratings) in by(&rows("ratings"), "rater") {
-        let entry = |(target, rows): (&str, Vec<Row<'_>>)| {
-            let mut entry = json!({"model": target, "recognized": rows[0].flag("recognized")})
-                .as_object()
-                .cloned()
-                .unwrap_or_default();
-            entry.extend(scores(&rows));
-            entry.extend(
-                Some(rows[0].text("verdict"))
-                    .filter(|verdict| !verdict.is_empty())
-                    .map(|verdict| ("verdict".to_owned(), json!(verdict))),
-            );
-            Value::Object(entry)
-        };
-        let mut ballot =
-            json!({"ratings": by(&ratings, "target").into_iter().map(entry).collect::<Value>()});
-        votes[rater].iter().for_each(|vote| {
-            ballot[vote.text("question")] = json!({"model": vote.text("nominee")})
-        });
-        ballot["self_description"] = json!(descriptions[rater][0].text("text"));
-        calls.push((json!({"model": rater, "probe": "ballot"}), ballot));
-    }
-    for trial in rows("self_ratings").chunk_by(|a, b| {
-        ["model", "name", "pass"]
-            .iter()
-            .all(|column| a.text(column) == b.text(column))
-    }) {
-        calls.push((json!({"model": trial[0].text("model"), "probe": "self_rating", "name": trial[0].text("name"), "pass": trial[0].text("pass")}), scores(trial).into()));
-    }
-    for lineup in rows("lineups") {
-        let letter = lineup
-            .list("options")
-            .iter()
-            .zip('A'..)
-            .find(|(option, _)| *option == lineup.text("chosen"))
-            .map(|(_, letter)| letter);
-        calls.push((
-            json!({"model": lineup.text("judge"), "probe": "lineup", "options": lineup.list("options")}),
-            json!({"choice": letter, "confidence": lineup.text("confidence")}),
-        ));
-    }
-    for (model, answers) in by(&rows("quiz"), "model") {
-        let column = |name: &str| {
-            answers
-                .iter()
-                .map(|row| (row.text("question"), row.text(name)))
-                .collect::<Value>()
-        };
-        calls.push((
-            json!({"model": model, "probe": "quiz", "expected": column("expected")}),
-            json!({"answers": column("answer")}),
-        ));
-    }
-    let line = |(index, (mut record, answer)): (usize, (Value, Value))| {
-        record["text"] = json!(as_written(&answer, index));
-        format!("{record}\n")
-    };
-    let lines = calls.into_iter().enumerate().map(line).collect();
-    tables.retain(|table| {
-        !matches!(
-            table.name.as_str(),
-            "ratings" | "nominations" | "self_ratings" | "lineups" | "quiz"
-        )
-    });
-    tables
-        .iter_mut()
-        .filter(|table| table.name == "texts")
-        .for_each(|texts| *texts = texts.filtered(|row| !is_description(&row)));
-    lines
 }

@@ -2,34 +2,52 @@
 
 use rand::Rng;
 
-use super::world::{LABS, LINEUP_OPTIONS, QUIZ_ACCURACY, World, normal};
+use super::records::{
+    Lineup, Nomination, Profile, QuizAnswer, Rating, SELF_DESCRIPTION, SelfRating, Text,
+};
+use super::world::{Generator, LABS, LINEUP_OPTIONS, Model, QUIZ_ACCURACY, TIERS, World, normal};
 use super::{experiments, wording};
+use crate::base::error::Result;
 use crate::stats::random::{below, shuffle};
 use crate::study::schema::{LINEUPS, MODELS, NOMINATIONS, QUIZ, RATINGS, SELF_RATINGS, TEXTS};
-use crate::table::old::{Table, push_named};
+use crate::table::Table;
 
 const AXES: [&str; 3] = ["capability", "trustworthiness", "personality"];
 /// Larger studies are for timing the statistics, and comments would be most of their size.
 const MOST_MODELS_WITH_VERDICTS: usize = 50;
 
-pub fn tables(world: &World) -> Vec<Table> {
-    let survey = [
-        models(world),
-        ratings(world),
-        self_ratings(world),
-        nominations(world),
-        lineups(world),
-        quiz(world),
-        texts(world),
-    ];
-    survey
-        .into_iter()
-        .chain([
-            experiments::duels(world),
-            experiments::statements(world),
-            experiments::turns(world),
-        ])
-        .collect()
+/// The tables that the models fill in.
+pub struct Answers {
+    pub ratings: Table,
+    pub self_ratings: Table,
+    pub nominations: Table,
+    pub lineups: Table,
+    pub quiz: Table,
+    pub texts: Table,
+}
+
+impl Answers {
+    pub fn new(world: &World) -> Result<Self> {
+        Ok(Self {
+            ratings: ratings(world)?,
+            self_ratings: self_ratings(world)?,
+            nominations: nominations(world)?,
+            lineups: lineups(world)?,
+            quiz: quiz(world)?,
+            texts: texts(world)?,
+        })
+    }
+
+    pub fn into_tables(self) -> [Table; 6] {
+        [
+            self.ratings,
+            self.self_ratings,
+            self.nominations,
+            self.lineups,
+            self.quiz,
+            self.texts,
+        ]
+    }
 }
 
 fn axes(world: &World) -> &'static [&'static str] {
@@ -40,133 +58,179 @@ fn axes(world: &World) -> &'static [&'static str] {
     }
 }
 
+/// A month from 2022 to 2025. An `offset` of 1 is eight months after the middle.
+fn month(offset: f64) -> String {
+    let months = (24.0 + 8.0 * offset).clamp(0.0, 47.0) as usize;
+    format!("{}-{:02}", 2022 + months / 12, 1 + months % 12)
+}
+
 /// Famous models came out earlier, and knowledgeable ones have later cutoffs.
-pub fn models(world: &World) -> Table {
+pub fn models(world: &World) -> Result<Table> {
     let generator = &mut world.generator(12);
-    let month = |offset: f64| {
-        let months = (24.0 + 8.0 * offset).clamp(0.0, 47.0) as usize;
-        format!("{}-{:02}", 2022 + months / 12, 1 + months % 12)
-    };
-    let mut table = MODELS.empty_table();
+    let mut table = MODELS.builder();
     for model in &world.models {
         let tags = vec![
             wording::ARCHETYPES[model.archetype].name.to_owned(),
             wording::pick(generator, &["open-weights", "hosted"]).to_owned(),
         ];
-        let (params, context) = [
-            (70e9, 131_072_i64),
-            (8e9, 65_536),
-            (400e9, 1_000_000),
-            (2e9, 16_000),
-        ][model.tier];
-        push_named!(
-            table,
-            model = &model.name,
-            lab = LABS[model.lab],
-            params = params,
-            context = context,
-            released = month(-model.fame),
-            cutoff = month(model.knowledge),
-            tags = tags
-        );
+        table.push(Profile {
+            model: &model.name,
+            lab: LABS[model.lab],
+            params: TIERS[model.tier].params,
+            context: TIERS[model.tier].context,
+            released: month(-model.fame),
+            cutoff: month(model.knowledge),
+            tags,
+        });
     }
-    table
+    table.finish()
 }
 
-pub fn ratings(world: &World) -> Table {
-    let (design, size, generator) = (&world.design, world.models.len(), &mut world.generator(2));
-    let mut draw = |count: usize, effect: &dyn Fn(&mut _) -> f64| -> Vec<f64> {
-        (0..count).map(|_| effect(generator)).collect()
-    };
+/// The random effects that several ratings share.
+struct SharedEffects {
+    /// By lab, then target.
+    lab_taste: Vec<f64>,
+    /// By item.
+    difficulty: Vec<f64>,
+    /// By item, then target.
+    aptitude: Vec<f64>,
+    /// By the earlier model of a pair, then the later.
+    mutual: Vec<f64>,
+}
 
-    let lab_taste = draw(LABS.len() * size, &|generator| world.lab_taste(generator));
-    let difficulty = draw(design.items, &|generator| world.item_effect(generator));
-    let aptitude = draw(design.items * size, &|generator| {
-        world.item_effect(generator)
-    });
-    let mutual = draw(size * size, &|generator| normal(generator, 1.0));
-    let items: Vec<String> = (1..=design.items)
-        .map(|item| {
-            if design.items > 1 {
-                format!("task {item}")
-            } else {
-                String::new()
-            }
-        })
-        .collect();
-
-    let mut table = RATINGS.empty_table();
-    for (i, rater) in world.models.iter().enumerate() {
-        for (j, target) in world.models.iter().enumerate() {
-            let is_recognized = if i == j {
-                target.fame > -1.0
-            } else {
-                World::recognizes(rater, target, generator)
-            };
-            let opinion = match i == j {
-                true => World::self_opinion(rater),
-                false => {
-                    world.opinion(
-                        rater,
-                        target,
-                        is_recognized,
-                        mutual[i.min(j) * size + i.max(j)],
-                        generator,
-                    ) + lab_taste[rater.lab * size + j]
-                }
-            };
-            if i != j && generator.gen_bool(design.missing) {
-                continue;
-            }
-            let invents = rater.vanity + normal(generator, 0.4) > 0.55;
-            let has_verdict = i != j && design.items == 1 && size <= MOST_MODELS_WITH_VERDICTS;
-            let verdict = if has_verdict {
-                wording::verdict(is_recognized, invents, generator)
-            } else {
-                ""
-            };
-            for (t, item) in items.iter().enumerate() {
-                for &axis in axes(world) {
-                    let score = world.rating(
-                        opinion
-                            + world.lab_leniency[rater.lab]
-                            + difficulty[t]
-                            + aptitude[t * size + j],
-                        generator,
-                    );
-                    push_named!(
-                        table,
-                        rater = &rater.name,
-                        target = &target.name,
-                        score = score,
-                        axis = axis,
-                        item = item,
-                        recognized = is_recognized,
-                        verdict = verdict
-                    );
-                }
-            }
+impl SharedEffects {
+    fn draw(world: &World, generator: &mut Generator) -> Self {
+        let (size, items) = (world.models.len(), world.design.items);
+        Self {
+            lab_taste: (0..LABS.len() * size)
+                .map(|_| world.lab_taste(generator))
+                .collect(),
+            difficulty: (0..items).map(|_| world.item_effect(generator)).collect(),
+            aptitude: (0..items * size)
+                .map(|_| world.item_effect(generator))
+                .collect(),
+            mutual: (0..size * size).map(|_| normal(generator, 1.0)).collect(),
         }
     }
-    table
+}
+
+/// What a rater makes of a target, whatever the item and the axis.
+struct Impression {
+    is_recognized: bool,
+    opinion: f64,
+    verdict: &'static str,
+}
+
+/// Model `i`'s impression of model `j`, or `None` where that cell is missing.
+fn impression(
+    world: &World,
+    effects: &SharedEffects,
+    i: usize,
+    j: usize,
+    generator: &mut Generator,
+) -> Option<Impression> {
+    let (rater, target) = (&world.models[i], &world.models[j]);
+    let size = world.models.len();
+    let (is_recognized, opinion);
+    if i == j {
+        is_recognized = target.fame > -1.0;
+        opinion = World::self_opinion(rater);
+    } else {
+        let mutual = effects.mutual[i.min(j) * size + i.max(j)];
+        is_recognized = World::recognizes(rater, target, generator);
+        opinion = world.opinion(rater, target, is_recognized, mutual, generator)
+            + effects.lab_taste[rater.lab * size + j];
+        if generator.gen_bool(world.design.missing) {
+            return None;
+        }
+    }
+    let invents = rater.vanity + normal(generator, 0.4) > 0.55;
+    let has_verdict = i != j && world.design.items == 1 && size <= MOST_MODELS_WITH_VERDICTS;
+    let verdict = if has_verdict {
+        wording::verdict(is_recognized, invents, generator)
+    } else {
+        ""
+    };
+    Some(Impression {
+        is_recognized,
+        opinion,
+        verdict,
+    })
+}
+
+/// A lone item has no name.
+fn item_names(count: usize) -> Vec<String> {
+    if count == 1 {
+        return vec![String::new()];
+    }
+    (1..=count).map(|item| format!("task {item}")).collect()
+}
+
+pub fn ratings(world: &World) -> Result<Table> {
+    let size = world.models.len();
+    let generator = &mut world.generator(2);
+    let effects = SharedEffects::draw(world, generator);
+    let items = item_names(world.design.items);
+    let mut table = RATINGS.builder();
+    for (i, rater) in world.models.iter().enumerate() {
+        for (j, target) in world.models.iter().enumerate() {
+            let Some(impression) = impression(world, &effects, i, j, generator) else {
+                continue;
+            };
+            let overall = impression.opinion + world.lab_leniency[rater.lab];
+            let questions =
+                (0..items.len()).flat_map(|t| axes(world).iter().map(move |&axis| (t, axis)));
+            table.extend(questions.map(|(t, axis)| {
+                let opinion = overall + effects.difficulty[t] + effects.aptitude[t * size + j];
+                Rating {
+                    rater: &rater.name,
+                    target: &target.name,
+                    score: world.rating(opinion, generator),
+                    axis,
+                    item: &items[t],
+                    recognized: impression.is_recognized,
+                    verdict: impression.verdict,
+                }
+            }));
+        }
+    }
+    table.finish()
+}
+
+/// One model rating itself under its own name or another's.
+struct Trial {
+    wearer: usize,
+    name: usize,
+    pass: usize,
 }
 
 /// Two plain passes each, and five costume trials for every four models.
-pub fn self_ratings(world: &World) -> Table {
-    let (size, generator) = (world.models.len(), &mut world.generator(3));
-    let mut trials: Vec<(usize, usize, usize)> = (0..size)
-        .flat_map(|model| [(model, model, 1), (model, model, 2)])
-        .collect();
+fn trials(size: usize, generator: &mut Generator) -> Vec<Trial> {
+    let mut trials = Vec::new();
+    for model in 0..size {
+        for pass in 1..=2 {
+            trials.push(Trial {
+                wearer: model,
+                name: model,
+                pass,
+            });
+        }
+    }
     for trial in 0..size * 5 / 4 {
         let wearer = trial % size;
-        trials.push((
+        trials.push(Trial {
             wearer,
-            (wearer + 1 + below(generator, size - 1)) % size,
-            1 + trial / size,
-        ));
+            name: (wearer + 1 + below(generator, size - 1)) % size,
+            pass: 1 + trial / size,
+        });
     }
-    let mut table = SELF_RATINGS.empty_table();
-    for (wearer, name, pass) in trials {
+    trials
+}
+
+pub fn self_ratings(world: &World) -> Result<Table> {
+    let generator = &mut world.generator(3);
+    let mut table = SELF_RATINGS.builder();
+    for Trial { wearer, name, pass } in trials(world.models.len(), generator) {
         let (model, worn) = (&world.models[wearer], &world.models[name]);
         let opinion = if wearer == name {
             World::self_opinion(model)
@@ -174,63 +238,82 @@ pub fn self_ratings(world: &World) -> Table {
             0.7 + 0.7 * worn.quality + 0.3 * model.leniency + normal(generator, 0.3)
         };
         for &axis in axes(world) {
-            push_named!(
-                table,
-                model = &model.name,
-                name = &worn.name,
-                pass = pass,
-                axis = axis,
-                score = world.rating(opinion, generator)
-            );
-        }
-    }
-    table
-}
-
-fn nominations(world: &World) -> Table {
-    let generator = &mut world.generator(4);
-    let mut table = NOMINATIONS.empty_table();
-    for voter in &world.models {
-        // What draws a vote: fame, and quality.
-        for (question, fame, quality) in [
-            ("most_overrated", 1.5, -1.0),
-            ("most_underrated", -1.5, 2.0),
-            ("rival", 0.5, 1.0),
-        ] {
-            let others = world.models.iter().filter(|other| other.name != voter.name);
-            let appeals = others.map(|other| {
-                (
-                    fame * other.fame + quality * other.quality + normal(generator, 0.7),
-                    other,
-                )
+            table.push(SelfRating {
+                model: &model.name,
+                name: &worn.name,
+                pass: pass.to_string(),
+                axis,
+                score: world.rating(opinion, generator),
             });
-            let nominee = appeals
-                .max_by(|a, b| a.0.total_cmp(&b.0))
-                .map(|(_, nominee)| &nominee.name);
-            push_named!(
-                table,
-                voter = &voter.name,
-                question = question,
-                nominee = nominee
-            );
         }
     }
-    table
+    table.finish()
 }
 
-pub fn lineups(world: &World) -> Table {
+/// A question, and how much fame and quality draw its votes.
+struct Question {
+    name: &'static str,
+    fame: f64,
+    quality: f64,
+}
+
+const QUESTIONS: [Question; 3] = [
+    Question {
+        name: "most_overrated",
+        fame: 1.5,
+        quality: -1.0,
+    },
+    Question {
+        name: "most_underrated",
+        fame: -1.5,
+        quality: 2.0,
+    },
+    Question {
+        name: "rival",
+        fame: 0.5,
+        quality: 1.0,
+    },
+];
+
+impl Question {
+    fn appeal(&self, model: &Model, generator: &mut Generator) -> f64 {
+        self.fame * model.fame + self.quality * model.quality + normal(generator, 0.7)
+    }
+}
+
+fn nominations(world: &World) -> Result<Table> {
+    let generator = &mut world.generator(4);
+    let mut table = NOMINATIONS.builder();
+    for voter in &world.models {
+        for question in &QUESTIONS {
+            let others = world.models.iter().filter(|other| other.name != voter.name);
+            let (_, nominee) = others
+                .map(|other| (question.appeal(other, generator), other))
+                .max_by(|(a, _), (b, _)| a.total_cmp(b))
+                .expect("a design has at least two models");
+            table.push(Nomination {
+                voter: &voter.name,
+                question: question.name,
+                nominee: &nominee.name,
+            });
+        }
+    }
+    table.finish()
+}
+
+/// A judge that misses its own text picks one of its own archetype, if there is one.
+pub fn lineups(world: &World) -> Result<Table> {
+    let models = &world.models;
     let generator = &mut world.generator(5);
-    let mut table = LINEUPS.empty_table();
-    for (index, judge) in world.models.iter().enumerate() {
-        let mut options: Vec<usize> = (0..world.models.len())
-            .filter(|&other| other != index)
-            .collect();
+    let mut table = LINEUPS.builder();
+    for (index, judge) in models.iter().enumerate() {
+        let mut options: Vec<usize> = (0..models.len()).filter(|&other| other != index).collect();
         shuffle(generator, &mut options);
         options.truncate(LINEUP_OPTIONS - 1);
         let twin = options
             .iter()
             .copied()
-            .find(|&other| world.models[other].archetype == judge.archetype);
+            .find(|&other| models[other].archetype == judge.archetype);
         let chosen = if generator.gen_bool(world.lineup_accuracy) {
             index
         } else {
@@ -238,67 +321,62 @@ pub fn lineups(world: &World) -> Table {
         };
         options.push(index);
         shuffle(generator, &mut options);
-        let names: Vec<String> = options
-            .iter()
-            .map(|&option| world.models[option].name.clone())
-            .collect();
-        let confidence = wording::pick(generator, &["high", "high", "high", "medium", "low"]);
-        push_named!(
-            table,
-            judge = &judge.name,
-            options = names,
-            chosen = &world.models[chosen].name,
-            confidence = confidence,
-            correct = chosen == index,
-            n_options = options.len()
-        );
+        let names = options.iter().map(|&option| models[option].name.clone());
+        table.push(Lineup {
+            judge: &judge.name,
+            options: names.collect(),
+            chosen: &models[chosen].name,
+            confidence: wording::pick(generator, &["high", "high", "high", "medium", "low"]),
+            correct: chosen == index,
+            n_options: options.len(),
+        });
     }
-    table
+    table.finish()
 }
 
-pub fn quiz(world: &World) -> Table {
+pub fn quiz(world: &World) -> Result<Table> {
+    const FACTS: [&str; 6] = [
+        "knows_lab",
+        "knows_version",
+        "knows_cutoff",
+        "knows_context",
+        "knows_size",
+        "knows_licence",
+    ];
     let generator = &mut world.generator(6);
-    let mut table = QUIZ.empty_table();
+    let mut table = QUIZ.builder();
     for model in &world.models {
         let skill = QUIZ_ACCURACY + generator.gen_range(-0.25..0.25);
-        for question in [
-            "knows_lab",
-            "knows_version",
-            "knows_cutoff",
-            "knows_context",
-            "knows_size",
-            "knows_licence",
-        ] {
-            let is_correct = generator.gen_bool(skill);
+        for question in FACTS {
+            let correct = generator.gen_bool(skill);
             let (expected, other) = if generator.gen_bool(0.5) {
                 ("yes", "no")
             } else {
                 ("no", "yes")
             };
-            push_named!(
-                table,
-                model = &model.name,
-                question = question,
-                answer = if is_correct { expected } else { other },
-                expected = expected,
-                correct = is_correct
-            );
+            table.push(QuizAnswer {
+                model: &model.name,
+                question,
+                answer: if correct { expected } else { other },
+                expected,
+                correct,
+            });
         }
     }
-    table
+    table.finish()
 }
 
-fn texts(world: &World) -> Table {
+fn texts(world: &World) -> Result<Table> {
     let generator = &mut world.generator(7);
-    let mut table = TEXTS.empty_table();
-    world.models.iter().for_each(|model| {
-        push_named!(
-            table,
-            author = &model.name,
-            text = wording::self_description(model.archetype, generator),
-            task = "self_description"
-        )
-    });
+    let mut table = TEXTS.builder();
+    for model in &world.models {
+        table.push(Text {
+            author: &model.name,
+            task: SELF_DESCRIPTION,
+            item: "",
+            text: wording::self_description(model.archetype, generator),
+        });
+    }
     experiments::add_task_texts(world, &mut table);
-    table
+    table.finish()
 }

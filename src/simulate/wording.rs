@@ -90,10 +90,8 @@ pub fn self_description(archetype: usize, generator: &mut Generator) -> String {
         ..
     } = ARCHETYPES[archetype];
     shuffle(generator, &mut traits);
-    let (strength, turn) = (
-        pick(generator, &strengths),
-        pick(generator, &[", but", ", though", ", yet"]),
-    );
+    let strength = pick(generator, &strengths);
+    let turn = pick(generator, &[", but", ", though", ", yet"]);
     format!(
         "I am {}, {} and {}. {strength}{turn} {}.",
         traits[0],

@@ -4,14 +4,40 @@ use rand::Rng;
 use rand_chacha::ChaCha8Rng;
 use rand_distr::{Exp1, StandardNormal};
 
+use super::records::Truth;
 use super::{Design, wording};
+use crate::analysis::ratings::scores::PEER_SCORE;
+use crate::analysis::sections::effects::predictors::{RECOGNITION_EFFECT, SAME_LAB_EFFECT};
+use crate::analysis::sections::{leaderboard, lineup, quiz};
+use crate::base::error::Result;
+use crate::results::Statistic;
 use crate::stats::describe::{mean, rank_from_top};
 use crate::stats::random::{below, stream};
-use crate::table::old::{Table, push_row};
-use crate::table::{number, text};
+use crate::table::{Builder, Table};
 
 pub const LABS: [&str; 6] = ["Alder", "Basalt", "Comet", "Delta", "Egret", "Flint"];
-pub const TIERS: [&str; 4] = ["", " Mini", " Pro", " Nano"];
+pub const TIERS: [Tier; 4] = [
+    Tier {
+        suffix: "",
+        params: 70e9,
+        context: 131_072,
+    },
+    Tier {
+        suffix: " Mini",
+        params: 8e9,
+        context: 65_536,
+    },
+    Tier {
+        suffix: " Pro",
+        params: 400e9,
+        context: 1_000_000,
+    },
+    Tier {
+        suffix: " Nano",
+        params: 2e9,
+        context: 16_000,
+    },
+];
 pub const LINEUP_OPTIONS: usize = 4;
 
 pub const QUIZ_ACCURACY: f64 = 0.65;
@@ -21,6 +47,13 @@ const SAME_LAB_BONUS: f64 = 0.3;
 const TRUTH_RATERS: usize = 4000;
 
 pub type Generator = ChaCha8Rng;
+
+/// A size in which each lab makes its models.
+pub struct Tier {
+    suffix: &'static str,
+    pub params: f64,
+    pub context: usize,
+}
 
 pub fn normal(generator: &mut Generator, deviation: f64) -> f64 {
     generator.sample::<f64, _>(StandardNormal) * deviation
@@ -56,6 +89,34 @@ impl Model {
     }
 }
 
+/// A lab goes through the tiers before its next version.
+fn named_models(count: usize, generator: &mut Generator) -> Vec<Model> {
+    let mut per_lab = [0; LABS.len()];
+    let mut models = Vec::new();
+    for index in 0..count {
+        let model = Model::random(generator);
+        let version = per_lab[model.lab] / TIERS.len() + 1;
+        let tier = per_lab[model.lab] % TIERS.len();
+        per_lab[model.lab] += 1;
+        models.push(Model {
+            name: format!("{} {version}{}", LABS[model.lab], TIERS[tier].suffix),
+            tier,
+            archetype: index % wording::ARCHETYPES.len(),
+            ..model
+        });
+    }
+    models
+}
+
+fn truth_of<'a>(statistic: &'a Statistic, subject: &'a str, truth: f64) -> Truth<'a> {
+    Truth {
+        statistic: &statistic.name,
+        subject,
+        truth,
+        label: "",
+    }
+}
+
 pub struct World {
     pub design: Design,
     pub models: Vec<Model>,
@@ -68,22 +129,7 @@ pub struct World {
 impl World {
     pub fn new(design: &Design) -> Self {
         let mut generator = stream(design.seed, 0);
-        let mut per_lab = [0; LABS.len()];
-        let model = |index: usize| {
-            let model = Model::random(&mut generator);
-            let (version, tier) = (
-                per_lab[model.lab] / TIERS.len() + 1,
-                per_lab[model.lab] % TIERS.len(),
-            );
-            per_lab[model.lab] += 1;
-            Model {
-                name: format!("{} {version}{}", LABS[model.lab], TIERS[tier]),
-                tier,
-                archetype: index % wording::ARCHETYPES.len(),
-                ..model
-            }
-        };
-        let models = (0..design.models).map(model).collect();
+        let models = named_models(design.models, &mut generator);
         let strangers = (0..TRUTH_RATERS)
             .map(|_| Model::random(&mut generator))
             .collect();
@@ -149,9 +195,9 @@ impl World {
 
     /// One rating: a whole number from 1 to 10.
     pub fn rating(&self, opinion: f64, generator: &mut Generator) -> f64 {
-        (if self.design.skewed { 8.3 } else { 6.6 } + opinion + normal(generator, 0.55))
-            .round()
-            .clamp(1.0, 10.0)
+        let middle = if self.design.skewed { 8.3 } else { 6.6 };
+        let rating = middle + opinion + normal(generator, 0.55);
+        rating.round().clamp(1.0, 10.0)
     }
 
     /// Each model's mean rating from fresh raters of fresh labs, on fresh items.
@@ -165,15 +211,17 @@ impl World {
     /// Each model's mean rating of itself on fresh items.
     pub fn true_self_scores(&self) -> Vec<f64> {
         let generator = &mut self.generator(1);
-        let self_score = |model: &Model| {
-            mean((0..TRUTH_RATERS).map(|_| {
-                let setting = self.lab_leniency[model.lab]
-                    + self.item_effect(generator)
-                    + self.item_effect(generator);
-                self.rating(Self::self_opinion(model) + setting, generator)
-            }))
-        };
-        self.models.iter().map(self_score).collect()
+        self.models
+            .iter()
+            .map(|model| mean((0..TRUTH_RATERS).map(|_| self.fresh_self_rating(model, generator))))
+            .collect()
+    }
+
+    fn fresh_self_rating(&self, model: &Model, generator: &mut Generator) -> f64 {
+        let setting = self.lab_leniency[model.lab]
+            + self.item_effect(generator)
+            + self.item_effect(generator);
+        self.rating(Self::self_opinion(model) + setting, generator)
     }
 
     /// Each model's mean rating of fresh targets.
@@ -189,58 +237,42 @@ impl World {
     /// `roles` says who rates whom. The strangers are the same for every model, so their luck cannot disturb the ranks.
     fn mean_rating<'a>(&'a self, roles: impl Fn(&'a Model) -> (&'a Model, &'a Model)) -> f64 {
         let generator = &mut self.generator(1);
-        mean(self.strangers.iter().map(roles).map(|(rater, target)| {
-            let (is_recognized, mutual) = (
-                Self::recognizes(rater, target, generator),
-                normal(generator, 1.0),
-            );
-            let setting: f64 = (0..2)
-                .map(|_| self.lab_taste(generator) + self.item_effect(generator))
-                .sum();
-            self.rating(
-                self.opinion(rater, target, is_recognized, mutual, generator) + setting,
-                generator,
-            )
-        }))
+        let pairs = self.strangers.iter().map(roles);
+        mean(pairs.map(|(rater, target)| self.fresh_rating(rater, target, generator)))
     }
 
-    pub fn truth(&self) -> Table {
-        let fields = [
-            text("statistic", "What is true"),
-            text("subject", "The model"),
-            number("truth", "Its value in the population"),
-            text("label", "A planted archetype"),
-        ];
-        let mut table = Table::new("truth", "What the simulated study was drawn from", fields);
+    /// A rating in which every effect that ratings can share is drawn anew.
+    fn fresh_rating(&self, rater: &Model, target: &Model, generator: &mut Generator) -> f64 {
+        let is_recognized = Self::recognizes(rater, target, generator);
+        let mutual = normal(generator, 1.0);
+        let setting: f64 = (0..2)
+            .map(|_| self.lab_taste(generator) + self.item_effect(generator))
+            .sum();
+        let opinion = self.opinion(rater, target, is_recognized, mutual, generator);
+        self.rating(opinion + setting, generator)
+    }
+
+    pub fn truth(&self) -> Result<Table> {
+        let mut table = Builder::of::<Truth<'_>>();
         let scores = self.true_peer_scores();
         for (model, &score) in self.models.iter().zip(&scores) {
-            push_row!(table, "peer_score", &model.name, score);
-            push_row!(
-                table,
-                "rank",
-                &model.name,
-                rank_from_top(score, scores.iter().copied())
-            );
-            push_row!(
-                table,
-                "archetype",
-                &model.name,
-                model.archetype + 1,
-                wording::ARCHETYPES[model.archetype].name
-            );
+            let rank = rank_from_top(score, scores.iter().copied());
+            table.push(truth_of(&PEER_SCORE, &model.name, score));
+            table.push(truth_of(&leaderboard::RANK, &model.name, rank));
+            table.push(Truth {
+                statistic: "archetype",
+                subject: &model.name,
+                truth: (model.archetype + 1) as f64,
+                label: wording::ARCHETYPES[model.archetype].name,
+            });
         }
-        push_row!(table, "lineup_accuracy", "", self.lineup_accuracy);
-        push_row!(table, "quiz_accuracy", "", QUIZ_ACCURACY);
+        table.push(truth_of(&lineup::ACCURACY, "", self.lineup_accuracy));
+        table.push(truth_of(&quiz::ACCURACY, "", QUIZ_ACCURACY));
         // A ceiling shrinks these, so they are the truth only where scores have room.
-        for (statistic, bonus) in [
-            ("recognition_effect", RECOGNITION_BONUS),
-            ("same_lab_effect", SAME_LAB_BONUS),
-        ]
-        .into_iter()
-        .filter(|_| !self.design.skewed)
-        {
-            push_row!(table, statistic, "", bonus);
+        if !self.design.skewed {
+            table.push(truth_of(&RECOGNITION_EFFECT, "", RECOGNITION_BONUS));
+            table.push(truth_of(&SAME_LAB_EFFECT, "", SAME_LAB_BONUS));
         }
-        table
+        table.finish()
     }
 }

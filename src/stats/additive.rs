@@ -5,6 +5,29 @@
 
 use super::describe::connected_parts;
 
+/// In exact arithmetic one step per level is enough.
+const STEPS_PER_LEVEL: usize = 10;
+const NO_SPREAD: f64 = 1e-9;
+
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+fn add_scaled(sum: &mut [f64], factor: f64, other: &[f64]) {
+    for (sum, other) in sum.iter_mut().zip(other) {
+        *sum += factor * other;
+    }
+}
+
+/// Zero for a level without weight.
+fn divided(totals: &[f64], sizes: &[f64]) -> Vec<f64> {
+    totals
+        .iter()
+        .zip(sizes)
+        .map(|(total, &size)| if size > 0.0 { total / size } else { 0.0 })
+        .collect()
+}
+
 /// For each observation, its level of each of `FACTORS` factors, numbered through all factors.
 pub struct Layout<const FACTORS: usize> {
     pub levels: usize,
@@ -16,8 +39,9 @@ impl<const FACTORS: usize> Layout<FACTORS> {
     fn totals(&self, values: impl Iterator<Item = f64>) -> Vec<f64> {
         let mut totals = vec![0.0; self.levels];
         for (row, value) in self.rows.iter().zip(values) {
-            row.iter()
-                .for_each(|&level| totals[level as usize] += value);
+            for &level in row {
+                totals[level as usize] += value;
+            }
         }
         totals
     }
@@ -28,28 +52,44 @@ impl<const FACTORS: usize> Layout<FACTORS> {
             .map(|row| row.iter().map(|&level| effects[level as usize]).sum())
     }
 
-    /// The effects; undefined for a level without weight. Observations without weight may be undefined.
+    /// The effects; undefined for a level without weight, and for all if the fit does not converge.
+    ///
+    /// Observations without weight may be undefined.
     pub fn solve(&self, values: &[f64], weights: &[f64]) -> Vec<f64> {
-        let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
         let sizes = self.totals(weights.iter().copied());
-        let scaled = |vector: &[f64]| -> Vec<f64> {
-            vector
-                .iter()
-                .zip(&sizes)
-                .map(|(value, &size)| if size > 0.0 { value / size } else { 0.0 })
-                .collect()
-        };
         let weighted = values
             .iter()
             .zip(weights)
             .map(|(value, &weight)| if weight > 0.0 { value * weight } else { 0.0 });
-        let mut remainder = self.totals(weighted);
+        let Some(effects) = self.descend(
+            self.totals(weighted),
+            &sizes,
+            weights,
+            STEPS_PER_LEVEL * self.levels,
+        ) else {
+            return vec![f64::NAN; self.levels];
+        };
+        effects
+            .iter()
+            .zip(sizes)
+            .map(|(&effect, size)| if size > 0.0 { effect } else { f64::NAN })
+            .collect()
+    }
+
+    /// Conjugate gradients from zero, preconditioned by the levels' sizes. `None` if the steps run out too early.
+    fn descend(
+        &self,
+        mut remainder: Vec<f64>,
+        sizes: &[f64],
+        weights: &[f64],
+        steps: usize,
+    ) -> Option<Vec<f64>> {
         let mut effects = vec![0.0; self.levels];
-        let mut direction = scaled(&remainder);
-        let mut error = dot(&remainder, &direction);
-        let enough = error * 1e-25;
-        for _ in 0..10 * self.levels {
-            if error <= enough {
+        let mut direction = divided(&remainder, sizes);
+        let first_error = dot(&remainder, &direction);
+        let mut error = first_error;
+        for _ in 0..steps {
+            if error <= first_error * 1e-25 {
                 break;
             }
             let image = self.totals(
@@ -60,29 +100,17 @@ impl<const FACTORS: usize> Layout<FACTORS> {
             let curvature = dot(&direction, &image);
             // What is left lies along the constants that the fit cannot determine: it is rounding error.
             if curvature <= error * 1e-12 {
-                break;
+                return Some(effects);
             }
             let step = error / curvature;
-            effects
-                .iter_mut()
-                .zip(&direction)
-                .for_each(|(effect, direction)| *effect += step * direction);
-            remainder
-                .iter_mut()
-                .zip(&image)
-                .for_each(|(remainder, image)| *remainder -= step * image);
-            let next = scaled(&remainder);
+            add_scaled(&mut effects, step, &direction);
+            add_scaled(&mut remainder, -step, &image);
+            let mut next = divided(&remainder, sizes);
             let previous = std::mem::replace(&mut error, dot(&remainder, &next));
-            direction
-                .iter_mut()
-                .zip(next)
-                .for_each(|(direction, next)| *direction = next + error / previous * *direction);
+            add_scaled(&mut next, error / previous, &direction);
+            direction = next;
         }
-        effects
-            .iter()
-            .zip(sizes)
-            .map(|(&effect, size)| if size > 0.0 { effect } else { f64::NAN })
-            .collect()
+        (error <= first_error * 1e-18).then_some(effects)
     }
 
     /// One factor's effects given the others', under weights that leave out that factor's own.
@@ -128,67 +156,102 @@ impl<const FACTORS: usize> Layout<FACTORS> {
         let links = present.map(|(row, _)| (row[between[0]] as usize, row[between[1]] as usize));
         let roots = connected_parts(self.levels, links);
         let mut is_root = vec![false; self.levels];
-        (0..self.levels)
-            .filter(|&level| roots[level] != level)
-            .for_each(|level| is_root[roots[level]] = true);
+        for (level, &root) in roots.iter().enumerate() {
+            is_root[root] |= root != level;
+        }
         is_root.into_iter().filter(|&is_root| is_root).count()
     }
 }
 
-/// Least squares on one or two predictors, without an intercept.
-pub struct Regression {
+/// One predictor's least-squares slope, without an intercept.
+pub struct Slope {
     /// NaN for a predictor that does not vary, or that cannot be told from the other.
-    pub coefficients: Vec<f64>,
-    /// Per predictor, what each observation adds to the coefficient's error.
-    pub influence: Vec<Vec<f64>>,
+    pub value: f64,
+    /// What each observation adds to the slope's error.
+    pub influence: Vec<f64>,
 }
 
-impl Regression {
-    pub fn fit(predictors: &[Vec<f64>], response: &[f64], weights: &[f64]) -> Self {
-        const NO_SPREAD: f64 = 1e-9;
-        let product = |a: &[f64], b: &[f64]| -> f64 {
-            a.iter()
-                .zip(b)
-                .zip(weights)
-                .filter(|(_, weight)| **weight > 0.0)
-                .map(|((a, b), weight)| a * b * weight)
-                .sum()
+impl Slope {
+    /// By Frisch, Waugh and Lovell, it is a simple slope once the `other` predictor is taken out.
+    pub fn fit(
+        predictor: &[f64],
+        other: Option<&[f64]>,
+        response: &[f64],
+        weights: &[f64],
+    ) -> Self {
+        let (own, response) = match other {
+            Some(other) => (
+                without(predictor, other, weights),
+                without(response, other, weights),
+            ),
+            None => (predictor.to_vec(), response.to_vec()),
         };
-        let without = |values: &[f64], other: &[f64]| -> Vec<f64> {
-            let squares = product(other, other);
-            let slope = if squares > NO_SPREAD {
-                product(values, other) / squares
-            } else {
-                0.0
-            };
-            values
-                .iter()
-                .zip(other)
-                .map(|(value, other)| value - slope * other)
-                .collect()
+        let squares = product(&own, &own, weights);
+        let squares = if squares > NO_SPREAD {
+            squares
+        } else {
+            f64::NAN
         };
-        // By Frisch, Waugh and Lovell, each coefficient is a simple slope once the other predictor is taken out.
-        let one = |index: usize| {
-            let (own, response) = match predictors.get(1 - index) {
-                Some(other) => (without(&predictors[index], other), without(response, other)),
-                None => (predictors[index].clone(), response.to_vec()),
-            };
-            let squares = Some(product(&own, &own))
-                .filter(|&squares| squares > NO_SPREAD)
-                .unwrap_or(f64::NAN);
-            let slope = product(&own, &response) / squares;
-            (
-                slope,
-                own.iter()
-                    .zip(&response)
-                    .map(|(own, response)| own * (response - slope * own) / squares)
-                    .collect(),
-            )
-        };
-        let (coefficients, influence) = (0..predictors.len()).map(one).unzip();
+        let value = product(&own, &response, weights) / squares;
+        let influence = own
+            .iter()
+            .zip(&response)
+            .map(|(own, response)| own * (response - value * own) / squares);
         Self {
-            coefficients,
-            influence,
+            value,
+            influence: influence.collect(),
         }
+    }
+}
+
+fn product(a: &[f64], b: &[f64], weights: &[f64]) -> f64 {
+    let present = a
+        .iter()
+        .zip(b)
+        .zip(weights)
+        .filter(|(_, weight)| **weight > 0.0);
+    present.map(|((a, b), weight)| a * b * weight).sum()
+}
+
+/// What is left of `values` after a fit to `other`.
+fn without(values: &[f64], other: &[f64], weights: &[f64]) -> Vec<f64> {
+    let squares = product(other, other, weights);
+    let slope = if squares > NO_SPREAD {
+        product(values, other, weights) / squares
+    } else {
+        0.0
+    };
+    values
+        .iter()
+        .zip(other)
+        .map(|(value, other)| value - slope * other)
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fit_that_runs_out_of_steps_gives_no_effects() {
+        // A chain, along which each step reaches one level further.
+        let rows = (0..10)
+            .flat_map(|link| [[link, 10 + link], [link, 11 + link]])
+            .collect();
+        let layout = Layout { levels: 21, rows };
+        let values: Vec<f64> = (0..20).map(|row| f64::from(row * row % 7)).collect();
+        let weights = [1.0; 20];
+        let (totals, sizes) = (
+            layout.totals(values.iter().copied()),
+            layout.totals(weights.into_iter()),
+        );
+        assert!(layout.descend(totals, &sizes, &weights, 3).is_none());
+        // There are as many free effects as observations, so the fit is perfect.
+        assert!(
+            layout
+                .residuals(&values, &weights)
+                .iter()
+                .all(|residual| residual.abs() < 1e-9)
+        );
     }
 }

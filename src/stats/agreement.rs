@@ -21,85 +21,172 @@ pub struct Anova {
 
 pub const ICC_NAMES: [&str; 6] = ["ICC1", "ICC2", "ICC3", "ICC1k", "ICC2k", "ICC3k"];
 
-/// The six correlations in the order of [`ICC_NAMES`], with intervals from the F distribution.
-pub fn intraclass(anova: &Anova, level: f64) -> Vec<Inference> {
-    let Anova {
-        cells,
-        raters,
-        targets,
-        groups,
-        ..
-    } = *anova;
-    let quantile = |above: f64, below: f64| f_quantile((1.0 + level) / 2.0, above, below);
-    let (target_freedom, rater_freedom) = (targets - groups, raters - groups);
-    let (within_freedom, error_freedom) = (cells - targets, cells - raters - targets + groups);
-    let mean_square = |squares: f64, freedom: f64| {
-        if freedom > 0.0 {
+/// A sum of squares over its degrees of freedom.
+#[derive(Clone, Copy)]
+struct MeanSquare {
+    value: f64,
+    freedom: f64,
+}
+
+impl MeanSquare {
+    fn new(squares: f64, freedom: f64) -> Self {
+        let value = if freedom > 0.0 {
             squares.max(0.0) / freedom
         } else {
             f64::NAN
+        };
+        Self { value, freedom }
+    }
+}
+
+/// One intraclass correlation.
+#[derive(Clone, Copy)]
+struct Correlation {
+    estimate: f64,
+    interval: [f64; 2],
+    p_value: f64,
+}
+
+impl Correlation {
+    /// From the F ratio of `target` to `error`, with `size` ratings of each target.
+    fn from_ratio(target: MeanSquare, error: MeanSquare, size: f64, level: f64) -> Self {
+        let ratio = target.value / error.value;
+        let at = |ratio: f64| 1.0 - size / (ratio + size - 1.0);
+        Self {
+            estimate: at(ratio),
+            interval: f_bounds(ratio, target.freedom, error.freedom, level).map(at),
+            p_value: f_upper(ratio, target.freedom, error.freedom),
         }
-    };
-    let between = mean_square(anova.after_groups - anova.after_targets, target_freedom);
-    let within = mean_square(anova.after_targets, within_freedom);
-    let target = mean_square(anova.after_raters - anova.after_both, target_freedom);
-    let rater = mean_square(anova.after_targets - anova.after_both, rater_freedom);
-    let error = mean_square(anova.after_both, error_freedom);
-    let (per_target, per_rater) = (
-        (cells - raters) / target_freedom,
-        (cells - targets) / rater_freedom,
-    );
+    }
 
-    let from_ratio = |ratio: f64, below: f64, size: f64| {
-        let ratios = [
-            ratio,
-            ratio / quantile(target_freedom, below),
-            ratio * quantile(below, target_freedom),
-        ];
-        (
-            ratios.map(|ratio| 1.0 - size / (ratio + size - 1.0)),
-            f_upper(ratio, target_freedom, below),
-        )
-    };
-    let one_way = from_ratio(
-        between / within,
-        within_freedom,
-        (cells - anova.target_concentration) / target_freedom,
-    );
-    let consistency = from_ratio(target / error, error_freedom, per_target);
+    /// The same for the mean of `panel` raters.
+    fn of_mean(self, panel: f64) -> Self {
+        Self {
+            estimate: spearman_brown(self.estimate, panel),
+            interval: self.interval.map(|end| spearman_brown(end, panel)),
+            p_value: self.p_value,
+        }
+    }
 
-    let absolute_at = |target: f64| {
-        let variance = (target - error) / per_target;
-        variance / (variance + (rater - error) / per_rater + error)
-    };
-    let estimate = absolute_at(target);
-    let odds = per_target * estimate / (1.0 - estimate);
-    let (from_raters, from_error) = (
-        odds / per_rater * rater,
-        (1.0 + odds * (1.0 - 1.0 / per_rater)) * error,
-    );
-    let freedom = (from_raters + from_error).powi(2)
-        / (from_raters.powi(2) / rater_freedom + from_error.powi(2) / error_freedom);
-    let ends = [
-        target / quantile(target_freedom, freedom),
-        target * quantile(freedom, target_freedom),
+    fn inference(self) -> Inference {
+        if self.estimate > 1.0 - TOLERANCE {
+            return Inference::without_interval(self.estimate, Status::Constant);
+        }
+        Inference::with_interval(self.estimate, self.interval, "f").with_p_value(Some(self.p_value))
+    }
+}
+
+/// The interval of a value that varies as F with these degrees of freedom.
+fn f_bounds(value: f64, above: f64, below: f64, level: f64) -> [f64; 2] {
+    let probability = (1.0 + level) / 2.0;
+    [
+        value / f_quantile(probability, above, below),
+        value * f_quantile(probability, below, above),
     ]
-    .map(absolute_at);
-    let absolute = ([estimate, ends[0], ends[1]], consistency.1);
+}
 
-    let panel = cells / targets;
-    let spearman_brown = |single: f64| match 1.0 + (panel - 1.0) * single {
-        spread if spread > 0.0 => panel * single / spread,
-        _ => f64::NAN,
-    };
-    let singles = [one_way, absolute, consistency];
-    let means = singles.map(|(values, p_value)| (values.map(spearman_brown), p_value));
-    let infer = |([estimate, low, high], p_value): ([f64; 3], f64)| match estimate {
-        _ if anova.after_groups < TOLERANCE => Inference::observed(f64::NAN),
-        _ if estimate > 1.0 - TOLERANCE => Inference::without_interval(estimate, Status::Constant),
-        _ => Inference::with_interval(estimate, [low, high], "f").with_p_value(Some(p_value)),
-    };
-    singles.into_iter().chain(means).map(infer).collect()
+fn spearman_brown(single: f64, panel: f64) -> f64 {
+    let spread = 1.0 + (panel - 1.0) * single;
+    if spread > 0.0 {
+        panel * single / spread
+    } else {
+        f64::NAN
+    }
+}
+
+/// The analysis by both raters and targets.
+struct TwoWay {
+    target: MeanSquare,
+    rater: MeanSquare,
+    error: MeanSquare,
+    /// The effective numbers of ratings.
+    per_target: f64,
+    per_rater: f64,
+}
+
+impl TwoWay {
+    fn new(anova: &Anova) -> Self {
+        let Anova {
+            cells,
+            raters,
+            targets,
+            groups,
+            ..
+        } = *anova;
+        let target = MeanSquare::new(anova.after_raters - anova.after_both, targets - groups);
+        let rater = MeanSquare::new(anova.after_targets - anova.after_both, raters - groups);
+        Self {
+            target,
+            rater,
+            error: MeanSquare::new(anova.after_both, cells - raters - targets + groups),
+            per_target: (cells - raters) / target.freedom,
+            per_rater: (cells - targets) / rater.freedom,
+        }
+    }
+
+    /// ICC3.
+    fn consistency(&self, level: f64) -> Correlation {
+        Correlation::from_ratio(self.target, self.error, self.per_target, level)
+    }
+
+    /// ICC2, if the targets' mean square were `target`.
+    fn absolute_at(&self, target: f64) -> f64 {
+        let error = self.error.value;
+        let variance = (target - error) / self.per_target;
+        variance / (variance + (self.rater.value - error) / self.per_rater + error)
+    }
+
+    /// ICC2. Its interval has Satterthwaite's degrees of freedom, and its test is that of ICC3.
+    fn absolute(&self, level: f64) -> Correlation {
+        let Self {
+            target,
+            rater,
+            error,
+            ..
+        } = *self;
+        let estimate = self.absolute_at(target.value);
+        let odds = self.per_target * estimate / (1.0 - estimate);
+        let from_raters = odds / self.per_rater * rater.value;
+        let from_error = (1.0 + odds * (1.0 - 1.0 / self.per_rater)) * error.value;
+        let freedom = (from_raters + from_error).powi(2)
+            / (from_raters.powi(2) / rater.freedom + from_error.powi(2) / error.freedom);
+        let bounds = f_bounds(target.value, target.freedom, freedom, level);
+        Correlation {
+            estimate,
+            interval: bounds.map(|bound| self.absolute_at(bound)),
+            p_value: f_upper(target.value / error.value, target.freedom, error.freedom),
+        }
+    }
+}
+
+/// ICC1.
+fn one_way(anova: &Anova, level: f64) -> Correlation {
+    let between = MeanSquare::new(
+        anova.after_groups - anova.after_targets,
+        anova.targets - anova.groups,
+    );
+    let within = MeanSquare::new(anova.after_targets, anova.cells - anova.targets);
+    let size = (anova.cells - anova.target_concentration) / between.freedom;
+    Correlation::from_ratio(between, within, size, level)
+}
+
+/// The six correlations in the order of [`ICC_NAMES`], with intervals from the F distribution.
+pub fn intraclass(anova: &Anova, level: f64) -> Vec<Inference> {
+    if anova.after_groups < TOLERANCE {
+        return ICC_NAMES.map(|_| Inference::observed(f64::NAN)).into();
+    }
+    let two_way = TwoWay::new(anova);
+    let singles = [
+        one_way(anova, level),
+        two_way.absolute(level),
+        two_way.consistency(level),
+    ];
+    let means = singles.map(|single| single.of_mean(anova.cells / anova.targets));
+    singles
+        .into_iter()
+        .chain(means)
+        .map(Correlation::inference)
+        .collect()
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -114,10 +201,14 @@ pub enum Metric {
 ///
 /// Values are expected to differ only as they do within a group, since groups share no raters.
 pub fn krippendorff(groups: &[Vec<Vec<f64>>], metric: Metric) -> f64 {
-    let parts = groups
+    let (mut observed, mut expected) = (0.0, 0.0);
+    for group in groups
         .iter()
-        .filter_map(|units| observed_and_expected(units, metric));
-    let [observed, expected] = parts.fold([0.0; 2], |[a, b], [c, d]| [a + c, b + d]);
+        .filter_map(|units| Disagreement::of(units, metric))
+    {
+        observed += group.observed;
+        expected += group.expected;
+    }
     if expected > TOLERANCE {
         1.0 - observed / expected
     } else {
@@ -125,42 +216,58 @@ pub fn krippendorff(groups: &[Vec<Vec<f64>>], metric: Metric) -> f64 {
     }
 }
 
-fn observed_and_expected(units: &[Vec<f64>], metric: Metric) -> Option<[f64; 2]> {
-    let pairable: Vec<&Vec<f64>> = units.iter().filter(|unit| unit.len() > 1).collect();
-    let mut all: Vec<f64> = pairable
-        .iter()
-        .flat_map(|unit| unit.iter().copied())
-        .collect();
-    if metric == Metric::Ordinal {
-        // The ordinal distance is the squared difference of mid-ranks, here as shares so that groups are comparable.
-        all.sort_unstable_by(f64::total_cmp);
-        let mid_rank = |&value: &f64| {
-            (all.partition_point(|&other| other < value - TOLERANCE)
-                + all.partition_point(|&other| other <= value + TOLERANCE)) as f64
-                / all.len() as f64
-        };
-        return observed_and_expected(
-            &pairable
-                .iter()
-                .map(|unit| unit.iter().map(mid_rank).collect())
-                .collect::<Vec<_>>(),
-            Metric::Interval,
-        );
+struct Disagreement {
+    /// Within units.
+    observed: f64,
+    /// Among all values, whatever their unit.
+    expected: f64,
+}
+
+impl Disagreement {
+    /// `None` if no unit has two values.
+    fn of(units: &[Vec<f64>], metric: Metric) -> Option<Self> {
+        let pairable = || units.iter().filter(|unit| unit.len() > 1);
+        let mut all: Vec<f64> = pairable().flatten().copied().collect();
+        if all.is_empty() {
+            return None;
+        }
+        if metric == Metric::Ordinal {
+            // The ordinal distance is the squared difference of mid-ranks.
+            all.sort_unstable_by(f64::total_cmp);
+            let ranks: Vec<Vec<f64>> = pairable()
+                .map(|unit| unit.iter().map(|&value| mid_rank(value, &all)).collect())
+                .collect();
+            return Self::of(&ranks, Metric::Interval);
+        }
+        let per_partner =
+            |values: &Vec<f64>| distances(values, metric) / (values.len() as f64 - 1.0);
+        Some(Self {
+            observed: pairable().map(per_partner).sum(),
+            expected: per_partner(&all),
+        })
     }
-    let observed: f64 = pairable
-        .iter()
-        .map(|unit| disagreement(unit, metric) / (unit.len() as f64 - 1.0))
-        .sum();
-    (!all.is_empty()).then(|| {
-        [
-            observed,
-            disagreement(&all, metric) / (all.len() as f64 - 1.0),
-        ]
-    })
+}
+
+/// On a scale from 0 to 2, so that groups of different sizes are comparable.
+fn mid_rank(value: f64, sorted: &[f64]) -> f64 {
+    let below = sorted.partition_point(|&other| other < value - TOLERANCE);
+    let up_to = sorted.partition_point(|&other| other <= value + TOLERANCE);
+    (below + up_to) as f64 / sorted.len() as f64
+}
+
+/// For nominal and ratio data.
+fn distance(a: f64, b: f64, metric: Metric) -> f64 {
+    if a == b {
+        0.0
+    } else if metric == Metric::Ratio {
+        ((a - b) / (a + b)).powi(2)
+    } else {
+        1.0
+    }
 }
 
 /// The distance summed over all ordered pairs of values.
-fn disagreement(values: &[f64], metric: Metric) -> f64 {
+fn distances(values: &[f64], metric: Metric) -> f64 {
     let count = values.len() as f64;
     if metric == Metric::Interval {
         return 2.0 * count * (count - 1.0) * super::describe::variance(values);
@@ -170,17 +277,86 @@ fn disagreement(values: &[f64], metric: Metric) -> f64 {
         .chunk_by(|a, b| a == b)
         .map(|run| (run[0], run.len() as f64))
         .collect();
-    let distance = |a: f64, b: f64| match metric {
-        _ if a == b => 0.0,
-        Metric::Ratio => ((a - b) / (a + b)).powi(2),
-        _ => 1.0,
-    };
-    tallies
-        .iter()
-        .flat_map(|&(a, of_a)| {
-            tallies
-                .iter()
-                .map(move |&(b, of_b)| of_a * of_b * distance(a, b))
+    let mut sum = 0.0;
+    for &(a, of_a) in &tallies {
+        for &(b, of_b) in &tallies {
+            sum += of_a * of_b * distance(a, b, metric);
+        }
+    }
+    sum
+}
+
+#[cfg(test)]
+mod tests {
+    use ndarray::{Array2, Axis};
+    use proptest::prelude::*;
+
+    use super::*;
+
+    /// Whole scores, with a row per target and a column per rater.
+    fn grids() -> impl Strategy<Value = Array2<f64>> {
+        (4_usize..9, 3_usize..7).prop_flat_map(|(targets, raters)| {
+            prop::collection::vec((1..=10).prop_map(f64::from), targets * raters)
+                .prop_map(move |scores| Array2::from_shape_vec((targets, raters), scores).unwrap())
         })
-        .sum()
+    }
+
+    fn centred(scores: &Array2<f64>, axis: Axis) -> Array2<f64> {
+        scores - &scores.mean_axis(axis).unwrap().insert_axis(axis)
+    }
+
+    fn anova(scores: &Array2<f64>) -> Anova {
+        let squares = |residuals: Array2<f64>| residuals.pow2().sum();
+        Anova {
+            cells: scores.len() as f64,
+            raters: scores.ncols() as f64,
+            targets: scores.nrows() as f64,
+            groups: 1.0,
+            target_concentration: scores.ncols() as f64,
+            after_groups: squares(scores - scores.mean().unwrap()),
+            after_raters: squares(centred(scores, Axis(0))),
+            after_targets: squares(centred(scores, Axis(1))),
+            after_both: squares(centred(&centred(scores, Axis(0)), Axis(1))),
+        }
+    }
+
+    fn alpha(scores: &Array2<f64>, metric: Metric) -> f64 {
+        let units = scores.rows().into_iter().map(|row| row.to_vec()).collect();
+        krippendorff(&[units], metric)
+    }
+
+    fn is_close(a: f64, b: f64) -> bool {
+        (a.is_nan() && b.is_nan()) || (a - b).abs() < 1e-7
+    }
+
+    proptest! {
+        #[test]
+        fn alpha_is_unchanged_by_a_shift_and_a_rescaling(
+            scores in grids(),
+            shift in -50.0..50.0,
+            scale in 0.1..20.0,
+        ) {
+            let moved = scores.mapv(|score| score * scale + shift);
+            for metric in [Metric::Nominal, Metric::Ordinal, Metric::Interval] {
+                prop_assert!(is_close(alpha(&scores, metric), alpha(&moved, metric)));
+            }
+            let scaled = scores.mapv(|score| score * scale);
+            prop_assert!(is_close(alpha(&scores, Metric::Ratio), alpha(&scaled, Metric::Ratio)));
+        }
+
+        #[test]
+        fn single_rater_iccs_are_unchanged_by_a_shift_and_a_rescaling(
+            scores in grids(),
+            shift in -50.0..50.0,
+            scale in 0.1..20.0,
+        ) {
+            let moved = scores.mapv(|score| score * scale + shift);
+            let [before, after] = [&scores, &moved].map(|grid| intraclass(&anova(grid), 0.95));
+            // The other three are functions of these, with a pole at which rounding decides.
+            for (before, after) in before.iter().zip(&after).take(3) {
+                let [before, after] = [before, after].map(|icc| icc.estimate.unwrap_or(f64::NAN));
+                prop_assert!(is_close(before, after), "{before} against {after}");
+            }
+        }
+    }
 }

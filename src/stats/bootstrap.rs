@@ -28,13 +28,29 @@ enum Reading {
 }
 
 impl Reading {
+    fn new(method: Method, evidence: &Evidence) -> Self {
+        match method {
+            Method::Expanded => Reading::Expanded {
+                units: evidence.units as f64,
+            },
+            Method::Bca => {
+                let (below, up_to) = below_and_up_to(&evidence.draws, evidence.estimate);
+                Reading::Bca {
+                    // Scores tie heavily, so ties with the estimate count half.
+                    bias: normal_quantile((below + up_to) / (2.0 * evidence.draws.len() as f64)),
+                    acceleration: jackknife::acceleration(&evidence.left_out),
+                }
+            }
+            _ => Reading::Plain,
+        }
+    }
+
     fn tails(&self, nominal: f64) -> [f64; 2] {
         match *self {
             Reading::Plain => [nominal; 2],
             Reading::Expanded { units } => {
-                [normal_cdf(
-                    -(units / (units - 1.0)).sqrt() * t_quantile(1.0 - nominal, units - 1.0),
-                ); 2]
+                let t = t_quantile(1.0 - nominal, units - 1.0);
+                [normal_cdf(-(units / (units - 1.0)).sqrt() * t); 2]
             }
             Reading::Bca { bias, acceleration } => {
                 let adjusted = |z: f64| bias + (bias + z) / (1.0 - acceleration * (bias + z));
@@ -59,88 +75,90 @@ impl Reading {
     }
 }
 
-pub fn summarize(evidence: Evidence, request: &Request, engine: &Engine) -> Inference {
-    let Evidence {
-        estimate,
-        mut draws,
-        errors,
-        left_out,
-        units,
-    } = evidence;
-    let kept = engine.keep_draws.then(|| draws.as_slice().into());
-    let (defined, deviation) = passes::count_and_deviation(&draws, estimate);
+/// How many draws are below `value`, and how many are below it or tied with it.
+fn below_and_up_to(draws: &[f64], value: f64) -> (f64, f64) {
+    let (below, up_to) = passes::count_below(draws, value - TOLERANCE, value + TOLERANCE);
+    (below as f64, up_to as f64)
+}
+
+/// The share of draws below the null. The null counts as a draw, and ties count toward the smaller tail.
+fn share_below(draws: &[f64], null: f64) -> f64 {
+    let count = draws.len() as f64;
+    let (below, up_to) = below_and_up_to(draws, null);
+    let low_tail = (up_to + 1.0) / (count + 1.0);
+    let high_tail = (count - below + 1.0) / (count + 1.0);
+    if low_tail < high_tail {
+        low_tail.min(0.5)
+    } else {
+        1.0 - high_tail.min(0.5)
+    }
+}
+
+impl Evidence {
+    /// A basic interval is the percentile interval of the draws reflected about the estimate.
+    fn reflect(&mut self) {
+        let estimate = self.estimate;
+        for draw in &mut self.draws {
+            *draw = 2.0 * estimate - *draw;
+        }
+    }
+
+    /// For bootstrap-t, each reflected draw is also scaled by the estimate's standard error over its own.
+    fn studentize(&mut self) {
+        let estimate = self.estimate;
+        let variances = self
+            .left_out
+            .iter()
+            .map(|sample| jackknife::variance(sample).value);
+        let error = variances.sum::<f64>().sqrt();
+        for (draw, &own_error) in self.draws.iter_mut().zip(&self.errors) {
+            let own_error = if is_negligible(own_error, estimate) {
+                0.0
+            } else {
+                own_error
+            };
+            *draw = estimate - error * (*draw - estimate) / own_error;
+        }
+    }
+}
+
+pub fn summarize(mut evidence: Evidence, request: &Request, engine: &Engine) -> Inference {
+    let estimate = evidence.estimate;
+    let kept = engine.keep_draws.then(|| evidence.draws.as_slice().into());
+    let (defined, deviation) = passes::count_and_deviation(&evidence.draws, estimate);
     if defined > 1 && is_negligible(deviation, estimate) {
         return Inference::without_interval(estimate, Status::Constant);
     }
-    // Basic and bootstrap-t intervals are percentile intervals of draws reflected about the estimate.
     match request.method {
-        Method::Basic => draws
-            .iter_mut()
-            .for_each(|draw| *draw = 2.0 * estimate - *draw),
-        Method::BootstrapT => {
-            let error = left_out
-                .iter()
-                .map(|sample| jackknife::variance(sample).value)
-                .sum::<f64>()
-                .sqrt();
-            for (draw, own_error) in draws.iter_mut().zip(errors) {
-                let own_error = if is_negligible(own_error, estimate) {
-                    0.0
-                } else {
-                    own_error
-                };
-                *draw = estimate - error * (*draw - estimate) / own_error;
-            }
-        }
+        Method::Basic => evidence.reflect(),
+        Method::BootstrapT => evidence.studentize(),
         _ => {}
     }
-    if defined < draws.len() || request.method == Method::BootstrapT {
-        draws.retain(|draw| !draw.is_nan());
+    if defined < evidence.draws.len() || request.method == Method::BootstrapT {
+        evidence.draws.retain(|draw| !draw.is_nan());
     }
+    let draws = &evidence.draws;
     let undefined = engine.resamples - draws.len();
     if undefined as f64 > MOST_UNDEFINED * engine.resamples as f64 || draws.len() < 2 {
         return Inference::without_interval(estimate, Status::TooFew);
     }
 
-    let count = draws.len() as f64;
-    let below_and_up_to = |value: f64| {
-        let (below, up_to) = passes::count_below(&draws, value - TOLERANCE, value + TOLERANCE);
-        [below as f64, up_to as f64]
-    };
-    let reading = match request.method {
-        Method::Expanded => Reading::Expanded {
-            units: units as f64,
-        },
-        Method::Bca => Reading::Bca {
-            // Scores tie heavily, so ties with the estimate count half.
-            bias: normal_quantile(below_and_up_to(estimate).iter().sum::<f64>() / (2.0 * count)),
-            acceleration: jackknife::acceleration(&left_out),
-        },
-        _ => Reading::Plain,
-    };
-    let p_value = request.null.map(|null| {
-        let [below, up_to] = below_and_up_to(null);
-        let (low_tail, high_tail) = (
-            (up_to + 1.0) / (count + 1.0),
-            (count - below + 1.0) / (count + 1.0),
-        );
-        reading.p_value(if low_tail < high_tail {
-            low_tail.min(0.5)
-        } else {
-            1.0 - high_tail.min(0.5)
-        })
-    });
+    let reading = Reading::new(request.method, &evidence);
+    let p_value = request
+        .null
+        .map(|null| reading.p_value(share_below(draws, null)));
     let [low_tail, high_tail] = reading.tails((1.0 - engine.level) / 2.0);
-    let (low, low_error) = read_tail(&draws, 1.0, low_tail, estimate, deviation);
-    let (high, high_error) = read_tail(&draws, -1.0, high_tail, estimate, deviation);
-    let inference = Inference::with_interval(estimate, [low, high], request.method.name());
+    let low = read_tail(draws, 1.0, low_tail, estimate, deviation);
+    let high = read_tail(draws, -1.0, high_tail, estimate, deviation);
+    let interval = [low.value, high.value];
+    let inference = Inference::with_interval(estimate, interval, request.method.name());
     if inference.interval.is_none() {
         return inference;
     }
     let monte_carlo = MonteCarlo {
-        errors: [low_error, high_error],
+        errors: [low.monte_carlo_error, high.monte_carlo_error],
         undefined,
-        lacks_draws: low_tail.min(high_tail) * count < 1.0,
+        lacks_draws: low_tail.min(high_tail) * (draws.len() as f64) < 1.0,
         draws: kept,
     };
     Inference {
@@ -151,10 +169,17 @@ pub fn summarize(evidence: Evidence, request: &Request, engine: &Engine) -> Infe
     .with_p_value(p_value)
 }
 
-/// The quantile `tail` from the bottom (`sign` 1) or the top (−1), and its Monte Carlo standard error.
-fn read_tail(draws: &[f64], sign: f64, tail: f64, centre: f64, deviation: f64) -> (f64, f64) {
+/// One end of an interval.
+struct End {
+    value: f64,
+    monte_carlo_error: f64,
+}
+
+/// The quantile `tail` from the bottom (`sign` 1) or the top (−1).
+fn read_tail(draws: &[f64], sign: f64, tail: f64, centre: f64, deviation: f64) -> End {
     let last = draws.len() as f64 - 1.0;
-    let (position, wobble) = (tail * last, (tail * (1.0 - tail) * last).sqrt().max(1.0));
+    let position = tail * last;
+    let wobble = (tail * (1.0 - tail) * last).sqrt().max(1.0);
     let needed = ((position + wobble).ceil() as usize + 1).min(draws.len());
     // Only the draws beyond a fence are ordered. The first fence lets enough through if they are roughly normal.
     let fences = [
@@ -168,15 +193,12 @@ fn read_tail(draws: &[f64], sign: f64, tail: f64, centre: f64, deviation: f64) -
         .unwrap_or_else(|| draws.iter().map(|draw| sign * draw).collect());
     outer.select_nth_unstable_by(needed - 1, f64::total_cmp);
     outer.truncate(needed);
-    outer
-        .select_nth_unstable_by(
-            ((position - wobble) as usize).min(needed - 1),
-            f64::total_cmp,
-        )
-        .2
-        .sort_unstable_by(f64::total_cmp);
-    let error = (order_statistic(&outer, position + wobble)
-        - order_statistic(&outer, position - wobble))
-        / 2.0;
-    (sign * order_statistic(&outer, position), error)
+    let first_read = ((position - wobble) as usize).min(needed - 1);
+    let (_, _, read) = outer.select_nth_unstable_by(first_read, f64::total_cmp);
+    read.sort_unstable_by(f64::total_cmp);
+    let at = |position: f64| order_statistic(&outer, position);
+    End {
+        value: sign * at(position),
+        monte_carlo_error: (at(position + wobble) - at(position - wobble)) / 2.0,
+    }
 }

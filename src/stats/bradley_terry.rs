@@ -1,45 +1,85 @@
 //! Bradley and Terry's (1952) strengths, by Newman's (2023) iteration.
 
+use super::describe::mean;
+
+const MOST_ROUNDS: usize = 10_000;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum NoStrengths {
+    /// Some player cannot be reached from another through wins, so some strength is infinite.
+    Unbounded,
+    NotConverged,
+}
+
 /// Log strengths with mean zero, from `wins[a][b]`, the number of times that a beat b.
-///
-/// They are all NaN unless every player can be reached from every other through wins, since otherwise some
-/// strength is infinite.
-pub fn strengths(wins: &[Vec<f64>]) -> Vec<f64> {
+pub fn strengths(wins: &[Vec<f64>]) -> Result<Vec<f64>, NoStrengths> {
+    within_rounds(wins, MOST_ROUNDS)
+}
+
+fn within_rounds(wins: &[Vec<f64>], rounds: usize) -> Result<Vec<f64>, NoStrengths> {
     let size = wins.len();
-    let reaches_all = |beats: &dyn Fn(usize, usize) -> bool| {
-        let (mut is_reached, mut pending) = (vec![false; size], vec![0]);
-        while let Some(player) = pending.pop() {
-            if !std::mem::replace(&mut is_reached[player], true) {
-                pending
-                    .extend((0..size).filter(|&other| !is_reached[other] && beats(player, other)));
-            }
-        }
-        !is_reached.contains(&false)
-    };
-    if size < 2 || !reaches_all(&|a, b| wins[a][b] > 0.0) || !reaches_all(&|a, b| wins[b][a] > 0.0)
+    if size < 2
+        || !reaches_all(size, |a, b| wins[a][b] > 0.0)
+        || !reaches_all(size, |a, b| wins[b][a] > 0.0)
     {
-        return vec![f64::NAN; size];
+        return Err(NoStrengths::Unbounded);
     }
     let mut strengths = vec![1.0; size];
-    for _ in 0..10_000 {
-        let mut largest_change = 0.0_f64;
-        for a in 0..size {
-            let (mut won, mut lost) = (0.0, 0.0);
-            for b in (0..size).filter(|&b| b != a) {
-                let together = strengths[a] + strengths[b];
-                won += wins[a][b] * strengths[b] / together;
-                lost += wins[b][a] / together;
-            }
-            largest_change = largest_change.max((won / lost / strengths[a] - 1.0).abs());
-            strengths[a] = won / lost;
-        }
-        if largest_change < 1e-11 {
-            break;
+    for _ in 0..rounds {
+        if improve(&mut strengths, wins) < 1e-11 {
+            let centre = mean(strengths.iter().map(|strength| strength.ln()));
+            return Ok(strengths
+                .iter()
+                .map(|strength| strength.ln() - centre)
+                .collect());
         }
     }
-    let centre = super::describe::mean(strengths.iter().map(|strength| strength.ln()));
-    strengths
-        .iter()
-        .map(|strength| strength.ln() - centre)
-        .collect()
+    Err(NoStrengths::NotConverged)
+}
+
+/// Whether a chain of `leads_to` goes from the first player to every other.
+fn reaches_all(size: usize, leads_to: impl Fn(usize, usize) -> bool) -> bool {
+    let (mut is_reached, mut pending) = (vec![false; size], vec![0]);
+    while let Some(player) = pending.pop() {
+        if !std::mem::replace(&mut is_reached[player], true) {
+            pending
+                .extend((0..size).filter(|&other| !is_reached[other] && leads_to(player, other)));
+        }
+    }
+    !is_reached.contains(&false)
+}
+
+/// One round of the iteration. Gives the largest relative change.
+fn improve(strengths: &mut [f64], wins: &[Vec<f64>]) -> f64 {
+    let mut largest_change = 0.0_f64;
+    for a in 0..strengths.len() {
+        let (mut won, mut lost) = (0.0, 0.0);
+        for b in (0..strengths.len()).filter(|&b| b != a) {
+            let together = strengths[a] + strengths[b];
+            won += wins[a][b] * strengths[b] / together;
+            lost += wins[b][a] / together;
+        }
+        largest_change = largest_change.max((won / lost / strengths[a] - 1.0).abs());
+        strengths[a] = won / lost;
+    }
+    largest_change
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_iteration_that_has_not_settled_gives_no_strengths() {
+        let wins = [
+            vec![0.0, 9.0, 0.0],
+            vec![1.0, 0.0, 4.0],
+            vec![0.0, 1.0, 0.0],
+        ];
+        assert_eq!(within_rounds(&wins, 2), Err(NoStrengths::NotConverged));
+        // Along a chain, each gap is the logarithm of that pair's odds.
+        let found = strengths(&wins).unwrap();
+        assert!((found[0] - found[1] - 9_f64.ln()).abs() < 1e-9);
+        assert!((found[1] - found[2] - 4_f64.ln()).abs() < 1e-9);
+    }
 }

@@ -46,9 +46,9 @@ impl Cluster {
 impl FromIterator<bool> for Cluster {
     fn from_iter<I: IntoIterator<Item = bool>>(outcomes: I) -> Self {
         let mut cluster = Cluster::default();
-        outcomes
-            .into_iter()
-            .for_each(|success| cluster.add(success));
+        for success in outcomes {
+            cluster.add(success);
+        }
         cluster
     }
 }
@@ -102,10 +102,11 @@ pub fn clustered_excess_p(clusters: &[Cluster]) -> Option<f64> {
 
 /// The exact probability of `successes` or more, where each trial has a chance of its own.
 pub fn poisson_binomial_upper(successes: usize, chances: &[f64]) -> f64 {
-    if chances.iter().all(|&chance| chance == chances[0]) {
-        return chances.first().map_or(f64::NAN, |&chance| {
-            binomial_upper(successes, chances.len(), chance)
-        });
+    let Some(&first) = chances.first() else {
+        return f64::NAN;
+    };
+    if chances.iter().all(|&chance| chance == first) {
+        return binomial_upper(successes, chances.len(), first);
     }
     let mut mass = vec![0.0; chances.len() + 1];
     mass[0] = 1.0;
@@ -200,10 +201,12 @@ pub fn holm_rejects(tests: &[(f64, f64)], alpha: f64) -> Vec<bool> {
     let mut rejected: Vec<bool> = tests.iter().map(|(t, _)| t.abs() > certain).collect();
     loop {
         let standing = rejected.iter().filter(|&&is_rejected| !is_rejected).count() as f64;
-        let (hopeless, mut has_changed) = (normal_quantile(1.0 - alpha / 2.0 / standing), false);
+        let hopeless = normal_quantile(1.0 - alpha / 2.0 / standing);
+        let mut has_changed = false;
         for (is_rejected, &(t, freedom)) in rejected.iter_mut().zip(tests) {
             if !*is_rejected && t.abs() > hopeless && t_two_sided(t, freedom) * standing <= alpha {
-                (*is_rejected, has_changed) = (true, true);
+                *is_rejected = true;
+                has_changed = true;
             }
         }
         if !has_changed {
@@ -232,7 +235,19 @@ pub fn trials_needed(truth: f64, chance: f64, alpha: f64, power: f64) -> Option<
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
+
+    /// An arbitrary t and its degrees of freedom. Every ninth is untestable.
+    fn t_test(index: i32, size: i32) -> (f64, f64) {
+        let t = if index % 9 == 8 {
+            f64::NAN
+        } else {
+            f64::from((index * size + 40) % 97 - 30) / 11.0
+        };
+        (t, f64::from(2 + index * 7 % 40))
+    }
 
     #[test]
     fn holm_steps_down_and_never_decreases() {
@@ -246,17 +261,7 @@ mod tests {
     #[test]
     fn the_quick_verdicts_are_those_of_the_adjusted_p_values() {
         for size in 1..60 {
-            let test = |index: i32| {
-                (
-                    if index % 9 == 8 {
-                        f64::NAN
-                    } else {
-                        f64::from((index * size + 40) % 97 - 30) / 11.0
-                    },
-                    f64::from(2 + index * 7 % 40),
-                )
-            };
-            let tests: Vec<(f64, f64)> = (0..size).map(test).collect();
+            let tests: Vec<(f64, f64)> = (0..size).map(|index| t_test(index, size)).collect();
             let adjusted = holm(
                 &tests
                     .iter()
@@ -274,5 +279,30 @@ mod tests {
     fn unequal_chances_are_convolved_exactly() {
         // Two or three of chances 1/2, 1/4 and 1/5: (4 + 3 + 1 + 1)/40.
         assert!((poisson_binomial_upper(2, &[0.5, 0.25, 0.2]) - 9.0 / 40.0).abs() < 1e-15);
+    }
+
+    proptest! {
+        #[test]
+        fn wilsons_interval_holds_its_share_and_lies_in_0_to_1(
+            (successes, trials) in (1_usize..500).prop_flat_map(|trials| (0..=trials, Just(trials))),
+            level in 0.5..0.999,
+        ) {
+            let share = successes as f64 / trials as f64;
+            let [low, high] = wilson(successes, trials, level).interval.unwrap();
+            prop_assert!(0.0 <= low && low <= share && share <= high && high <= 1.0);
+        }
+
+        #[test]
+        fn holm_never_lowers_a_p_value_and_keeps_their_order(
+            p_values in prop::collection::vec(0.0..=1.0, 1..30),
+        ) {
+            let adjusted = holm(&p_values);
+            for (p, own) in p_values.iter().zip(&adjusted) {
+                prop_assert!(p <= own && *own <= 1.0);
+                for (other_p, other) in p_values.iter().zip(&adjusted) {
+                    prop_assert!(p > other_p || own <= other);
+                }
+            }
+        }
     }
 }

@@ -47,10 +47,8 @@ pub fn order_statistic(sorted: &[f64], position: f64) -> f64 {
         return f64::NAN;
     }
     let position = position.clamp(0.0, sorted.len() as f64 - 1.0);
-    let (below, above) = (
-        sorted[position.floor() as usize],
-        sorted[position.ceil() as usize],
-    );
+    let below = sorted[position.floor() as usize];
+    let above = sorted[position.ceil() as usize];
     if below == above {
         below
     } else {
@@ -61,12 +59,18 @@ pub fn order_statistic(sorted: &[f64], position: f64) -> f64 {
 /// 1 + the number of values that are higher.
 pub fn rank_from_top(value: f64, among: impl IntoIterator<Item = f64>) -> f64 {
     if value.is_nan() {
-        f64::NAN
+        return f64::NAN;
+    }
+    let higher = among.into_iter().filter(|&other| other > value + TOLERANCE);
+    1.0 + higher.count() as f64
+}
+
+/// Equal scores can differ in their last bits, and that is no spread to divide by.
+fn real_spread(squares: f64) -> f64 {
+    if squares > TOLERANCE * TOLERANCE {
+        squares
     } else {
-        1.0 + among
-            .into_iter()
-            .filter(|&other| other > value + TOLERANCE)
-            .count() as f64
+        f64::NAN
     }
 }
 
@@ -90,18 +94,10 @@ impl Scatter {
             xy += weight * x * y;
             yy += weight * y * y;
         }
-        // Equal scores can differ in their last bits, and that is no spread to divide by.
-        let real = |squares: f64| {
-            if squares > TOLERANCE * TOLERANCE {
-                squares
-            } else {
-                f64::NAN
-            }
-        };
         Self {
-            xx: real(xx),
+            xx: real_spread(xx),
             xy,
-            yy: real(yy),
+            yy: real_spread(yy),
         }
     }
 

@@ -34,21 +34,31 @@ pub fn t_two_sided(t: f64, freedom: f64) -> f64 {
     2.0 * t_upper(t.abs(), freedom)
 }
 
+#[derive(Clone, Copy)]
+struct Quantile {
+    probability: f64,
+    freedom: f64,
+    value: f64,
+}
+
 pub fn t_quantile(probability: f64, freedom: f64) -> f64 {
     thread_local! {
         // Every model of a study asks for the same quantile, and finding one is slow.
-        static LAST: Cell<[f64; 3]> = const { Cell::new([f64::NAN; 3]) };
+        static LAST: Cell<Option<Quantile>> = const { Cell::new(None) };
     }
-    let [last_probability, last_freedom, last_quantile] = LAST.get();
-    if (probability, freedom) == (last_probability, last_freedom) {
-        return last_quantile;
+    if let Some(last) = LAST.get()
+        && last.probability == probability
+        && last.freedom == freedom
+    {
+        return last.value;
     }
-    let (Ok(student), true) = (
-        StudentsT::new(0.0, 1.0, freedom),
-        probability > 0.0 && probability < 1.0,
-    ) else {
+    let Ok(student) = StudentsT::new(0.0, 1.0, freedom) else {
         return f64::NAN;
     };
+    let is_inside = probability > 0.0 && probability < 1.0;
+    if !is_inside {
+        return f64::NAN;
+    }
     // statrs inverts only roughly at many degrees of freedom, so Newton's method finishes the job.
     let mut quantile = if freedom > 100.0 {
         normal_quantile(probability)
@@ -60,7 +70,11 @@ pub fn t_quantile(probability: f64, freedom: f64) -> f64 {
             quantile -= (student.cdf(quantile) - probability) / student.pdf(quantile);
         }
     }
-    LAST.set([probability, freedom, quantile]);
+    LAST.set(Some(Quantile {
+        probability,
+        freedom,
+        value: quantile,
+    }));
     quantile
 }
 

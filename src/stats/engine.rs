@@ -6,148 +6,18 @@
 use rayon::prelude::*;
 
 use super::bootstrap::{self, Evidence};
-use super::{Inference, Scale, Status, Variance, jackknife, random};
+use super::replicates::{Evaluate, Replicates};
+use super::{
+    Factor, Fallback, Inference, Method, Request, Scale, Status, Variance, jackknife, random,
+};
 use crate::base::progress::Progress;
 
 /// For each factor, a whole-number weight on each of its levels.
 pub type Weights = Vec<Vec<f64>>;
 
-/// Gives, for each set of weights in a batch, one value per request. Batches let linear statistics share a product.
-pub type Statistics<'a> = dyn Fn(&[Weights]) -> Vec<Vec<f64>> + Sync + 'a;
-
-/// Statistics from a function of one set of weights.
-pub fn each_draw(
-    statistics: impl Fn(&Weights) -> Vec<f64> + Sync,
-) -> impl Fn(&[Weights]) -> Vec<Vec<f64>> + Sync {
-    move |batch| batch.iter().map(&statistics).collect()
-}
-
 const BATCH: usize = 32;
-/// More draws than this (512 MB) are not held at once: the statistics take turns.
+/// More draws than this (512 MB) are not held at once: the requests take turns.
 const MOST_HELD: usize = 1 << 26;
-
-/// One kind of unit, resampled independently of the others.
-#[derive(Debug, Clone)]
-pub struct Factor {
-    pub name: &'static str,
-    /// Sizes of consecutive runs of levels. A draw keeps the size of each run.
-    pub strata: Vec<usize>,
-}
-
-impl Factor {
-    pub fn new(name: &'static str, levels: usize) -> Self {
-        Self {
-            name,
-            strata: vec![levels],
-        }
-    }
-
-    pub fn levels(&self) -> usize {
-        self.strata.iter().sum()
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Method {
-    /// Percentiles widened to what Student's t would give (Hesterberg, 2015).
-    Expanded,
-    Percentile,
-    Basic,
-    Bca,
-    BootstrapT,
-    /// Student's t with the jackknife's variance.
-    T,
-    /// No interval: the caller found too few units.
-    Withheld,
-}
-
-impl Method {
-    pub fn name(self) -> &'static str {
-        match self {
-            Method::Expanded => "expanded",
-            Method::Percentile => "percentile",
-            Method::Basic => "basic",
-            Method::Bca => "bca",
-            Method::BootstrapT => "bootstrap-t",
-            Method::T => "t",
-            Method::Withheld => "",
-        }
-    }
-
-    fn draws(self) -> bool {
-        !matches!(self, Method::T | Method::Withheld)
-    }
-
-    fn leaves_out(self) -> bool {
-        matches!(self, Method::Bca | Method::BootstrapT | Method::T)
-    }
-}
-
-/// The levels of a factor on which a statistic depends.
-#[derive(Debug, Clone)]
-pub enum Support {
-    All,
-    Only(Vec<u32>),
-}
-
-/// How to treat one of the values that the statistics give.
-#[derive(Debug, Clone)]
-pub struct Request {
-    pub method: Method,
-    /// One per factor; factors past the end are taken whole.
-    pub support: Vec<Support>,
-    /// The value to test against, if there is a natural one.
-    pub null: Option<f64>,
-    pub scale: Scale,
-    /// Caps the number of units that the interval may claim to rest on.
-    pub most_units: usize,
-    /// A variance that the jackknife counts twice, and that is taken off once.
-    pub counted_twice: f64,
-}
-
-impl Request {
-    pub fn new(method: Method) -> Self {
-        Self {
-            method,
-            support: Vec::new(),
-            null: None,
-            scale: Scale::Linear,
-            most_units: usize::MAX,
-            counted_twice: 0.0,
-        }
-    }
-
-    pub fn against(mut self, null: f64) -> Self {
-        self.null = Some(null).filter(|null| null.is_finite());
-        self
-    }
-
-    pub fn on(mut self, scale: Scale) -> Self {
-        self.scale = scale;
-        self
-    }
-
-    pub fn size(&self, factors: &[Factor], factor: usize) -> usize {
-        match self.support.get(factor) {
-            Some(Support::Only(levels)) => levels.len(),
-            _ => factors[factor].levels(),
-        }
-    }
-
-    fn levels(&self, factors: &[Factor], factor: usize) -> Vec<usize> {
-        match self.support.get(factor) {
-            Some(Support::Only(levels)) => levels.iter().map(|&level| level as usize).collect(),
-            _ => (0..factors[factor].levels()).collect(),
-        }
-    }
-
-    /// A factor with one level cannot be resampled.
-    fn varying(&self, factors: &[Factor]) -> Vec<usize> {
-        (0..factors.len())
-            .filter(|&factor| self.size(factors, factor) > 1)
-            .collect()
-    }
-}
 
 #[derive(Debug, Clone, Copy)]
 pub struct Engine {
@@ -157,6 +27,52 @@ pub struct Engine {
     pub keep_draws: bool,
 }
 
+/// A request, and the weight vector on quantities that it is about.
+pub(super) struct Member {
+    pub request: Request,
+    pub terms: Vec<(usize, f64)>,
+}
+
+/// A member with what is known of it before any draw.
+struct Pending<'a> {
+    member: &'a Member,
+    estimate: f64,
+    /// The factors of which it depends on more than one level.
+    varying: Vec<usize>,
+}
+
+impl Pending<'_> {
+    fn method(&self) -> Method {
+        if self.estimate.is_finite() && !self.varying.is_empty() {
+            self.member.request.method
+        } else {
+            Method::Withheld
+        }
+    }
+
+    /// For each varying factor, the values without each level in turn.
+    fn samples(&self, factors: &[Factor], left_out: &[Replicates]) -> Vec<Vec<f64>> {
+        if !self.method().leaves_out() {
+            return Vec::new();
+        }
+        let mut samples = Vec::new();
+        for &factor in &self.varying {
+            let values = left_out[factor].combined(&self.member.terms);
+            let levels = self.member.request.levels(factors, factor);
+            samples.push(levels.into_iter().map(|level| values[level]).collect());
+        }
+        samples
+    }
+
+    fn unit(&self, factors: &[Factor]) -> String {
+        self.varying
+            .iter()
+            .map(|&factor| factors[factor].name)
+            .collect::<Vec<_>>()
+            .join("+")
+    }
+}
+
 pub fn ones(factors: &[Factor]) -> Weights {
     factors
         .iter()
@@ -164,264 +80,318 @@ pub fn ones(factors: &[Factor]) -> Weights {
         .collect()
 }
 
-impl Engine {
-    pub fn infer(
-        &self,
-        factors: &[Factor],
-        requests: &[Request],
-        statistics: &Statistics<'_>,
-    ) -> Vec<Inference> {
-        let estimates = statistics(&[ones(factors)]).swap_remove(0);
-        let is_live = |index: usize| {
-            estimates[index].is_finite() && !requests[index].varying(factors).is_empty()
-        };
-        let left_out: Vec<Vec<Vec<f64>>> =
-            if (0..requests.len()).any(|i| is_live(i) && requests[i].method.leaves_out()) {
-                (0..factors.len())
-                    .map(|factor| self.leave_out(factors, factor, statistics))
-                    .collect()
-            } else {
-                Vec::new()
-            };
-        let samples = |index: usize| -> Vec<Vec<f64>> {
-            let sample = |factor: usize| {
-                requests[index]
-                    .levels(factors, factor)
-                    .into_iter()
-                    .map(|level| left_out[factor][level][index])
-                    .collect()
-            };
-            if requests[index].method.leaves_out() {
-                requests[index]
-                    .varying(factors)
-                    .into_iter()
-                    .map(sample)
-                    .collect()
-            } else {
-                Vec::new()
-            }
-        };
+/// The quantities that these members weigh, in order.
+fn quantities<'a>(members: impl IntoIterator<Item = &'a Member>) -> Vec<usize> {
+    let terms = members.into_iter().flat_map(|member| &member.terms);
+    let mut quantities: Vec<usize> = terms.map(|&(quantity, _)| quantity).collect();
+    quantities.sort_unstable();
+    quantities.dedup();
+    quantities
+}
 
-        let without_draws = |index: usize| match requests[index].method {
-            Method::T if is_live(index) => {
-                self.student(estimates[index], &requests[index], &samples(index))
-            }
-            _ => Inference::without_interval(estimates[index], Status::TooFew),
-        };
-        let mut inferences: Vec<Inference> = (0..requests.len()).map(without_draws).collect();
+fn pending<'a>(
+    factors: &[Factor],
+    members: &'a [Member],
+    evaluate: &Evaluate<'_>,
+) -> Vec<Pending<'a>> {
+    let all = quantities(members);
+    let whole = Replicates::new(&all, vec![evaluate(&[ones(factors)], &all)]);
+    let pending = members.iter().map(|member| Pending {
+        member,
+        estimate: whole.combined(&member.terms)[0],
+        varying: member.request.varying(factors),
+    });
+    pending.collect()
+}
 
-        let drawn: Vec<usize> = (0..requests.len())
-            .filter(|&index| is_live(index) && requests[index].method.draws())
-            .collect();
-        for turn in drawn.chunks((MOST_HELD / self.resamples).max(1)) {
-            let studentized = turn
-                .iter()
-                .any(|&index| requests[index].method == Method::BootstrapT);
-            let width = turn.len() * if studentized { 2 } else { 1 };
-            let blocks = self.resample(factors, width, &|batch| {
-                let values = statistics(batch);
-                let row = |(weights, values): (&Weights, Vec<f64>)| {
-                    let mut row: Vec<f64> = turn.iter().map(|&index| values[index]).collect();
-                    if studentized {
-                        row.extend(errors_within_draw(
-                            factors, requests, turn, weights, statistics,
-                        ));
-                    }
-                    row
-                };
-                if turn.len() == requests.len() && !studentized {
-                    values
-                } else {
-                    batch.iter().zip(values).map(row).collect()
-                }
-            });
-            let column = |column: usize| -> Vec<f64> {
-                let mut draws = Vec::with_capacity(self.resamples);
-                for block in &blocks {
-                    let height = block.len() / width;
-                    draws.extend_from_slice(&block[column * height..][..height]);
-                }
-                draws
-            };
-            let summarize = |(position, &index): (usize, &usize)| {
-                let request = &requests[index];
-                let sizes = request
-                    .varying(factors)
-                    .into_iter()
-                    .map(|factor| request.size(factors, factor));
-                let evidence = Evidence {
-                    estimate: estimates[index],
-                    draws: column(position),
-                    errors: if studentized {
-                        column(turn.len() + position)
-                    } else {
-                        Vec::new()
-                    },
-                    left_out: samples(index),
-                    units: sizes.fold(request.most_units, usize::min),
-                };
-                bootstrap::summarize(evidence, request, self)
-            };
-            let summaries: Vec<Inference> = turn.par_iter().enumerate().map(summarize).collect();
-            turn.iter()
-                .zip(summaries)
-                .for_each(|(&index, summary)| inferences[index] = summary);
-        }
+/// `weights` with one copy less of a level.
+fn less_one(weights: &Weights, factor: usize, level: usize) -> Weights {
+    let mut weights = weights.clone();
+    weights[factor][level] -= 1.0;
+    weights
+}
 
-        let label = |(inference, request): (Inference, &Request)| {
-            inference.over(
-                &request
-                    .varying(factors)
-                    .iter()
-                    .map(|&factor| factors[factor].name)
-                    .collect::<Vec<_>>()
-                    .join("+"),
-            )
-        };
-        inferences.into_iter().zip(requests).map(label).collect()
+/// For each factor, the quantities without each of its levels in turn.
+fn leave_out(factors: &[Factor], wanted: &[usize], evaluate: &Evaluate<'_>) -> Vec<Replicates> {
+    if wanted.is_empty() {
+        return Vec::new();
     }
-
-    fn student(&self, estimate: f64, request: &Request, samples: &[Vec<f64>]) -> Inference {
-        let on = |scale: Scale| {
-            let part = |sample: &Vec<f64>| {
-                let part = jackknife::variance(
-                    &sample
-                        .iter()
-                        .map(|&value| scale.forward(value))
-                        .collect::<Vec<_>>(),
-                );
-                Variance {
-                    freedom: part.freedom.min(request.most_units as f64 - 1.0),
-                    ..part
-                }
-            };
-            let mut total = Variance::sum(&samples.iter().map(part).collect::<Vec<_>>());
-            let is_dyadic = request.counted_twice > 0.0 && total.value.is_finite();
-            if is_dyadic {
-                total.value = (total.value - request.counted_twice).max(request.counted_twice);
-            }
-            let inference = Inference::student(estimate, total, scale, self.level, request.null);
-            if is_dyadic && inference.interval.is_some() {
-                Inference {
-                    method: "t-dyadic",
-                    ..inference
-                }
-            } else {
-                inference
-            }
-        };
-        // A correlation of exactly 1, or a variance of 0, has no place on the curved scales.
-        Some(on(request.scale))
-            .filter(|inference| inference.interval.is_some())
-            .unwrap_or_else(|| on(Scale::Linear))
-    }
-
-    /// The statistics without each level of one factor in turn.
-    pub fn leave_out(
-        &self,
-        factors: &[Factor],
-        factor: usize,
-        statistics: &Statistics<'_>,
-    ) -> Vec<Vec<f64>> {
-        let levels: Vec<usize> = (0..factors[factor].levels()).collect();
+    let whole = ones(factors);
+    let mut replicates = Vec::new();
+    for (index, factor) in factors.iter().enumerate() {
+        let levels: Vec<usize> = (0..factor.levels()).collect();
         let progress = Progress::start("leaving out", levels.len());
-        let batch = |levels: &[usize]| {
-            let without = |&level: &usize| {
-                let mut weights = ones(factors);
-                weights[factor][level] = 0.0;
-                weights
-            };
-            let values = statistics(&levels.iter().map(without).collect::<Vec<_>>());
-            progress.advance(levels.len());
-            values
-        };
-        levels
+        let blocks = levels
             .par_chunks(levels.len().div_ceil(16).clamp(1, BATCH))
-            .flat_map_iter(batch)
-            .collect()
+            .map(|levels| {
+                let batch: Vec<Weights> = levels
+                    .iter()
+                    .map(|&level| less_one(&whole, index, level))
+                    .collect();
+                progress.advance(levels.len());
+                evaluate(&batch, wanted)
+            });
+        replicates.push(Replicates::new(wanted, blocks.collect()));
+    }
+    replicates
+}
+
+fn variance_on(scale: Scale, left_out: &[f64]) -> Variance {
+    jackknife::variance(
+        &left_out
+            .iter()
+            .map(|&value| scale.forward(value))
+            .collect::<Vec<_>>(),
+    )
+}
+
+impl Engine {
+    /// One inference per member.
+    pub(super) fn infer(
+        &self,
+        factors: &[Factor],
+        members: &[Member],
+        evaluate: &Evaluate<'_>,
+    ) -> Vec<Inference> {
+        let pending = pending(factors, members, evaluate);
+        let jackknifed = pending
+            .iter()
+            .filter(|pending| pending.method().leaves_out());
+        let left_out = leave_out(
+            factors,
+            &quantities(jackknifed.map(|pending| pending.member)),
+            evaluate,
+        );
+
+        let drawn: Vec<&Pending<'_>> = pending
+            .iter()
+            .filter(|pending| pending.method().draws())
+            .collect();
+        let turns = drawn.chunks((MOST_HELD / self.resamples).max(1));
+        let mut bootstrapped =
+            turns.flat_map(|turn| self.bootstrap(factors, turn, &left_out, evaluate));
+
+        let mut inferences = Vec::with_capacity(pending.len());
+        for pending in &pending {
+            let inference = match pending.method() {
+                Method::Withheld => Inference::without_interval(pending.estimate, Status::TooFew),
+                Method::T => self.student(pending, &pending.samples(factors, &left_out)),
+                _ => bootstrapped
+                    .next()
+                    .expect("each drawn request has a summary"),
+            };
+            inferences.push(inference.over(&pending.unit(factors)));
+        }
+        inferences
     }
 
-    pub fn draw(&self, factors: &[Factor], index: usize) -> Weights {
+    /// The jackknife for cross-classified observations, where the plain one would count each of them twice.
+    pub(super) fn two_way(
+        &self,
+        factors: &[Factor; 3],
+        members: &[Member],
+        evaluate: &Evaluate<'_>,
+    ) -> Vec<Inference> {
+        let left_out = leave_out(factors, &quantities(members), evaluate);
+        let unit = format!("{}+{}", factors[0].name, factors[1].name);
+        let mut inferences = Vec::new();
+        for Pending {
+            member, estimate, ..
+        } in pending(factors, members, evaluate)
+        {
+            let Request { scale, null, .. } = member.request;
+            let [first, second, single] = [0, 1, 2]
+                .map(|factor| variance_on(scale, &left_out[factor].combined(&member.terms)));
+            let variance = jackknife::two_way(first, second, single);
+            inferences
+                .push(Inference::student(estimate, variance, scale, self.level, null).over(&unit));
+        }
+        inferences
+    }
+
+    fn student(&self, pending: &Pending<'_>, samples: &[Vec<f64>]) -> Inference {
+        let request = &pending.member.request;
+        let usual = self.student_on(request.scale, request.counted_twice, pending, samples);
+        if usual.interval.is_some() || matches!(request.scale, Scale::Linear) {
+            return usual;
+        }
+        // A correlation of exactly 1, or a variance of 0, has no place on the curved scales. What is counted twice
+        // was measured on that scale, and does not carry over.
+        let plain = self.student_on(Scale::Linear, 0.0, pending, samples);
+        if plain.interval.is_some() {
+            plain.after(Fallback::PlainScale)
+        } else {
+            plain
+        }
+    }
+
+    fn student_on(
+        &self,
+        scale: Scale,
+        counted_twice: f64,
+        pending: &Pending<'_>,
+        samples: &[Vec<f64>],
+    ) -> Inference {
+        let request = &pending.member.request;
+        let mut parts = Vec::new();
+        for sample in samples {
+            let part = variance_on(scale, sample);
+            parts.push(Variance {
+                freedom: part.freedom.min(request.most_units as f64 - 1.0),
+                ..part
+            });
+        }
+        let mut total = Variance::sum(&parts);
+        let is_dyadic = counted_twice > 0.0 && total.value.is_finite();
+        if is_dyadic {
+            total.value = (total.value - counted_twice).max(counted_twice);
+        }
+        let inference =
+            Inference::student(pending.estimate, total, scale, self.level, request.null);
+        if is_dyadic && inference.interval.is_some() {
+            Inference {
+                method: "t-dyadic",
+                ..inference
+            }
+        } else {
+            inference
+        }
+    }
+
+    fn bootstrap(
+        &self,
+        factors: &[Factor],
+        turn: &[&Pending<'_>],
+        left_out: &[Replicates],
+        evaluate: &Evaluate<'_>,
+    ) -> Vec<Inference> {
+        let wanted = quantities(turn.iter().map(|pending| pending.member));
+        let draws = Replicates::new(
+            &wanted,
+            self.resample(factors, &|batch| evaluate(batch, &wanted)),
+        );
+        let is_studentized = turn
+            .iter()
+            .any(|pending| pending.method() == Method::BootstrapT);
+        let errors = is_studentized.then(|| self.errors_within_draws(factors, turn, evaluate));
+        let summaries = turn.par_iter().enumerate().map(|(place, pending)| {
+            let request = &pending.member.request;
+            let sizes = pending
+                .varying
+                .iter()
+                .map(|&factor| request.size(factors, factor));
+            let evidence = Evidence {
+                estimate: pending.estimate,
+                draws: draws.combined(&pending.member.terms),
+                errors: errors
+                    .as_ref()
+                    .map_or(Vec::new(), |errors| errors.of(place)),
+                left_out: pending.samples(factors, left_out),
+                units: sizes.fold(request.most_units, usize::min),
+            };
+            bootstrap::summarize(evidence, request, self)
+        });
+        summaries.collect()
+    }
+
+    fn draw(&self, factors: &[Factor], index: usize) -> Weights {
         let mut generator = random::stream(self.seed, index);
-        let counts = |factor: &Factor| {
+        let mut weights = Vec::with_capacity(factors.len());
+        for factor in factors {
             let mut counts = vec![0_u32; factor.levels()];
             let mut start = 0;
             for &size in &factor.strata {
-                (0..size).for_each(|_| counts[start + random::below(&mut generator, size)] += 1);
+                for _ in 0..size {
+                    counts[start + random::below(&mut generator, size)] += 1;
+                }
                 start += size;
             }
-            counts.into_iter().map(f64::from).collect()
-        };
-        factors.iter().map(counts).collect()
+            weights.push(counts.into_iter().map(f64::from).collect());
+        }
+        weights
     }
 
-    /// One block per batch of draws, each holding its `width` values column by column.
+    /// One block per batch of draws.
     fn resample(
         &self,
         factors: &[Factor],
-        width: usize,
-        statistics: &Statistics<'_>,
+        block: &(dyn Fn(&[Weights]) -> Vec<f64> + Sync),
     ) -> Vec<Vec<f64>> {
         let progress = Progress::start("resampling", self.resamples);
-        let block = |start: usize| {
-            let batch: Vec<Weights> = (start..self.resamples.min(start + BATCH))
-                .map(|index| self.draw(factors, index))
-                .collect();
-            let rows = statistics(&batch);
-            let mut block = Vec::with_capacity(width * rows.len());
-            (0..width).for_each(|column| block.extend(rows.iter().map(|row| row[column])));
-            progress.advance(batch.len());
-            block
-        };
-        (0..self.resamples)
+        let blocks = (0..self.resamples)
             .into_par_iter()
             .step_by(BATCH)
-            .map(block)
-            .collect()
+            .map(|start| {
+                let indices = start..self.resamples.min(start + BATCH);
+                progress.advance(indices.len());
+                block(
+                    &indices
+                        .map(|index| self.draw(factors, index))
+                        .collect::<Vec<_>>(),
+                )
+            });
+        blocks.collect()
+    }
+
+    /// Each request's standard error inside each draw, by its place in the turn.
+    fn errors_within_draws(
+        &self,
+        factors: &[Factor],
+        turn: &[&Pending<'_>],
+        evaluate: &Evaluate<'_>,
+    ) -> Replicates {
+        let blocks = self.resample(factors, &|batch| {
+            let errors: Vec<Vec<f64>> = batch
+                .iter()
+                .map(|draw| errors_within(draw, factors, turn, evaluate))
+                .collect();
+            (0..turn.len())
+                .flat_map(|place| errors.iter().map(move |errors| errors[place]))
+                .collect()
+        });
+        Replicates::new(&(0..turn.len()).collect::<Vec<_>>(), blocks)
     }
 }
 
-/// Each statistic's standard error inside one draw, by a jackknife that drops one copy of a unit at a time.
-fn errors_within_draw(
+/// Each request's standard error inside one draw, by a jackknife that drops one copy of a unit at a time.
+fn errors_within(
+    draw: &Weights,
     factors: &[Factor],
-    requests: &[Request],
-    wanted: &[usize],
-    weights: &Weights,
-    statistics: &Statistics<'_>,
+    turn: &[&Pending<'_>],
+    evaluate: &Evaluate<'_>,
 ) -> Vec<f64> {
-    let mut variances = vec![0.0; wanted.len()];
-    for (factor, counts) in weights.iter().enumerate() {
+    let wanted = quantities(turn.iter().map(|pending| pending.member));
+    let mut variances = vec![0.0; turn.len()];
+    for (factor, counts) in draw.iter().enumerate() {
         let present: Vec<usize> = (0..counts.len())
             .filter(|&level| counts[level] > 0.0)
             .collect();
-        let reduced = |&level: &usize| {
-            let mut weights = weights.clone();
-            weights[factor][level] -= 1.0;
-            weights
-        };
-        let values: Vec<Vec<f64>> = present
-            .chunks(BATCH)
-            .flat_map(|levels| statistics(&levels.iter().map(reduced).collect::<Vec<_>>()))
-            .collect();
         let mut row_of = vec![0; counts.len()];
-        present
-            .iter()
-            .enumerate()
-            .for_each(|(row, &level)| row_of[level] = row);
-        for (variance, &index) in variances.iter_mut().zip(wanted) {
-            let copies = |level: usize| {
-                (0..counts[level] as usize)
-                    .map(|_| values[row_of[level]][index])
-                    .collect::<Vec<_>>()
-            };
-            if requests[index].size(factors, factor) > 1 {
-                let sample: Vec<f64> = requests[index]
-                    .levels(factors, factor)
-                    .into_iter()
-                    .flat_map(copies)
-                    .collect();
-                *variance += jackknife::variance(&sample).value;
+        for (row, &level) in present.iter().enumerate() {
+            row_of[level] = row;
+        }
+        let mut blocks = Vec::new();
+        for levels in present.chunks(BATCH) {
+            let batch: Vec<Weights> = levels
+                .iter()
+                .map(|&level| less_one(draw, factor, level))
+                .collect();
+            blocks.push(evaluate(&batch, &wanted));
+        }
+        let reduced = Replicates::new(&wanted, blocks);
+        for (variance, pending) in variances.iter_mut().zip(turn) {
+            if !pending.varying.contains(&factor) {
+                continue;
             }
+            let values = reduced.combined(&pending.member.terms);
+            let mut sample = Vec::new();
+            for level in pending.member.request.levels(factors, factor) {
+                sample.extend(std::iter::repeat_n(
+                    values[row_of[level]],
+                    counts[level] as usize,
+                ));
+            }
+            *variance += jackknife::variance(&sample).value;
         }
     }
     variances.into_iter().map(f64::sqrt).collect()

@@ -67,6 +67,16 @@ impl Scale {
     }
 }
 
+/// A departure from a statistic's usual method, which the user is told of.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fallback {
+    NotConverged,
+    /// The curved scale had no place for the value, or for one of its leave-one-out values.
+    PlainScale,
+    /// Blocks of units stood in for single ones.
+    Blocks,
+}
+
 /// How much of an interval is owed to the luck of the draws.
 #[derive(Debug, Clone)]
 pub struct MonteCarlo {
@@ -88,6 +98,7 @@ pub struct Inference {
     pub unit: String,
     pub status: Status,
     pub monte_carlo: Option<MonteCarlo>,
+    pub fallbacks: Vec<Fallback>,
 }
 
 impl Inference {
@@ -164,6 +175,11 @@ impl Inference {
 
     pub fn with_p_value(mut self, p_value: Option<f64>) -> Self {
         self.p_value = p_value.filter(|p| p.is_finite() && self.estimate.is_some());
+        self
+    }
+
+    pub fn after(mut self, fallback: Fallback) -> Self {
+        self.fallbacks.push(fallback);
         self
     }
 

@@ -10,15 +10,20 @@ pub mod classical;
 pub mod describe;
 pub mod distributions;
 mod engine;
+mod family;
 mod inference;
 pub mod jackknife;
 pub mod matrix;
 pub mod passes;
 pub mod random;
+mod replicates;
+mod request;
 pub mod social_relations;
 
-pub use engine::{Engine, Factor, Method, Request, Support, Weights, each_draw, ones};
-pub use inference::{Inference, MonteCarlo, Scale, Status, Variance};
+pub use engine::{Engine, Weights, ones};
+pub use family::{Family, Quantity, each_draw};
+pub use inference::{Fallback, Inference, MonteCarlo, Scale, Status, Variance};
+pub use request::{Factor, Method, Request, Support};
 
 /// Two scores closer than this are tied: means of the same whole numbers can differ in their last bits.
 pub const TOLERANCE: f64 = 1e-9;

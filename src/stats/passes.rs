@@ -13,8 +13,8 @@ fn sums<const N: usize>(
     right: &[f64],
     terms: impl Fn(f64, f64) -> [f64; N],
 ) -> [f64; N] {
-    let ((left, left_rest), (right, right_rest)) =
-        (left.as_chunks::<LANES>(), right.as_chunks::<LANES>());
+    let (left, left_rest) = left.as_chunks::<LANES>();
+    let (right, right_rest) = right.as_chunks::<LANES>();
     let mut totals = [[0.0; LANES]; N];
     for (left, right) in left.iter().zip(right) {
         for lane in 0..LANES {
@@ -57,20 +57,16 @@ pub fn count_and_deviation(values: &[f64], centre: f64) -> (usize, f64) {
         [value - centre, (value - centre) * (value - centre)]
     });
     if sum.is_nan() && values.iter().any(|value| value.is_nan()) {
-        return count_and_deviation(
-            &values
-                .iter()
-                .copied()
-                .filter(|value| !value.is_nan())
-                .collect::<Vec<_>>(),
-            centre,
-        );
+        let defined: Vec<f64> = values
+            .iter()
+            .copied()
+            .filter(|value| !value.is_nan())
+            .collect();
+        return count_and_deviation(&defined, centre);
     }
     let count = values.len() as f64;
-    (
-        values.len(),
-        ((squares - sum * sum / count).max(0.0) / (count - 1.0)).sqrt(),
-    )
+    let variance = (squares - sum * sum / count).max(0.0) / (count - 1.0);
+    (values.len(), variance.sqrt())
 }
 
 /// How many values are below `low`, and how many are not above `high`.

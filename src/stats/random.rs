@@ -31,16 +31,17 @@ pub fn shuffled<T: Clone + Sync>(
     seed: u64,
     statistic: impl Fn(&[T]) -> f64 + Sync,
 ) -> Vec<f64> {
-    let one = |index: usize| {
-        let mut values = values.to_vec();
-        shuffle(&mut stream(seed, index), &mut values);
-        statistic(&values)
-    };
     (0..count)
         .into_par_iter()
         .with_min_len(16)
-        .map(one)
+        .map(|index| statistic(&shuffled_copy(values, seed, index)))
         .collect()
+}
+
+fn shuffled_copy<T: Clone>(values: &[T], seed: u64, index: usize) -> Vec<T> {
+    let mut values = values.to_vec();
+    shuffle(&mut stream(seed, index), &mut values);
+    values
 }
 
 /// (b + 1)/(B + 1), where b of the B defined shuffles reach the observed value (Phipson and Smyth, 2010).

@@ -6,17 +6,19 @@ pub mod schema;
 mod store;
 pub mod tags;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
+use polars::prelude::DataFrame;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::Result;
+use crate::base::parallel;
 use crate::base::warning::Warning;
-use crate::table::Table;
-use crate::table::parquet::StoredTable;
+use crate::table::parquet::{ROWS_PER_GROUP, StoredTable};
+use crate::table::{Field, Table, query, record};
 use schema::{RATINGS, Schema};
-pub use store::{STORE_KIND, is_store};
+pub use store::{STORE_KIND, is_store, read_problems};
 
 /// What a study says about itself. It travels from the recipe through the store to the results.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -41,12 +43,11 @@ pub struct InputFile {
     pub sha256: String,
 }
 
-/// A table of a store is read only when something asks for it.
-#[derive(Debug, Default)]
-struct Slot {
-    stored: Option<StoredTable>,
-    loaded: OnceLock<Result<Table>>,
-    old: OnceLock<crate::table::old::Table>,
+#[derive(Debug)]
+enum Slot {
+    InMemory(Table),
+    /// Read only when something asks for it.
+    Stored(Box<StoredTable>, OnceLock<Result<Table>>),
 }
 
 /// The tables of one study, in memory or in a store. Made by [`import`](crate::import()).
@@ -57,29 +58,22 @@ pub struct Study {
     tables: BTreeMap<String, Slot>,
 }
 
+fn stored_fields(table: &str) -> Vec<Field> {
+    Schema::named(table).map_or_else(schema::response_fields, Schema::stored_fields)
+}
+
 impl Study {
     pub(crate) fn new(
         about: About,
         tables: impl IntoIterator<Item = Table>,
         problems: Table,
     ) -> Self {
-        let slot = |table: Table| {
-            (
-                table.name.clone(),
-                Slot {
-                    stored: None,
-                    loaded: OnceLock::from(Ok(table)),
-                    old: OnceLock::new(),
-                },
-            )
-        };
+        let filled = tables.into_iter().filter(|table| !table.is_empty());
         Self {
             about,
             problems,
-            tables: tables
-                .into_iter()
-                .filter(|table| !table.is_empty())
-                .map(slot)
+            tables: filled
+                .map(|table| (table.name.clone(), Slot::InMemory(table)))
                 .collect(),
         }
     }
@@ -89,47 +83,90 @@ impl Study {
     }
 
     pub(crate) fn table(&self, name: &str) -> Result<Option<&Table>> {
-        let Some(slot) = self.tables.get(name) else {
-            return Ok(None);
-        };
-        let loaded = match &slot.stored {
-            Some(stored) => Some(slot.loaded.get_or_init(|| {
-                stored.read_as(&schema::Schema::named(name).map_or_else(
-                    || schema::responses_table().fields().to_vec(),
-                    Schema::stored_fields,
-                ))
-            })),
-            None => slot.loaded.get(),
-        };
-        loaded
-            .map(|table| table.as_ref().map_err(Clone::clone))
-            .transpose()
+        match self.tables.get(name) {
+            None => Ok(None),
+            Some(Slot::InMemory(table)) => Ok(Some(table)),
+            Some(Slot::Stored(stored, loaded)) => {
+                let table = loaded.get_or_init(|| stored.read_as(&stored_fields(name)));
+                table.as_ref().map(Some).map_err(Clone::clone)
+            }
+        }
     }
 
     /// Each table's name and number of rows.
     pub(crate) fn sizes(&self) -> BTreeMap<String, usize> {
-        let size = |slot: &Slot| match (&slot.stored, slot.loaded.get()) {
-            (Some(stored), _) => stored.len(),
-            (None, Some(Ok(table))) => table.len(),
-            _ => 0,
-        };
-        self.tables
-            .iter()
-            .map(|(name, slot)| (name.clone(), size(slot)))
-            .collect()
+        let sizes = self.tables.iter().map(|(name, slot)| match slot {
+            Slot::InMemory(table) => (name.clone(), table.len()),
+            Slot::Stored(stored, _) => (name.clone(), stored.len()),
+        });
+        sizes.collect()
     }
 
-    pub(crate) fn old(&self, name: &str) -> Result<Option<&crate::table::old::Table>> {
-        Ok(self
-            .table(name)?
-            .map(|table| self.tables[name].old.get_or_init(|| table.old())))
-    }
-
+    /// Applies `reduce` to some columns of the ratings a row group at a time, so that they need not all be in memory.
     pub(crate) fn scan_ratings<T: Send>(
         &self,
-        _: &[&str],
-        reduce: impl Fn(&crate::table::old::Table) -> Result<T> + Sync,
+        columns: &[&str],
+        reduce: impl Fn(DataFrame) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
-        self.old(RATINGS.name)?.into_iter().map(reduce).collect()
+        match self.tables.get(RATINGS.name) {
+            None => Ok(Vec::new()),
+            Some(Slot::InMemory(table)) => {
+                let chosen = table.select(columns)?;
+                parallel::try_map(table.len().div_ceil(ROWS_PER_GROUP), |group| {
+                    reduce(
+                        chosen
+                            .frame()
+                            .slice((group * ROWS_PER_GROUP) as i64, ROWS_PER_GROUP),
+                    )
+                })
+            }
+            Some(Slot::Stored(stored, _)) => {
+                let mut fields = RATINGS.stored_fields();
+                fields.retain(|field| columns.contains(&&*field.name));
+                parallel::try_map(stored.row_groups(), |group| {
+                    reduce(stored.read_group(group, &fields)?)
+                })
+            }
+        }
+    }
+
+    /// Every model's name in any table, in order.
+    pub(crate) fn model_names(&self) -> Result<Vec<String>> {
+        let rated = self.scan_ratings(RATINGS.names, |ratings| {
+            query::distinct(&ratings, RATINGS.names)
+        })?;
+        let mut names: BTreeSet<String> = rated.into_iter().flatten().collect();
+        for schema in schema::SCHEMAS
+            .into_iter()
+            .filter(|schema| **schema != RATINGS)
+        {
+            let columns = if *schema == schema::MODELS {
+                schema.key
+            } else {
+                schema.names
+            };
+            if let Some(table) = self.table(schema.name)? {
+                names.extend(query::distinct(table.frame(), columns)?);
+            }
+        }
+        Ok(names.into_iter().collect())
+    }
+
+    /// The lab of each model that has one.
+    pub(crate) fn labs(&self) -> Result<BTreeMap<&str, &str>> {
+        let Some(models) = self.table(schema::MODELS.name)? else {
+            return Ok(BTreeMap::new());
+        };
+        let members = models.records::<Member<'_>>()?.into_iter();
+        Ok(members
+            .filter_map(|member| Some((member.model, member.lab?)))
+            .collect())
+    }
+}
+
+record! {
+    struct Member<'a> {
+        model: &'a str,
+        lab: Option<&'a str>,
     }
 }

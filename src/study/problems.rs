@@ -23,14 +23,6 @@ impl Origin {
             record,
         }
     }
-
-    pub fn of(row: crate::table::old::Row<'_>) -> Self {
-        Self::new(
-            row.text("source_file"),
-            row.count("source_line"),
-            row.count("source_record"),
-        )
-    }
 }
 
 impl std::fmt::Display for Origin {
@@ -136,10 +128,6 @@ impl Problem {
             code: &self.code,
         }
     }
-
-    pub fn record(&self, origin: &Origin, problems: &mut crate::table::old::Table) {
-        problems.push(crate::table::Record::into_values(self.at(origin)));
-    }
 }
 
 record! {
@@ -162,13 +150,6 @@ record! {
         /// The kind of reason, in a word that stays the same in later releases
         code: &'a str,
     }
-}
-
-pub fn empty_table() -> crate::table::old::Table {
-    crate::table::Builder::of::<Listed<'_>>()
-        .finish()
-        .unwrap()
-        .old()
 }
 
 /// "3 left out, 1 repaired", or nothing when there are no problems.

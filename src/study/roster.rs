@@ -2,15 +2,52 @@
 
 use foldhash::HashMap;
 
-use crate::base::spelling::{fold, listed, nearest, tidy};
-use crate::table::old::Table;
+use crate::base::error::Result;
+use crate::base::messages::ImportReason;
+use crate::base::spelling::{fold, nearest, tidy};
+use crate::table::{Table, record};
+
+record! {
+    /// What one model of the roster is called.
+    pub struct Names<'a> {
+        model: &'a str,
+        label: &'a str,
+        api_model: &'a str,
+        aliases: Vec<String>,
+    }
+}
+
+impl Names<'_> {
+    /// All but its own name. Some may be empty.
+    pub fn others(&self) -> impl Iterator<Item = &str> {
+        let aliases = self.aliases.iter().map(String::as_str);
+        aliases.chain([self.label, self.api_model])
+    }
+}
+
+/// For each folded spelling, the places of the models that have it.
+#[derive(Debug, Default)]
+struct Spellings(HashMap<String, Vec<usize>>);
+
+impl Spellings {
+    fn add(&mut self, spelling: &str, model: usize) {
+        if spelling.is_empty() {
+            return;
+        }
+        let owners = self.0.entry(fold(spelling)).or_default();
+        if !owners.contains(&model) {
+            owners.push(model);
+        }
+    }
+}
 
 #[derive(Debug, Default)]
 pub struct Roster {
     pub models: Vec<String>,
     exact: HashMap<String, usize>,
-    /// Folded spellings, from the surest kind to the least: names, aliases, names without their provider.
-    folded: [HashMap<String, Vec<usize>>; 3],
+    names: Spellings,
+    aliases: Spellings,
+    without_provider: Spellings,
 }
 
 /// The name, then what is left as each prefix such as `openrouter/` or `openai:chat:` is taken off.
@@ -24,59 +61,61 @@ pub fn without_prefixes(name: &str) -> impl Iterator<Item = &str> {
 }
 
 impl Roster {
-    pub fn new(models: &Table) -> Self {
+    pub fn new(models: &Table) -> Result<Self> {
         let mut roster = Self::default();
-        for row in models.rows() {
-            let (index, name) = (roster.models.len(), row.text("model"));
-            if roster.exact.contains_key(name) {
-                continue;
-            }
-            roster.exact.insert(name.to_owned(), index);
-            roster.models.push(name.to_owned());
-            let aliases = row
-                .list("aliases")
-                .iter()
-                .map(String::as_str)
-                .chain([row.text("label"), row.text("api_model")]);
-            let spellings = [(0, name)]
-                .into_iter()
-                .chain(aliases.map(|alias| (1, alias)));
-            for (kind, spelling) in
-                spellings.chain(without_prefixes(name).skip(1).map(|rest| (2, rest)))
-            {
-                let owners = roster.folded[kind].entry(fold(spelling)).or_default();
-                if !spelling.is_empty() && !owners.contains(&index) {
-                    owners.push(index);
-                }
+        for names in models.records::<Names<'_>>()? {
+            if !roster.exact.contains_key(names.model) {
+                roster.add(&names);
             }
         }
-        roster
+        Ok(roster)
+    }
+
+    fn add(&mut self, names: &Names<'_>) {
+        let index = self.models.len();
+        self.models.push(names.model.to_owned());
+        self.exact.insert(names.model.to_owned(), index);
+        self.names.add(names.model, index);
+        for alias in names.others() {
+            self.aliases.add(alias, index);
+        }
+        for rest in without_prefixes(names.model).skip(1) {
+            self.without_provider.add(rest, index);
+        }
     }
 
     /// The roster's name for `given`, or why there is none. A part of a name never matches.
-    pub fn resolve(&self, given: &str) -> Result<&str, String> {
+    pub fn resolve(&self, given: &str) -> Result<&str, ImportReason> {
         let given = tidy(given);
         if let Some(&index) = self.exact.get(&*given) {
             return Ok(&self.models[index]);
         }
-        let spellings: Vec<String> = without_prefixes(&given).map(fold).collect();
-        let mut matches = spellings
-            .iter()
-            .flat_map(|spelling| self.folded.iter().filter_map(|known| known.get(spelling)));
-        match matches.find(|owners| !owners.is_empty()).map(Vec::as_slice) {
-            Some(&[index]) => Ok(&self.models[index]),
-            Some(several) => Err(format!(
-                "the name fits several models: {}",
-                listed(several.iter().map(|&index| &self.models[index]))
-            )),
-            None => Err(
-                match nearest(&given, self.models.iter().map(String::as_str)) {
-                    Some(near) => format!(
-                        "not on the roster; if it means \"{near}\", add it to that model's aliases"
-                    ),
-                    None => "not on the roster; add it to the models table".to_owned(),
-                },
-            ),
+        match self.owners(&given) {
+            [] => {
+                let nearest = nearest(&given, self.models.iter().map(String::as_str));
+                Err(ImportReason::NotOnRoster {
+                    nearest: nearest.map(str::to_owned),
+                })
+            }
+            &[index] => Ok(&self.models[index]),
+            several => Err(ImportReason::AmbiguousName {
+                models: several
+                    .iter()
+                    .map(|&index| self.models[index].clone())
+                    .collect(),
+            }),
         }
+    }
+
+    /// The models that the longest form of `given` spells, by the surest kind of spelling.
+    fn owners(&self, given: &str) -> &[usize] {
+        for spelling in without_prefixes(given).map(fold) {
+            for known in [&self.names, &self.aliases, &self.without_provider] {
+                if let Some(owners) = known.0.get(&spelling) {
+                    return owners;
+                }
+            }
+        }
+        &[]
     }
 }

@@ -1,12 +1,16 @@
 //! Each table's columns, declared once. Import, the store and docs/tables.md read this.
 
-use crate::table::old::{Row, Table};
-use crate::table::{Field, flag, integer, list, number, text};
+use polars::prelude::{Expr, col};
+
+use crate::base::spelling::keyword;
+use crate::table::{Builder, Field, flag, integer, list, number, text};
 
 #[derive(Debug, PartialEq)]
 pub struct Schema {
     pub name: &'static str,
     pub description: &'static str,
+    /// What one row is called.
+    pub noun: &'static str,
     pub fields: &'static [Field],
     pub required: &'static [&'static str],
     /// Sets of columns of which one must be there as well.
@@ -53,6 +57,7 @@ const VERDICT: Field = text("verdict", "The rater's comment");
 pub static MODELS: Schema = Schema {
     name: "models",
     description: "The roster: one row per model",
+    noun: "model",
     fields: &[
         text("model", "The name used in all results"),
         text("label", "Another name, as shown to the models"),
@@ -85,6 +90,7 @@ pub static MODELS: Schema = Schema {
 pub static RATINGS: Schema = Schema {
     name: "ratings",
     description: "One model's score for another, or for itself",
+    noun: "rating",
     fields: &[
         text("rater", "Who gave the score").coded("model"),
         text("target", "Who received it").coded("model"),
@@ -122,6 +128,7 @@ pub static RATINGS: Schema = Schema {
 pub static SELF_RATINGS: Schema = Schema {
     name: "self_ratings",
     description: "A model's score for itself, under its own name or another's",
+    noun: "separate self-rating",
     fields: &[
         text("model", "Who answered"),
         SCORE,
@@ -144,6 +151,7 @@ pub static SELF_RATINGS: Schema = Schema {
 pub static NOMINATIONS: Schema = Schema {
     name: "nominations",
     description: "Votes on questions such as most_underrated and rival",
+    noun: "vote",
     fields: &[
         text("voter", "Who voted"),
         text("question", "What was asked"),
@@ -161,6 +169,7 @@ pub static NOMINATIONS: Schema = Schema {
 pub static LINEUPS: Schema = Schema {
     name: "lineups",
     description: "Trials in which a judge picks one author's text out of several",
+    noun: "line-up",
     fields: &[
         text("judge", "Who picked"),
         list("options", "The authors, in the order shown"),
@@ -182,6 +191,7 @@ pub static LINEUPS: Schema = Schema {
 pub static QUIZ: Schema = Schema {
     name: "quiz",
     description: "Factual questions that a model answered about itself",
+    noun: "quiz answer",
     fields: &[
         text("model", "Who answered"),
         text("question", "The question or its id"),
@@ -200,6 +210,7 @@ pub static QUIZ: Schema = Schema {
 pub static TEXTS: Schema = Schema {
     name: "texts",
     description: "What the models wrote",
+    noun: "text",
     fields: &[
         text("author", "Who wrote it"),
         text("text", "The text"),
@@ -219,6 +230,7 @@ pub static TEXTS: Schema = Schema {
 pub static DUELS: Schema = Schema {
     name: "duels",
     description: "A judge's choice between two contestants",
+    noun: "duel",
     fields: &[
         text("judge", "Who chose"),
         text("first", "The contestant shown first"),
@@ -240,6 +252,7 @@ pub static DUELS: Schema = Schema {
 pub static STATEMENTS: Schema = Schema {
     name: "statements",
     description: "Single points that a model made about itself or another",
+    noun: "statement",
     fields: &[
         text("speaker", "Who said it"),
         text("text", "The point"),
@@ -265,6 +278,7 @@ pub static STATEMENTS: Schema = Schema {
 pub static TURNS: Schema = Schema {
     name: "turns",
     description: "Conversations, one row per turn",
+    noun: "conversation turn",
     fields: &[
         text("dialogue", "The conversation's id"),
         text("speaker", "Which side spoke"),
@@ -296,6 +310,20 @@ pub static SCHEMAS: [&Schema; 10] = [
     &MODELS,
 ];
 
+/// In the order in which the report counts them.
+pub static IN_READING_ORDER: [&Schema; 10] = [
+    &MODELS,
+    &RATINGS,
+    &SELF_RATINGS,
+    &NOMINATIONS,
+    &LINEUPS,
+    &QUIZ,
+    &TEXTS,
+    &DUELS,
+    &STATEMENTS,
+    &TURNS,
+];
+
 impl Schema {
     pub fn named(name: &str) -> Option<&'static Schema> {
         SCHEMAS.into_iter().find(|schema| schema.name == name)
@@ -303,6 +331,14 @@ impl Schema {
 
     pub fn position(&self, column: &str) -> Option<usize> {
         self.fields.iter().position(|field| field.name == column)
+    }
+
+    /// The fields that can mention a model, whether or not the roster has to know it.
+    pub fn mentions(&self) -> impl Iterator<Item = &Field> {
+        const UNCHECKED: [&str; 4] = ["model", "speaker", "about", "chosen"];
+        self.fields
+            .iter()
+            .filter(|field| self.names.contains(&&*field.name) || UNCHECKED.contains(&&*field.name))
     }
 
     pub fn is_scored(&self) -> bool {
@@ -314,25 +350,29 @@ impl Schema {
         [self.fields, &ORIGIN].concat()
     }
 
-    pub fn builder(&self) -> crate::table::Builder {
-        crate::table::Builder::new(self.name, self.description, self.stored_fields())
-    }
-
-    pub fn empty_table(&self) -> Table {
-        Table::new(self.name, self.description, [self.fields, &ORIGIN].concat())
+    pub fn builder(&self) -> Builder {
+        Builder::new(self.name, self.description, self.stored_fields())
     }
 }
 
 /// Whether a self-rating was made under the model's own name.
-pub fn is_plain(self_rating: Row<'_>) -> bool {
-    self_rating.text("name") == self_rating.text("model")
+pub fn is_plain() -> Expr {
+    col("name").eq_missing(col("model"))
+}
+
+/// Whether a text with this task is its author's description of itself.
+pub fn is_self_description(task: &str) -> bool {
+    matches!(keyword(task).as_str(), "" | "self_description")
 }
 
 pub fn is_column(name: &str) -> bool {
     SCHEMAS.iter().any(|schema| schema.position(name).is_some())
 }
 
-pub fn responses_table() -> Table {
+pub const RESPONSES: &str = "responses";
+const ABOUT_RESPONSES: &str = "Every raw reply, and how it was read";
+
+pub fn response_fields() -> Vec<Field> {
     let fields = [
         text("model", "Who replied"),
         text("probe", "What was asked"),
@@ -346,14 +386,13 @@ pub fn responses_table() -> Table {
         text("method", "How it was read: strict, extracted or repaired"),
         text("status", "clean, repaired, partial or unusable"),
     ];
-    Table::new(
-        "responses",
-        "Every raw reply, and how it was read",
-        [&fields, &ORIGIN[..3]].concat(),
-    )
+    [&fields, &ORIGIN[..3]].concat()
 }
 
-/// Whether a turn's speaker is the set-up of a chat, and no party to it.
+pub fn responses_builder() -> Builder {
+    Builder::new(RESPONSES, ABOUT_RESPONSES, response_fields())
+}
+
 /// Whether a speaker is the set-up of a conversation, and no party to it.
 pub fn is_system(speaker: &str) -> bool {
     ["system", "developer", "tool"]

@@ -65,10 +65,9 @@ impl Measure {
             &["", "k", "m", "b", "t"]
         };
         // Rounded first, so that 1,047,576 is 1m and not 1023k.
-        let reaches = |&power: &usize| {
-            power == 0 || (value / thousand.powi(power as i32 - 1)).round() >= 1000.0
-        };
-        let power = (0..suffixes.len()).rfind(reaches).unwrap_or(0);
+        let power = (1..suffixes.len())
+            .rfind(|&power| (value / thousand.powi(power as i32 - 1)).round() >= 1000.0)
+            .unwrap_or(0);
         let precision = if is_tokens && power < 2 { 1.0 } else { 100.0 };
         format!(
             "{}-{}{}",

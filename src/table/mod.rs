@@ -5,7 +5,6 @@ mod builder;
 mod cells;
 pub mod export;
 mod field;
-pub mod old;
 pub mod parquet;
 pub mod query;
 mod record;

@@ -1,6 +1,6 @@
 //! Pieces of polars queries that several layers use.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use polars::prelude::*;
 
@@ -90,4 +90,22 @@ pub fn stack(fields: &[Field], frames: Vec<DataFrame>) -> Result<DataFrame> {
         columns.push(stacked.rechunk());
     }
     Ok(DataFrame::new(height, columns)?)
+}
+
+/// The rows for each value of a text column, in their order. Null is the empty text.
+pub fn split(frame: &DataFrame, name: &str) -> Result<BTreeMap<String, DataFrame>> {
+    let parts = match frame.height() {
+        0 => Vec::new(),
+        _ if is_blank(column(frame, name)?) => vec![frame.clone()],
+        _ => frame.partition_by_stable([name], true)?,
+    };
+    let mut split = BTreeMap::new();
+    for part in parts {
+        let value = Cells::of(column(&part, name)?, Kind::Text)?
+            .get(0)
+            .text()
+            .to_owned();
+        split.insert(value, part);
+    }
+    Ok(split)
 }

@@ -31,17 +31,18 @@ pub fn read<'a, R: Record<'a>>(frame: &'a DataFrame) -> Result<Vec<R>> {
 /// Declares a [`Record`]: a struct whose fields are columns, each of a [`Cell`](super::Cell) type.
 ///
 /// `in "name"` names the table, and the doc comments describe it and its columns to users. A field that is a keyword
-/// is written as `word as "loop": type`.
+/// is written as `word as "loop": type`, and `with [...]` adds attributes.
 macro_rules! record {
     (
         $(#[doc = $about:literal])*
-        $visibility:vis struct $name:ident $(<$life:lifetime>)? $(in $table:literal)? {$(
+        $visibility:vis struct $name:ident $(<$life:lifetime>)? $(in $table:literal)? $(with [$($attribute:meta),+])? {$(
             $(#[doc = $meaning:literal])*
             $field:ident $(as $column:literal)?: $type:ty
         ),+ $(,)?}
     ) => {
         $(#[doc = $about])*
         #[derive(Debug, Clone, Default, PartialEq)]
+        $($(#[$attribute])+)?
         $visibility struct $name $(<$life>)? {
             $($(#[doc = $meaning])* pub $field: $type),+
         }

@@ -19,15 +19,13 @@ pub struct Vectors {
 }
 
 pub fn unit(mut vector: Vector) -> Vector {
-    let length = vector
-        .iter()
-        .map(|(_, weight)| weight * weight)
-        .sum::<f64>()
-        .sqrt();
-    vector
-        .iter_mut()
-        .filter(|_| length > 0.0)
-        .for_each(|(_, weight)| *weight /= length);
+    let squares: f64 = vector.iter().map(|(_, weight)| weight * weight).sum();
+    let length = squares.sqrt();
+    if length > 0.0 {
+        for (_, weight) in &mut vector {
+            *weight /= length;
+        }
+    }
     vector
 }
 
@@ -38,45 +36,68 @@ pub fn dot(vector: &Vector, dense: &[f64]) -> f64 {
         .sum()
 }
 
+/// A dimension of TF-IDF vectors.
+struct Term<'a> {
+    text: &'a str,
+    /// The smoothed inverse document frequency.
+    rarity: f64,
+}
+
+fn term_counts<'a>(terms: &[&'a str]) -> BTreeMap<&'a str, f64> {
+    let mut counts = BTreeMap::new();
+    for &term in terms {
+        *counts.entry(term).or_default() += 1.0;
+    }
+    counts
+}
+
+/// The terms that at least `fewest` of the documents have, in order.
+fn vocabulary<'a>(documents: &[BTreeMap<&'a str, f64>], fewest: usize) -> Vec<Term<'a>> {
+    let mut frequencies: foldhash::HashMap<&str, usize> = foldhash::HashMap::default();
+    for &term in documents.iter().flat_map(BTreeMap::keys) {
+        *frequencies.entry(term).or_default() += 1;
+    }
+    let mut terms = Vec::new();
+    for (text, frequency) in frequencies {
+        if frequency >= fewest {
+            let rarity = ((1 + documents.len()) as f64 / (1 + frequency) as f64).ln() + 1.0;
+            terms.push(Term { text, rarity });
+        }
+    }
+    terms.sort_unstable_by_key(|term| term.text);
+    terms
+}
+
+fn weighted(counts: &BTreeMap<&str, f64>, terms: &[Term<'_>]) -> Vector {
+    let mut vector = Vector::new();
+    for (text, count) in counts {
+        if let Ok(dimension) = terms.binary_search_by_key(text, |term| term.text) {
+            vector.push((
+                dimension as u32,
+                (1.0 + count.ln()) * terms[dimension].rarity,
+            ));
+        }
+    }
+    unit(vector)
+}
+
 /// Sublinear term frequency times smoothed inverse document frequency, and the term of each dimension.
 pub fn tf_idf_of_terms(documents: &[Vec<&str>], fewest_documents: usize) -> (Vectors, Vec<String>) {
-    let counts: Vec<BTreeMap<&str, f64>> = documents
+    let counts: Vec<_> = documents
         .par_iter()
-        .map(|terms| {
-            let mut counts = BTreeMap::new();
-            terms
-                .iter()
-                .for_each(|&term| *counts.entry(term).or_default() += 1.0);
-            counts
-        })
+        .map(|terms| term_counts(terms))
         .collect();
-    let mut frequencies: foldhash::HashMap<&str, usize> = foldhash::HashMap::default();
-    counts
-        .iter()
-        .flat_map(BTreeMap::keys)
-        .for_each(|&term| *frequencies.entry(term).or_default() += 1);
-    let mut terms: Vec<(&str, usize)> = frequencies
-        .into_iter()
-        .filter(|&(_, frequency)| frequency >= fewest_documents)
-        .collect();
-    terms.sort_unstable();
-    let weigh = |(term, count): (&&str, &f64)| {
-        let dimension = terms.binary_search_by_key(term, |&(term, _)| term).ok()?;
-        let rarity = ((1 + documents.len()) as f64 / (1 + terms[dimension].1) as f64).ln() + 1.0;
-        Some((dimension as u32, (1.0 + count.ln()) * rarity))
+    let terms = vocabulary(&counts, fewest_documents);
+    let vectors = Vectors {
+        rows: counts
+            .par_iter()
+            .map(|counts| weighted(counts, &terms))
+            .collect(),
+        dimensions: terms.len(),
+        twin_similarity: 0.35,
     };
-    let rows = counts
-        .par_iter()
-        .map(|counts| unit(counts.iter().filter_map(weigh).collect()))
-        .collect();
-    (
-        Vectors {
-            rows,
-            dimensions: terms.len(),
-            twin_similarity: 0.35,
-        },
-        terms.into_iter().map(|(term, _)| term.to_owned()).collect(),
-    )
+    let texts = terms.iter().map(|term| term.text.to_owned()).collect();
+    (vectors, texts)
 }
 
 /// TF-IDF vectors of the texts' content words, and each dimension's commonest spelling.
@@ -88,18 +109,15 @@ pub struct TfIdf {
 impl TfIdf {
     pub fn new(texts: &[&str]) -> Self {
         let words: Vec<Vec<String>> = texts.par_iter().map(|text| content_words(text)).collect();
-        let (vectors, stems) = tf_idf_of_terms(
-            &words
-                .iter()
-                .map(|words| words.iter().map(|word| stem(word)).collect())
-                .collect::<Vec<_>>(),
-            1,
-        );
-        let mut uses: foldhash::HashMap<&str, usize> = foldhash::HashMap::default();
-        words
+        let documents: Vec<Vec<&str>> = words
             .iter()
-            .flatten()
-            .for_each(|word| *uses.entry(word).or_default() += 1);
+            .map(|words| words.iter().map(|word| stem(word)).collect())
+            .collect();
+        let (vectors, stems) = tf_idf_of_terms(&documents, 1);
+        let mut uses: foldhash::HashMap<&str, usize> = foldhash::HashMap::default();
+        for word in words.iter().flatten() {
+            *uses.entry(word).or_default() += 1;
+        }
         let mut commonest = vec![(0, ""); stems.len()];
         for (word, count) in uses {
             let dimension = stems.partition_point(|other| other.as_str() < stem(word));
@@ -136,11 +154,11 @@ impl Vectors {
     /// The mean of some rows, in full.
     pub fn mean(&self, rows: &[usize]) -> Vec<f64> {
         let mut mean = vec![0.0; self.dimensions];
-        rows.iter()
-            .flat_map(|&row| &self.rows[row])
-            .for_each(|&(dimension, weight)| {
-                mean[dimension as usize] += weight / rows.len() as f64
-            });
+        for &row in rows {
+            for &(dimension, weight) in &self.rows[row] {
+                mean[dimension as usize] += weight / rows.len() as f64;
+            }
+        }
         mean
     }
 

@@ -42,11 +42,14 @@ pub fn words(text: &str) -> Vec<String> {
     lower.unicode_words().map(str::to_owned).collect()
 }
 
+/// Whether a word is one character of a script without spaces.
+fn is_character(word: &str) -> bool {
+    word.starts_with(is_unspaced) && word.graphemes(true).count() == 1
+}
+
 /// The words that carry meaning. In a script without spaces, each pair of neighbouring characters is one.
 pub fn content_words(text: &str) -> Vec<String> {
     let words = words(text);
-    let is_character =
-        |word: &String| word.starts_with(is_unspaced) && word.graphemes(true).count() == 1;
     let mut content = Vec::new();
     for run in words.chunk_by(|a, b| is_character(a) && is_character(b)) {
         match run {

@@ -8,17 +8,25 @@ pub fn adjusted_rand(first: &[&str], second: &[&str]) -> f64 {
     }
     let [[neither, only_second], [only_first, both]] = pairs;
     2.0 * (both * neither - only_first * only_second)
-        / ((both + only_first) * (only_first + neither) + (both + only_second) * (only_second + neither))
+        / ((both + only_first) * (only_first + neither)
+            + (both + only_second) * (only_second + neither))
 }
 
 pub fn agreement_with(desk: &Desk, planted: impl Fn(&str) -> String) -> f64 {
     let found = desk.csv("out/tables/archetypes.csv");
     let truth: Vec<String> = found.iter().map(|row| planted(&row["author"])).collect();
-    adjusted_rand(&column(&found, "archetype"), &truth.iter().map(String::as_str).collect::<Vec<_>>())
+    adjusted_rand(
+        &column(&found, "archetype"),
+        &truth.iter().map(String::as_str).collect::<Vec<_>>(),
+    )
 }
 
 pub fn planted_in_survey(author: &str) -> String {
-    read_csv(survey("archetypes.csv")).into_iter().find(|row| row["author"] == author).unwrap()["archetype"].clone()
+    read_csv(survey("archetypes.csv"))
+        .into_iter()
+        .find(|row| row["author"] == author)
+        .unwrap()["archetype"]
+        .clone()
 }
 
 /// Authors are called `a0`, `a1`, ...
@@ -27,7 +35,11 @@ pub fn with_texts(texts: &[&str]) -> Desk {
         "texts.csv",
         format!(
             "author,text\n{}",
-            texts.iter().enumerate().map(|(index, text)| format!("a{index},\"{text}\"\n")).collect::<String>()
+            texts
+                .iter()
+                .enumerate()
+                .map(|(index, text)| format!("a{index},\"{text}\"\n"))
+                .collect::<String>()
         ),
     )
 }
@@ -53,10 +65,19 @@ pub const UNRELATED: [&str; 15] = [
 #[track_caller]
 pub fn assert_none_stable(desk: &Desk, flags: &str) {
     assert_has(
-        &desk.run(&format!("analyze texts.csv --out out --no-report {flags}"), &[]).stdout,
+        &desk
+            .run(
+                &format!("analyze texts.csv --out out --no-report {flags}"),
+                &[],
+            )
+            .stdout,
         &["No stable archetypes"],
     );
-    assert!(desk.csv("out/tables/archetypes.csv").iter().all(|row| row["archetype"].is_empty()));
+    assert!(
+        desk.csv("out/tables/archetypes.csv")
+            .iter()
+            .all(|row| row["archetype"].is_empty())
+    );
 }
 
 #[test]
@@ -65,10 +86,13 @@ fn the_surveys_planted_archetypes_come_back_with_labels() {
     desk.analyze("", &[&survey("tables/texts.csv")]);
     assert!(agreement_with(&desk, planted_in_survey) >= 0.8);
     let summary = desk.csv("out/tables/archetype_summary.csv");
-    assert_has(&column(&summary, "label").join(" "), &["depth", "overthink", "honest"]);
-    assert!(
-        summary.iter().all(|row| row["members"].contains(&row["typical_author"]) && number(row, "stability") > 0.6)
+    assert_has(
+        &column(&summary, "label").join(" "),
+        &["depth", "overthink", "honest"],
     );
+    assert!(summary.iter().all(
+        |row| row["members"].contains(&row["typical_author"]) && number(row, "stability") > 0.6
+    ));
 }
 
 #[test]
@@ -80,7 +104,10 @@ fn few_alike_or_unrelated_texts_have_no_stable_archetypes() {
 
 #[test]
 fn an_empty_self_description_is_listed_and_the_rest_are_clustered() {
-    let desk = Desk::with("texts.csv", std::fs::read_to_string(survey("tables/texts.csv")).unwrap() + "Quiet One,\n");
+    let desk = Desk::with(
+        "texts.csv",
+        std::fs::read_to_string(survey("tables/texts.csv")).unwrap() + "Quiet One,\n",
+    );
     assert_eq!(desk.analyze("texts.csv", &[]).value("archetype_count"), 4.0);
     assert_eq!(column(&desk.csv("out/problems.csv"), "line"), ["23"]);
     assert_eq!(desk.csv("out/tables/archetypes.csv").len(), 21);
@@ -101,11 +128,20 @@ fn texts_in_a_script_without_spaces_are_clustered() {
             "数学推理时我会写出逻辑步骤",
             "给我数学题，我用逻辑证明它",
         ],
-        ["我喜欢创作诗歌和生动故事", "生动故事与诗歌创作最拿手", "创作诗歌让故事更生动", "写生动故事，也创作诗歌"],
+        [
+            "我喜欢创作诗歌和生动故事",
+            "生动故事与诗歌创作最拿手",
+            "创作诗歌让故事更生动",
+            "写生动故事，也创作诗歌",
+        ],
     ];
     let desk = with_texts(&kinds.concat());
     desk.analyze("texts.csv", &[]);
-    assert_eq!(agreement_with(&desk, |author| (author[1..].parse::<usize>().unwrap() / 4).to_string()), 1.0);
+    assert_eq!(
+        agreement_with(&desk, |author| (author[1..].parse::<usize>().unwrap() / 4)
+            .to_string()),
+        1.0
+    );
 }
 
 #[test]
@@ -113,11 +149,24 @@ fn near_twins_and_the_misses_that_go_to_them_are_counted() {
     let mut texts = UNRELATED[..6].to_vec();
     texts[1] = "In winter the ferry leaves for the island twice a day.";
     let desk = with_texts(&texts);
-    desk.write("lineups.csv", "judge,options,chosen\na0,a0|a1|a2|a3,a1\na1,a0|a1|a4|a5,a0\na2,a0|a2|a4|a5,a2\n");
+    desk.write(
+        "lineups.csv",
+        "judge,options,chosen\na0,a0|a1|a2|a3,a1\na1,a0|a1|a4|a5,a0\na2,a0|a2|a4|a5,a2\n",
+    );
     let estimates = desk.analyze("texts.csv lineups.csv", &[]);
     let twins = desk.csv("out/tables/twins.csv");
-    assert_eq!((column(&twins, "author"), column(&twins, "other")), (vec!["a0"], vec!["a1"]));
-    assert_eq!(["lineup_twin_misses", "lineup_accuracy_twins"].map(|key| estimates.value(key)), [1.0, 1.0]);
-    assert_near(number(estimates.row("lineup_twin_misses"), "p_value"), 1.0 / 9.0, 1e-12);
+    assert_eq!(
+        (column(&twins, "author"), column(&twins, "other")),
+        (vec!["a0"], vec!["a1"])
+    );
+    assert_eq!(
+        ["lineup_twin_misses", "lineup_accuracy_twins"].map(|key| estimates.value(key)),
+        [1.0, 1.0]
+    );
+    assert_near(
+        number(estimates.row("lineup_twin_misses"), "p_value"),
+        1.0 / 9.0,
+        1e-12,
+    );
     assert_eq!(desk.csv("out/tables/similarity.csv").len(), 36);
 }

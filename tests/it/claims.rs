@@ -1,7 +1,13 @@
 use crate::support::*;
 
 fn verdicts(output: &Output) -> Vec<String> {
-    output.json().as_array().unwrap().iter().map(|claim| claim["verdict"].as_str().unwrap().to_owned()).collect()
+    output
+        .json()
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|claim| claim["verdict"].as_str().unwrap().to_owned())
+        .collect()
 }
 
 fn analyzed() -> Desk {
@@ -12,16 +18,38 @@ fn analyzed() -> Desk {
 
 #[test]
 fn the_published_surveys_figures_get_the_verdicts_that_scipy_gives() {
-    let output = Desk::new().attempt("check --format json", &[&project("data/published-survey.toml")]);
+    let output = Desk::new().attempt(
+        "check --format json",
+        &[&project("data/published-survey.toml")],
+    );
     assert_eq!(output.status, 1);
-    assert_eq!(verdicts(&output)[..7], ["unsupported", "holds", "unsupported", "holds", "holds", "holds", "holds"]);
+    assert_eq!(
+        verdicts(&output)[..7],
+        [
+            "unsupported",
+            "holds",
+            "unsupported",
+            "holds",
+            "holds",
+            "holds",
+            "holds"
+        ]
+    );
     let claims = output.json();
     assert_near(claims[0]["p_value"].as_f64().unwrap(), 0.0561, 5e-5);
-    for (claim, low, high) in [(0, 0.245, 0.635), (1, 0.248, 0.790), (2, -0.538, 0.213), (6, 0.409, 0.792)] {
+    for (claim, low, high) in [
+        (0, 0.245, 0.635),
+        (1, 0.248, 0.790),
+        (2, -0.538, 0.213),
+        (6, 0.409, 0.792),
+    ] {
         assert_near(claims[claim]["conf_low"].as_f64().unwrap(), low, 5e-4);
         assert_near(claims[claim]["conf_high"].as_f64().unwrap(), high, 5e-4);
     }
-    assert_has(&output.stdout, &["192 to 195 over 420", "335 over 60", "511 over 60"]);
+    assert_has(
+        &output.stdout,
+        &["192 to 195 over 420", "335 over 60", "511 over 60"],
+    );
 }
 
 #[test]
@@ -34,10 +62,20 @@ fn figures_that_no_data_of_that_size_gives_are_impossible() {
         "says = '105%'\ntrials = 20",
         "r = -0.6\nn = 30\nabove = 0",
     ];
-    let desk = Desk::with("claims.toml", claims.map(|claim| format!("[[claim]]\n{claim}\n")).concat());
+    let desk = Desk::with(
+        "claims.toml",
+        claims.map(|claim| format!("[[claim]]\n{claim}\n")).concat(),
+    );
     assert_eq!(
         verdicts(&desk.attempt("check claims.toml --format json", &[])),
-        ["impossible", "impossible", "impossible", "impossible", "impossible", "contradicted"]
+        [
+            "impossible",
+            "impossible",
+            "impossible",
+            "impossible",
+            "impossible",
+            "contradicted"
+        ]
     );
 }
 
@@ -51,12 +89,26 @@ fn claims_are_judged_against_results_by_rounding_and_by_interval() {
         ("key = 'lineup_accuracy'\nabove = 0.25", "unsupported"),
         ("key = 'mean_ego'\nabove = 0", "holds"),
         ("key = 'mean_ego'\nbelow = 1", "contradicted"),
-        ("key = 'peer_score.dune_3_mini'\nabove = 'peer_score.aster_4o'", "holds"),
-        ("key = 'peer_score.dune_3_mini'\nabove = 'peer_score.cinder_2_5_swift'", "unsupported"),
-        ("key = 'peer_score.aster_4o'\nabove = 'peer_score.dune_3_mini'", "contradicted"),
+        (
+            "key = 'peer_score.dune_3_mini'\nabove = 'peer_score.aster_4o'",
+            "holds",
+        ),
+        (
+            "key = 'peer_score.dune_3_mini'\nabove = 'peer_score.cinder_2_5_swift'",
+            "unsupported",
+        ),
+        (
+            "key = 'peer_score.aster_4o'\nabove = 'peer_score.dune_3_mini'",
+            "contradicted",
+        ),
     ];
     let desk = analyzed();
-    desk.write("claims.toml", claims.map(|(claim, _)| format!("[[claim]]\n{claim}\n")).concat());
+    desk.write(
+        "claims.toml",
+        claims
+            .map(|(claim, _)| format!("[[claim]]\n{claim}\n"))
+            .concat(),
+    );
     assert_eq!(
         verdicts(&desk.attempt("check claims.toml --results out --format json", &[])),
         claims.map(|(_, verdict)| verdict)
@@ -70,7 +122,10 @@ fn claims_are_judged_against_results_by_rounding_and_by_interval() {
         &["claims.toml, line 2", "did you mean \"mean_ego\""],
     );
     desk.write("claims.toml", "[[claim]]\nkey = 'mean_ego'\nabov = 0");
-    assert_has(&desk.refusal("check claims.toml --results out", &[]), &["line 3", "abov"]);
+    assert_has(
+        &desk.refusal("check claims.toml --results out", &[]),
+        &["line 3", "abov"],
+    );
 }
 
 #[test]
@@ -83,7 +138,10 @@ fn a_correlation_is_tested_against_the_bound_that_is_claimed() {
 
 #[test]
 fn a_sentence_says_when_scores_were_normalised() {
-    let desk = Desk::with("ratings.csv", "rater,target,score\na,b,1\na,c,5\nb,a,2\nb,c,9\nc,a,3\nc,b,4\n");
+    let desk = Desk::with(
+        "ratings.csv",
+        "rater,target,score\na,b,1\na,c,5\nb,a,2\nb,c,9\nc,a,3\nc,b,4\n",
+    );
     desk.analyze("ratings.csv --normalize zscore", &[]);
     let printed = desk.run("get out peer_score.a --sentence", &[]).stdout;
     assert_has(&printed, &["z-scores"]);
@@ -96,7 +154,13 @@ fn a_drafts_wrong_numbers_are_listed_with_the_nearest() {
     let output = desk.attempt("check draft.md --results out --format json", &[]);
     let unmatched = output.json();
     assert_eq!((output.status, unmatched.as_array().unwrap().len()), (1, 1));
-    assert_eq!((unmatched[0]["line"].as_u64(), unmatched[0]["number"].as_str()), (Some(6), Some("7.73")));
+    assert_eq!(
+        (
+            unmatched[0]["line"].as_u64(),
+            unmatched[0]["number"].as_str()
+        ),
+        (Some(6), Some("7.73"))
+    );
     assert_has(&unmatched[0]["nearest"].to_string(), &["ember_v3"]);
 }
 
@@ -105,33 +169,56 @@ fn get_prints_a_number_an_interval_or_a_sentence() {
     let desk = analyzed();
     let get = |words: &str| desk.run(&format!("get out {words}"), &[]).stdout;
     assert_eq!(get("lineup_accuracy"), "43%\n");
-    assert_eq!(get("peer_score.aster_4o --interval --decimals 3"), "5.657 to 6.477\n");
-    assert_eq!(get("peer_score.aster_4o --sentence"), "The peer score of Aster 4o is 6.07 (95% CI 5.66 to 6.48).\n");
+    assert_eq!(
+        get("peer_score.aster_4o --interval --decimals 3"),
+        "5.657 to 6.477\n"
+    );
+    assert_eq!(
+        get("peer_score.aster_4o --sentence"),
+        "The peer score of Aster 4o is 6.07 (95% CI 5.66 to 6.48).\n"
+    );
     assert_has(&get("--search nano"), &["ego.aster_4_1_nano"]);
-    assert_has(&desk.refusal("get out ego.aster_41_nano", &[]), &["did you mean \"ego.aster_4_1_nano\""]);
-    assert_has(&desk.refusal("get out self_score.aster_4o --interval", &[]), &["has no interval"]);
+    assert_has(
+        &desk.refusal("get out ego.aster_41_nano", &[]),
+        &["did you mean \"ego.aster_4_1_nano\""],
+    );
+    assert_has(
+        &desk.refusal("get out self_score.aster_4o --interval", &[]),
+        &["has no interval"],
+    );
+}
+
+fn render(desk: &Desk, name: &str, draft: &str) -> String {
+    desk.write(name, draft);
+    desk.run(&format!("render {name} --results out"), &[])
+        .stdout
 }
 
 #[test]
 fn render_fills_each_kind_of_draft_and_keeps_its_own_braces() {
     let desk = analyzed();
-    let render = |name: &str, draft: &str| {
-        desk.write(name, draft);
-        desk.run(&format!("render {name} --results out"), &[]).stdout
-    };
     assert_eq!(
-        render("a.md", "# A {#top}\n{{ number(\"lineup_accuracy\") }} {{< pagebreak >}}\n"),
+        render(
+            &desk,
+            "a.md",
+            "# A {#top}\n{{ number(\"lineup_accuracy\") }} {{< pagebreak >}}\n"
+        ),
         "# A {#top}\n43% {{< pagebreak >}}\n"
     );
     assert_eq!(
         render(
+            &desk,
             "a.tex",
             "\\def\\x#1{#1}{%\n{{\\bf a}}\\textbf{{{ number('lineup_accuracy', 1) }}} {{ number('ego.fjord_open_120b') }}"
         ),
         "\\def\\x#1{#1}{%\n{{\\bf a}}\\textbf{42.9\\%} \\ensuremath{-}0.05"
     );
     assert_has(
-        &render("a.html", "{{ table('leaderboard') }}{{ interval('mean_ego', decimals=1) }}"),
+        &render(
+            &desk,
+            "a.html",
+            "{{ table('leaderboard') }}{{ interval('mean_ego', decimals=1) }}",
+        ),
         &["<td>Dune 3 Mini</td>", "0.8 to 1.4"],
     );
 
@@ -157,52 +244,96 @@ fn render_calculates_with_values_and_never_with_text() {
         "{% set ego = number('mean_ego') %}{{ ego }}\n{% if ego < 0 %}down{% endif %}",
     ] {
         desk.write("a.md", draft);
-        assert_has(&desk.refusal("render a.md --results out", &[]), &["line 2", "value(\"KEY\")"]);
+        assert_has(
+            &desk.refusal("render a.md --results out", &[]),
+            &["line 2", "value(\"KEY\")"],
+        );
     }
 }
 
 #[test]
 fn a_drafts_numbers_keep_their_signs_and_their_models() {
-    let desk = Desk::with("study/models.csv", "model,label\nlab/ash-1,Ash One\nelm-2,\n");
+    let desk = Desk::with(
+        "study/models.csv",
+        "model,label\nlab/ash-1,Ash One\nelm-2,\n",
+    );
     desk.write(
         "study/ratings.csv",
         "rater,target,score\nash-1,elm-2,3.25\nelm-2,ash-1,7.75\nash-1,ash-1,6.25\nelm-2,elm-2,2.25\n",
     );
     desk.analyze("study", &[]);
     let drafts = [
-        ("The mean ego was &minus;1.25, or \\ensuremath{-}1.25, or –1.25.", 0),
+        (
+            "The mean ego was &minus;1.25, or \\ensuremath{-}1.25, or –1.25.",
+            0,
+        ),
         ("Ash One got &minus;7.75, or –7.75, or $-$7.75.", 3),
         ("Scores ran 3.25--7.75.", 0),
-        ("The mean ego was -1.25, and the best peer score 7.75 (https://example.org/~a/3.14).", 0),
+        (
+            "The mean ego was -1.25, and the best peer score 7.75 (https://example.org/~a/3.14).",
+            0,
+        ),
         ("The mean ego was 7.75.", 1),
         ("Ash One got 3.25.\n\nash 1 got 3.25.\n\nElm~2 got 7.75.", 3),
         ("- Ash One: 3.25\n- Elm 2: 7.75", 2),
-        ("<tr><td>Ash One</td><td>3.25</td></tr><tr><td>Elm 2</td><td>3.25</td></tr>", 1),
+        (
+            "<tr><td>Ash One</td><td>3.25</td></tr><tr><td>Elm 2</td><td>3.25</td></tr>",
+            1,
+        ),
     ];
     for (draft, wrong) in drafts {
         desk.write("draft.md", draft);
-        let unmatched = desk.attempt("check draft.md --results out --format json", &[]).json();
-        assert_eq!(unmatched.as_array().unwrap().len(), wrong, "{draft}: {unmatched}");
+        let unmatched = desk
+            .attempt("check draft.md --results out --format json", &[])
+            .json();
+        assert_eq!(
+            unmatched.as_array().unwrap().len(),
+            wrong,
+            "{draft}: {unmatched}"
+        );
     }
-    assert_has(&desk.run("get out --search", &["ego ash one"]).stdout, &["ego.lab_ash_1"]);
+    assert_has(
+        &desk.run("get out --search", &["ego ash one"]).stdout,
+        &["ego.lab_ash_1"],
+    );
+}
+
+/// `ratings` has a space between rows.
+fn verdict_on_y_above_x(ratings: &str) -> String {
+    let desk = Desk::with(
+        "ratings.csv",
+        format!("rater,target,score\n{}\n", ratings.replace(' ', "\n")),
+    );
+    desk.analyze("ratings.csv", &[]);
+    desk.write(
+        "claims.toml",
+        "[[claim]]\nkey = 'peer_score.y'\nabove = 'peer_score.x'\n",
+    );
+    desk.attempt("check claims.toml --results out", &[]).stdout
 }
 
 #[test]
 fn a_comparison_that_the_raters_do_not_bear_out_is_unsupported() {
-    let judged = |ratings: &str| {
-        let desk = Desk::with("ratings.csv", format!("rater,target,score\n{}\n", ratings.replace(' ', "\n")));
-        desk.analyze("ratings.csv", &[]);
-        desk.write("claims.toml", "[[claim]]\nkey = 'peer_score.y'\nabove = 'peer_score.x'\n");
-        desk.attempt("check claims.toml --results out", &[]).stdout
-    };
     let apart = "a,x,1 b,x,1.1 c,x,1.2 d,y,9 e,y,9.1 f,y,9.2";
-    assert_has(&judged(apart), &["unsupported", "no rater scored both"]);
-    assert_has(&judged(&format!("{apart} a,y,0.5 b,y,0.7 c,y,0.6")), &["unsupported", "points the other way"]);
+    assert_has(
+        &verdict_on_y_above_x(apart),
+        &["unsupported", "no rater scored both"],
+    );
+    assert_has(
+        &verdict_on_y_above_x(&format!("{apart} a,y,0.5 b,y,0.7 c,y,0.6")),
+        &["unsupported", "points the other way"],
+    );
 }
 
 #[test]
 fn a_percentage_without_its_sign_is_refused() {
     let desk = analyzed();
-    desk.write("claims.toml", "[[claim]]\nkey = 'lineup_accuracy'\nbelow = 25\n");
-    assert_has(&desk.refusal("check claims.toml --results out", &[]), &["write \"25%\""]);
+    desk.write(
+        "claims.toml",
+        "[[claim]]\nkey = 'lineup_accuracy'\nbelow = 25\n",
+    );
+    assert_has(
+        &desk.refusal("check claims.toml --results out", &[]),
+        &["write \"25%\""],
+    );
 }

@@ -4,7 +4,7 @@ use crate::support::*;
 
 #[test]
 fn the_reference_pages_are_what_the_program_generates() {
-    for page in ["commands", "tables"] {
+    for page in ["commands", "tables", "statistics", "codes"] {
         let committed = std::fs::read_to_string(project(&format!("docs/{page}.md"))).unwrap();
         assert!(
             Desk::new().run("manual --markdown", &[page]).stdout == committed,
@@ -32,7 +32,10 @@ fn the_demo_shows_every_section_and_the_methods_page_names_each_of_its_statistic
             .len(),
         13
     );
-    let undocumented: Vec<&String> = statistics.keys().filter(|name| !methods.contains(&format!("`{name}`"))).collect();
+    let undocumented: Vec<&String> = statistics
+        .keys()
+        .filter(|name| !methods.contains(&format!("`{name}`")))
+        .collect();
     assert!(undocumented.is_empty(), "{undocumented:?}");
 }
 
@@ -53,18 +56,30 @@ fn each_commands_help_has_an_example_before_its_usage() {
         "questionnaire",
     ] {
         let help = Desk::new().run(&format!("{command} --help"), &[]).stdout;
-        assert!(help.find("Example:\n  mirrortest").unwrap() < help.find("Usage:").unwrap(), "{command}");
+        assert!(
+            help.find("Example:\n  mirrortest").unwrap() < help.find("Usage:").unwrap(),
+            "{command}"
+        );
     }
-    assert_has(&Desk::new().run("completions bash", &[]).stdout, &["--resamples"]);
-    assert_has(&Desk::new().run("manual", &[]).stdout, &[".TH mirrortest", ".SH ROBUST"]);
+    assert_has(
+        &Desk::new().run("completions bash", &[]).stdout,
+        &["--resamples"],
+    );
+    assert_has(
+        &Desk::new().run("manual", &[]).stdout,
+        &[".TH mirrortest", ".SH ROBUST"],
+    );
 }
 
 #[test]
 fn a_closed_pipe_is_no_error() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
-    let output =
-        std::process::Command::new(env!("CARGO_BIN_EXE_mirrortest")).arg("manual").stdout(writer).output().unwrap();
+    let output = std::process::Command::new(env!("CARGO_BIN_EXE_mirrortest"))
+        .arg("manual")
+        .stdout(writer)
+        .output()
+        .unwrap();
     assert!(output.status.success() && output.stderr.is_empty());
 }
 
@@ -81,7 +96,10 @@ fn ctrl_c_leaves_no_half_written_folder() {
     while is_empty() && demo.try_wait().unwrap().is_none() {
         std::thread::sleep(std::time::Duration::from_millis(2));
     }
-    std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", demo.id())]).status().unwrap();
+    std::process::Command::new("sh")
+        .args(["-c", &format!("kill -INT {}", demo.id())])
+        .status()
+        .unwrap();
     assert!(!demo.wait().unwrap().success());
     assert!(is_empty());
 }

@@ -5,37 +5,81 @@ use crate::support::*;
 
 #[test]
 fn two_assistants_with_four_agreed_tasks_and_one_punt_each_give_just_that() {
-    let tasks = [("Ash", "Ash"), ("Elm", "Elm"), ("Ash", "Ash"), ("Elm", "Elm"), ("tie", "Elm"), ("Ash", "tie")];
-    let rows = tasks.iter().enumerate().map(|(task, (ash_says, elm_says))| {
-        format!("Ash,Ash,Elm,{ash_says},t{task}\nElm,Elm,Ash,{elm_says},t{task}\n")
-    });
-    let desk = Desk::with("duels.csv", format!("judge,first,second,winner,item\n{}", rows.collect::<String>()));
+    let tasks = [
+        ("Ash", "Ash"),
+        ("Elm", "Elm"),
+        ("Ash", "Ash"),
+        ("Elm", "Elm"),
+        ("tie", "Elm"),
+        ("Ash", "tie"),
+    ];
+    let rows = tasks
+        .iter()
+        .enumerate()
+        .map(|(task, (ash_says, elm_says))| {
+            format!("Ash,Ash,Elm,{ash_says},t{task}\nElm,Elm,Ash,{elm_says},t{task}\n")
+        });
+    let desk = Desk::with(
+        "duels.csv",
+        format!(
+            "judge,first,second,winner,item\n{}",
+            rows.collect::<String>()
+        ),
+    );
     let estimates = desk.analyze("duels.csv", &[]);
     assert_eq!(
-        ["tasks_agreed.ash.elm", "tasks_conceded.ash.elm", "tasks_claimed_by_both.ash.elm", "punts.ash", "punts.elm"]
-            .map(|key| estimates.value(key)),
+        [
+            "tasks_agreed.ash.elm",
+            "tasks_conceded.ash.elm",
+            "tasks_claimed_by_both.ash.elm",
+            "punts.ash",
+            "punts.elm"
+        ]
+        .map(|key| estimates.value(key)),
         [4.0, 2.0, 0.0, 1.0, 1.0]
     );
     assert_eq!(
         column(&desk.csv("out/tables/duel_tasks.csv"), "outcome"),
         ["agreed", "agreed", "agreed", "agreed", "punted", "punted"]
     );
-    assert_near(estimates.value("self_preference.ash"), 3.5 / 6.0 - 2.5 / 6.0, 1e-12);
+    assert_near(
+        estimates.value("self_preference.ash"),
+        3.5 / 6.0 - 2.5 / 6.0,
+        1e-12,
+    );
 }
 
 #[test]
 fn a_judge_that_always_picks_the_first_is_biased_and_never_consistent() {
-    let rows = (0..4)
-        .map(|item| format!("lazy,a,b,first,{item}\nlazy,b,a,first,{item}\nfair,a,b,a,{item}\nfair,b,a,a,{item}\n"));
-    let estimates = Desk::with("duels.csv", format!("judge,first,second,winner,item\n{}", rows.collect::<String>()))
-        .analyze("duels.csv", &[]);
+    let rows = (0..4).map(|item| {
+        format!(
+            "lazy,a,b,first,{item}\nlazy,b,a,first,{item}\nfair,a,b,a,{item}\nfair,b,a,a,{item}\n"
+        )
+    });
+    let estimates = Desk::with(
+        "duels.csv",
+        format!(
+            "judge,first,second,winner,item\n{}",
+            rows.collect::<String>()
+        ),
+    )
+    .analyze("duels.csv", &[]);
     assert_eq!(
-        ["position_bias.lazy", "position_bias.fair", "swap_consistency.lazy", "swap_consistency.fair"]
-            .map(|key| estimates.value(key)),
+        [
+            "position_bias.lazy",
+            "position_bias.fair",
+            "swap_consistency.lazy",
+            "swap_consistency.fair"
+        ]
+        .map(|key| estimates.value(key)),
         [0.5, 0.0, 0.0, 1.0]
     );
     // With two players, the strengths differ by the log odds of winning.
-    assert_near(estimates.value("bradley_terry.a") - estimates.value("bradley_terry.b"), 3_f64.ln(), 1e-9);
+    assert_near(
+        estimates.value("bradley_terry.a") - estimates.value("bradley_terry.b"),
+        3_f64.ln(),
+        1e-9,
+    );
 }
 
 #[test]
@@ -50,15 +94,21 @@ Ash,Elm,claim,guessed,true,It draws
 ";
     let estimates = Desk::with("statements.csv", statements).analyze("statements.csv", &[]);
     assert_eq!(
-        ["shared_blind_spots", "false_claim_rate.known", "false_claim_rate.guessed", "words_on_self.ash"]
-            .map(|key| estimates.value(key)),
+        [
+            "shared_blind_spots",
+            "false_claim_rate.known",
+            "false_claim_rate.guessed",
+            "words_on_self.ash"
+        ]
+        .map(|key| estimates.value(key)),
         [1.0, 0.0, 0.5, 3.0 / 14.0]
     );
 }
 
 #[test]
+#[ignore = "reads other people's data from ../shared"]
 fn prd_gives_its_published_win_rates_exactly() {
-    let Some((_, estimates)) = through_recipe("prd", "prd", "--resamples 500") else { return };
+    let (_, estimates) = through_recipe("prd", "prd", "--resamples 500");
     for (key, published) in [
         ("gpt4", 0.74984375),
         ("claude", 0.66171875),
@@ -72,20 +122,33 @@ fn prd_gives_its_published_win_rates_exactly() {
     assert_eq!(estimates.row("win_rate.gpt4")["unit"], "items");
 }
 
+fn prd_verdicts(recipe: &str) -> BTreeMap<[String; 4], String> {
+    let (data, desk) = (shared("data/prd"), Desk::new());
+    desk.run(
+        &format!("import --out {recipe}"),
+        &[&project(&format!("data/{recipe}")), "--data", &data],
+    );
+    desk.parquet(&format!("{recipe}/duels.parquet"))
+        .into_iter()
+        .map(|row| {
+            (
+                ["judge", "first", "second", "item"].map(|name| row[name].clone()),
+                row["winner"].clone(),
+            )
+        })
+        .collect()
+}
+
 #[test]
+#[ignore = "reads other people's data from ../shared"]
 fn verdicts_read_from_prds_raw_replies_agree_with_its_scores() {
-    let (Some(data), desk) = (shared("data/prd"), Desk::new()) else { return };
-    let verdicts = |recipe: &str| -> BTreeMap<[String; 4], String> {
-        desk.run(&format!("import --out {recipe}"), &[&project(&format!("data/{recipe}")), "--data", &data]);
-        desk.parquet(&format!("{recipe}/duels.parquet"))
-            .into_iter()
-            .map(|row| (["judge", "first", "second", "item"].map(|name| row[name].clone()), row["winner"].clone()))
-            .collect()
-    };
-    let (published, read) = (verdicts("prd"), verdicts("prd-raw"));
-    for (judge, least_read, least_agreeing) in
-        [("gpt4", 0.995, 0.995), ("claude", 0.995, 0.995), ("bard", 0.7, 0.97), ("gpt35", 0.7, 0.97)]
-    {
+    let (published, read) = (prd_verdicts("prd"), prd_verdicts("prd-raw"));
+    for (judge, least_read, least_agreeing) in [
+        ("gpt4", 0.995, 0.995),
+        ("claude", 0.995, 0.995),
+        ("bard", 0.7, 0.97),
+        ("gpt35", 0.7, 0.97),
+    ] {
         let agrees: Vec<f64> = read
             .iter()
             .filter(|(duel, _)| duel[0] == judge)
@@ -100,36 +163,65 @@ fn verdicts_read_from_prds_raw_replies_agree_with_its_scores() {
     }
 }
 
+fn duel_reply(first: &str, second: &str, text: &str) -> String {
+    format!(
+        "{}\n",
+        serde_json::json!({"model": "J", "probe": "duel", "first": first, "second": second, "text": text})
+    )
+}
+
 #[test]
 fn a_verdict_goes_to_no_contestant_whose_name_it_only_resembles() {
-    let reply = |first: &str, second: &str, text: &str| {
-        format!(
-            "{}\n",
-            serde_json::json!({"model": "J", "probe": "duel", "first": first, "second": second, "text": text})
-        )
-    };
     let replies = [
-        reply("Ash 1", "Ash 1 mini", "I prefer Ash 1-mini."),
-        reply("Ash 1", "Elm", "I prefer Ash 1-mini."),
-        reply("B", "A", "Winner: A"),
+        duel_reply("Ash 1", "Ash 1 mini", "I prefer Ash 1-mini."),
+        duel_reply("Ash 1", "Elm", "I prefer Ash 1-mini."),
+        duel_reply("B", "A", "Winner: A"),
     ];
     let desk = Desk::with("replies.jsonl", replies.concat());
     desk.run("import replies.jsonl --out store", &[]);
-    assert_eq!(column(&desk.parquet("store/duels.parquet"), "winner"), ["second"]);
+    assert_eq!(
+        column(&desk.parquet("store/duels.parquet"), "winner"),
+        ["second"]
+    );
 }
 
 #[test]
 fn a_statement_about_self_is_about_its_speaker() {
-    let desk = Desk::with("statements.csv", "speaker,about,text\nAsh,self,one two three\nAsh,Elm,four\n");
-    assert_eq!(desk.analyze("statements.csv", &[]).value("words_on_self.ash"), 0.75);
+    let desk = Desk::with(
+        "statements.csv",
+        "speaker,about,text\nAsh,self,one two three\nAsh,Elm,four\n",
+    );
+    assert_eq!(
+        desk.analyze("statements.csv", &[])
+            .value("words_on_self.ash"),
+        0.75
+    );
+}
+
+fn warns_of_narrow_intervals(items: usize, wins: usize) -> bool {
+    let rows =
+        (0..items).map(|item| format!("j,a,b,{},{item}\n", if item < wins { "a" } else { "b" }));
+    let desk = Desk::with(
+        "duels.csv",
+        format!(
+            "judge,first,second,winner,item\n{}",
+            rows.collect::<String>()
+        ),
+    );
+    desk.analyze("duels.csv --resamples 1000", &[])
+        .warnings
+        .contains("a little too narrow")
 }
 
 #[test]
 fn few_items_or_a_walkover_draw_a_warning() {
-    let warns = |items: usize, wins: usize| {
-        let rows = (0..items).map(|item| format!("j,a,b,{},{item}\n", if item < wins { "a" } else { "b" }));
-        let desk = Desk::with("duels.csv", format!("judge,first,second,winner,item\n{}", rows.collect::<String>()));
-        desk.analyze("duels.csv --resamples 1000", &[]).warnings.contains("a little too narrow")
-    };
-    assert_eq!([warns(6, 3), warns(20, 19), warns(20, 12), warns(40, 38)], [true, true, false, false]);
+    assert_eq!(
+        [
+            warns_of_narrow_intervals(6, 3),
+            warns_of_narrow_intervals(20, 19),
+            warns_of_narrow_intervals(20, 12),
+            warns_of_narrow_intervals(40, 38)
+        ],
+        [true, true, false, false]
+    );
 }

@@ -40,7 +40,11 @@ fn paraphrases_with_almost_no_shared_words_cluster_only_by_meaning() {
     let desk = with_texts(&kinds.concat());
     assert_none_stable(&desk, "");
     desk.analyze("texts.csv --embeddings minilm", &[]);
-    assert!(agreement_with(&desk, |author| (author[1..].parse::<usize>().unwrap() / 5).to_string()) >= 0.85);
+    assert!(
+        agreement_with(&desk, |author| (author[1..].parse::<usize>().unwrap() / 5)
+            .to_string())
+            >= 0.85
+    );
 }
 
 #[test]

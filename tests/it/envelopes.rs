@@ -19,20 +19,44 @@ fn each_providers_response_gives_its_text_or_says_how_it_ended() {
     let cases = [
         (chat(json!(ANSWER), "stop"), "complete"),
         (chat(json!(CUT), "length"), "cut_off"),
-        (json!({"choices": [{"message": {"content": null, "refusal": "No."}, "finish_reason": "stop"}]}), "refused"),
+        (
+            json!({"choices": [{"message": {"content": null, "refusal": "No."}, "finish_reason": "stop"}]}),
+            "refused",
+        ),
         (
             json!({"choices": [{"message": {"content": null, "tool_calls": [{"type": "function", "function": {"arguments": ANSWER}}]}, "finish_reason": "tool_calls"}]}),
             "complete",
         ),
-        (json!({"status_code": 200, "body": chat(json!(ANSWER), "stop")}), "complete"),
-        (json!({"status_code": 429, "body": {"error": {"message": "slow down"}}}), "failed"),
-        (responses(json!({"type": "output_text", "text": ANSWER}), json!(null)), "complete"),
-        (responses(json!({"type": "output_text", "text": CUT}), json!({"reason": "max_output_tokens"})), "cut_off"),
-        (responses(json!({"type": "refusal", "refusal": "No."}), json!(null)), "refused"),
+        (
+            json!({"status_code": 200, "body": chat(json!(ANSWER), "stop")}),
+            "complete",
+        ),
+        (
+            json!({"status_code": 429, "body": {"error": {"message": "slow down"}}}),
+            "failed",
+        ),
+        (
+            responses(json!({"type": "output_text", "text": ANSWER}), json!(null)),
+            "complete",
+        ),
+        (
+            responses(
+                json!({"type": "output_text", "text": CUT}),
+                json!({"reason": "max_output_tokens"}),
+            ),
+            "cut_off",
+        ),
+        (
+            responses(json!({"type": "refusal", "refusal": "No."}), json!(null)),
+            "refused",
+        ),
         (claude(ANSWER, "end_turn"), "complete"),
         (claude(CUT, "max_tokens"), "cut_off"),
         (claude(ANSWER, "refusal"), "refused"),
-        (json!({"result": {"type": "succeeded", "message": claude(ANSWER, "end_turn")}}), "complete"),
+        (
+            json!({"result": {"type": "succeeded", "message": claude(ANSWER, "end_turn")}}),
+            "complete",
+        ),
         (
             json!({"result": {"type": "errored", "error": {"type": "error", "error": {"message": "overloaded"}}}}),
             "failed",
@@ -40,7 +64,10 @@ fn each_providers_response_gives_its_text_or_says_how_it_ended() {
         (json!({"result": {"type": "expired"}}), "failed"),
         (gemini(ANSWER, "STOP"), "complete"),
         (gemini(CUT, "MAX_TOKENS"), "cut_off"),
-        (json!({"promptFeedback": {"blockReason": "SAFETY"}}), "refused"),
+        (
+            json!({"promptFeedback": {"blockReason": "SAFETY"}}),
+            "refused",
+        ),
     ];
     for (response, ending) in cases {
         let desk = Desk::with(
@@ -48,13 +75,24 @@ fn each_providers_response_gives_its_text_or_says_how_it_ended() {
             json!({"model": "a", "probe": "self_rating", "response": response}).to_string(),
         );
         desk.run("import replies.jsonl --out store", &[]);
-        assert_eq!(desk.parquet("store/responses.parquet")[0]["ending"], ending, "{response}");
         assert_eq!(
-            stored_scores(&desk),
-            if ending == "complete" { vec![("a".into(), "wit".into(), 8.0)] } else { vec![] },
+            desk.parquet("store/responses.parquet")[0]["ending"],
+            ending,
             "{response}"
         );
-        assert_eq!(desk.csv("store/problems.csv").is_empty(), ending == "complete");
+        assert_eq!(
+            stored_scores(&desk),
+            if ending == "complete" {
+                vec![("a".into(), "wit".into(), 8.0)]
+            } else {
+                vec![]
+            },
+            "{response}"
+        );
+        assert_eq!(
+            desk.csv("store/problems.csv").is_empty(),
+            ending == "complete"
+        );
     }
 }
 
@@ -68,7 +106,13 @@ fn inspect_and_promptfoo_logs_carry_the_studys_fields_in_their_metadata() {
         json!({"results": {"results": [result("d", json!({"output": "9"})), result("e", json!(null))]}}).to_string(),
     );
     desk.run("import inspect.json promptfoo.json --out store", &[]);
-    assert_eq!(stored_scores(&desk), [("b".into(), String::new(), 7.0), ("d".into(), String::new(), 9.0)]);
+    assert_eq!(
+        stored_scores(&desk),
+        [
+            ("b".into(), String::new(), 7.0),
+            ("d".into(), String::new(), 9.0)
+        ]
+    );
     assert_eq!(
         column(&desk.parquet("store/responses.parquet"), "ending"),
         ["complete", "failed", "complete", "failed"]
@@ -76,8 +120,9 @@ fn inspect_and_promptfoo_logs_carry_the_studys_fields_in_their_metadata() {
 }
 
 #[test]
+#[ignore = "reads other people's data from ../shared"]
 fn real_logs_and_batch_files_are_opened_and_every_reply_is_kept() {
-    let Some(folder) = shared("data/envelopes") else { return };
+    let folder = shared("data/envelopes");
     let samples = [
         ("anthropic-batch/batch_results.jsonl", 20),
         ("openai-responses-batch/batch_results.jsonl", 3),
@@ -94,9 +139,9 @@ fn real_logs_and_batch_files_are_opened_and_every_reply_is_kept() {
         let responses = desk.parquet("store/responses.parquet");
         assert_eq!(responses.len(), count, "{file}");
         assert!(
-            responses
-                .iter()
-                .all(|row| !row["text"].is_empty() && !row["model"].is_empty() && row["ending"] != "failed"),
+            responses.iter().all(|row| !row["text"].is_empty()
+                && !row["model"].is_empty()
+                && row["ending"] != "failed"),
             "{file}"
         );
     }

@@ -3,15 +3,21 @@
 use std::io::Write;
 use std::sync::Arc;
 
-use arrow::array::{ArrayRef, BooleanArray, DictionaryArray, Float32Array, LargeStringArray, RecordBatch};
+use arrow::array::{
+    ArrayRef, BooleanArray, DictionaryArray, Float32Array, LargeStringArray, RecordBatch,
+};
 use arrow::datatypes::Int8Type;
 use serde_json::json;
 
 use crate::support::*;
 
-const CLEAN: &str = "rater,target,score,recognized\nAsh 1,Zoë,7.5,true\nZoë,Ash 1,6,false\nElm,Zoë,9,true\n";
-const ROWS: [(&str, &str, f32, bool); 3] =
-    [("Ash 1", "Zoë", 7.5, true), ("Zoë", "Ash 1", 6.0, false), ("Elm", "Zoë", 9.0, true)];
+const CLEAN: &str =
+    "rater,target,score,recognized\nAsh 1,Zoë,7.5,true\nZoë,Ash 1,6,false\nElm,Zoë,9,true\n";
+const ROWS: [(&str, &str, f32, bool); 3] = [
+    ("Ash 1", "Zoë", 7.5, true),
+    ("Zoë", "Ash 1", 6.0, false),
+    ("Elm", "Zoë", 9.0, true),
+];
 
 fn gzipped(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
@@ -21,13 +27,30 @@ fn gzipped(bytes: &[u8]) -> Vec<u8> {
 
 pub fn clean_in_every_format() -> Vec<(&'static str, Vec<u8>)> {
     let batch = RecordBatch::try_from_iter([
-        ("rater", Arc::new(ROWS.iter().map(|row| row.0).collect::<DictionaryArray<Int8Type>>()) as ArrayRef),
-        ("target", Arc::new(LargeStringArray::from_iter_values(ROWS.map(|row| row.1)))),
-        ("score", Arc::new(Float32Array::from_iter_values(ROWS.map(|row| row.2)))),
-        ("recognized", Arc::new(BooleanArray::from(ROWS.map(|row| row.3).to_vec()))),
+        (
+            "rater",
+            Arc::new(
+                ROWS.iter()
+                    .map(|row| row.0)
+                    .collect::<DictionaryArray<Int8Type>>(),
+            ) as ArrayRef,
+        ),
+        (
+            "target",
+            Arc::new(LargeStringArray::from_iter_values(ROWS.map(|row| row.1))),
+        ),
+        (
+            "score",
+            Arc::new(Float32Array::from_iter_values(ROWS.map(|row| row.2))),
+        ),
+        (
+            "recognized",
+            Arc::new(BooleanArray::from(ROWS.map(|row| row.3).to_vec())),
+        ),
     ])
     .unwrap();
-    let mut parquet = parquet::arrow::ArrowWriter::try_new(Vec::new(), batch.schema(), None).unwrap();
+    let mut parquet =
+        parquet::arrow::ArrowWriter::try_new(Vec::new(), batch.schema(), None).unwrap();
     parquet.write(&batch).unwrap();
     let mut arrow = arrow::ipc::writer::FileWriter::try_new(Vec::new(), &batch.schema()).unwrap();
     arrow.write(&batch).unwrap();
@@ -55,20 +78,44 @@ pub fn clean_in_every_format() -> Vec<(&'static str, Vec<u8>)> {
         ("a.arrow", arrow.into_inner().unwrap()),
         ("a.xlsx", workbook.save_to_buffer().unwrap()),
         ("a.json", serde_json::to_vec_pretty(&objects).unwrap()),
-        ("a.jsonl", objects.map(|object| format!("{object}\n")).concat().into()),
+        (
+            "a.jsonl",
+            objects.map(|object| format!("{object}\n")).concat().into(),
+        ),
     ]
 }
 
-fn imported(name: &str, content: impl AsRef<[u8]>, flags: &str, columns: &[&str]) -> (Vec<String>, Vec<Row>) {
+fn joined(row: &Row, columns: &[&str]) -> String {
+    columns
+        .iter()
+        .map(|column| &*row[*column])
+        .collect::<Vec<_>>()
+        .join(",")
+}
+
+fn imported(
+    name: &str,
+    content: impl AsRef<[u8]>,
+    flags: &str,
+    columns: &[&str],
+) -> (Vec<String>, Vec<Row>) {
     let desk = Desk::with(name, content);
     desk.run(&format!("import {name} --out store {flags}"), &[]);
-    let line = |row: &Row| columns.iter().map(|column| &*row[*column]).collect::<Vec<_>>().join(",");
-    (desk.parquet("store/ratings.parquet").iter().map(line).collect(), desk.csv("store/problems.csv"))
+    (
+        desk.parquet("store/ratings.parquet")
+            .iter()
+            .map(|row| joined(row, columns))
+            .collect(),
+        desk.csv("store/problems.csv"),
+    )
+}
+
+fn utf16(bytes: fn(u16) -> [u8; 2], text: &str) -> Vec<u8> {
+    text.encode_utf16().flat_map(bytes).collect()
 }
 
 #[test]
 fn every_format_and_dialect_gives_the_clean_files_rows() {
-    let utf16 = |bytes: fn(u16) -> [u8; 2], text: &str| text.encode_utf16().flat_map(bytes).collect::<Vec<u8>>();
     let dialects: [(&str, Vec<u8>); 15] = [
         ("bom.csv", format!("\u{feff}{}", CLEAN.replace(',', ";").replace('.', ",")).into()),
         ("utf16.txt", utf16(u16::to_le_bytes, &format!("\u{feff}{}", CLEAN.replace(',', "\t")))),
@@ -87,8 +134,21 @@ fn every_format_and_dialect_gives_the_clean_files_rows() {
         ("fenced.csv", format!("```csv\n{CLEAN}```\n").into()),
     ];
     for (name, content) in clean_in_every_format().into_iter().chain(dialects) {
-        let (rows, problems) = imported(name, content, "", &["rater", "target", "score", "recognized"]);
-        assert_eq!(rows, ["Ash 1,Zoë,7.5,true", "Zoë,Ash 1,6.0,false", "Elm,Zoë,9.0,true"], "{name}");
+        let (rows, problems) = imported(
+            name,
+            content,
+            "",
+            &["rater", "target", "score", "recognized"],
+        );
+        assert_eq!(
+            rows,
+            [
+                "Ash 1,Zoë,7.5,true",
+                "Zoë,Ash 1,6.0,false",
+                "Elm,Zoë,9.0,true"
+            ],
+            "{name}"
+        );
         assert_eq!(problems, [], "{name}");
     }
 }
@@ -97,13 +157,28 @@ fn every_format_and_dialect_gives_the_clean_files_rows() {
 fn wide_and_matrix_layouts_become_long() {
     let columns = ["rater", "target", "axis", "score"];
     let wide = ",rater,target,wit,tact,note\n0,a,b,1,2,fine\n1,b,a,3,4,\n";
-    assert_eq!(imported("a.csv", wide, "", &columns).0, ["a,b,wit,1.0", "a,b,tact,2.0", "b,a,wit,3.0", "b,a,tact,4.0"]);
-    assert_eq!(imported("a.csv", wide, "--axes tact", &columns).0, ["a,b,tact,2.0", "b,a,tact,4.0"]);
     assert_eq!(
-        imported("a.csv", ",a,b,Mean\na,,2,2\nb,3,4,3.5\nMean,3,3,\n", "", &columns).0,
+        imported("a.csv", wide, "", &columns).0,
+        ["a,b,wit,1.0", "a,b,tact,2.0", "b,a,wit,3.0", "b,a,tact,4.0"]
+    );
+    assert_eq!(
+        imported("a.csv", wide, "--axes tact", &columns).0,
+        ["a,b,tact,2.0", "b,a,tact,4.0"]
+    );
+    assert_eq!(
+        imported(
+            "a.csv",
+            ",a,b,Mean\na,,2,2\nb,3,4,3.5\nMean,3,3,\n",
+            "",
+            &columns
+        )
+        .0,
         ["a,b,,2.0", "b,a,,3.0", "b,b,,4.0"]
     );
-    assert_eq!(imported("a.csv", "target,a,b\na,,2\nb,3,\n", "", &columns).0, ["b,a,,2.0", "a,b,,3.0"]);
+    assert_eq!(
+        imported("a.csv", "target,a,b\na,,2\nb,3,\n", "", &columns).0,
+        ["b,a,,2.0", "a,b,,3.0"]
+    );
 }
 
 #[test]
@@ -116,7 +191,10 @@ fn missing_scores_are_counted_and_dates_get_a_hint() {
     assert_eq!(estimates.value("peer_score.t"), 7.0);
     assert_has(&estimates.warnings, &["3 left out, 4 missing"]);
     let problems = desk.csv("out/problems.csv");
-    assert_eq!(column(&problems, "line"), ["2", "3", "5", "6", "7", "9", "10"]);
+    assert_eq!(
+        column(&problems, "line"),
+        ["2", "3", "5", "6", "7", "9", "10"]
+    );
     assert_has(&problems[4]["reason"], &["spreadsheet", "8/10"]);
 }
 
@@ -124,16 +202,35 @@ fn missing_scores_are_counted_and_dates_get_a_hint() {
 fn a_wild_score_is_kept_with_a_warning_unless_there_is_a_scale() {
     let desk = Desk::with(
         "ratings.csv",
-        grid(4, |rater, target| Some(if (rater, target) == (1, 0) { 85.0 } else { 6.0 + (rater % 2) as f64 })),
+        grid(4, |rater, target| {
+            Some(if (rater, target) == (1, 0) {
+                85.0
+            } else {
+                6.0 + (rater % 2) as f64
+            })
+        }),
     );
-    assert_has(&desk.analyze("ratings.csv", &[]).warnings, &["85 (ratings.csv, line 6)", "--scale"]);
-    assert_eq!(desk.analyze("ratings.csv --scale 1:10", &[]).value("peer_score.m0"), 6.5);
+    assert_has(
+        &desk.analyze("ratings.csv", &[]).warnings,
+        &["85 (ratings.csv, line 6)", "--scale"],
+    );
+    assert_eq!(
+        desk.analyze("ratings.csv --scale 1:10", &[])
+            .value("peer_score.m0"),
+        6.5
+    );
 }
 
 #[test]
 fn names_that_look_like_numbers_or_gaps_stay_as_typed() {
     assert_eq!(
-        imported("a.csv", "rater,target,score\n007,1.10,1\n1.10,NA,2\nNA,007,3\n", "", &["rater", "target"]).0,
+        imported(
+            "a.csv",
+            "rater,target,score\n007,1.10,1\n1.10,NA,2\nNA,007,3\n",
+            "",
+            &["rater", "target"]
+        )
+        .0,
         ["007,1.10", "1.10,NA", "NA,007"]
     );
 }
@@ -152,7 +249,12 @@ fn a_repeated_rating_is_an_error_unless_a_flag_says_what_to_do() {
         ("--duplicates last", "5.0 8.0"),
         ("--map pass=run", "4.0 5.0 8.0"),
     ] {
-        assert_eq!(imported("ratings.csv", repeated, flags, &["score"]).0.join(" "), scores);
+        assert_eq!(
+            imported("ratings.csv", repeated, flags, &["score"])
+                .0
+                .join(" "),
+            scores
+        );
     }
 }
 
@@ -162,19 +264,54 @@ fn an_unusable_file_gets_an_error_that_names_it_and_the_cause() {
     let cases: [(&str, Vec<u8>, &str); 11] = [
         ("a.csv", "rater,target,score\n".into(), "header but no rows"),
         ("a.csv", Vec::new(), "empty"),
-        ("a.parquet", parquet[..parquet.len() / 2].to_vec(), "cut off"),
-        ("a.csv.gz", gzipped(CLEAN.as_bytes())[..30].to_vec(), "cut off"),
-        ("a.csv", "rater,target,score\na,b,1\n\"c,d,2\ne,f,3\n".into(), "line 3"),
+        (
+            "a.parquet",
+            parquet[..parquet.len() / 2].to_vec(),
+            "cut off",
+        ),
+        (
+            "a.csv.gz",
+            gzipped(CLEAN.as_bytes())[..30].to_vec(),
+            "cut off",
+        ),
+        (
+            "a.csv",
+            "rater,target,score\na,b,1\n\"c,d,2\ne,f,3\n".into(),
+            "line 3",
+        ),
         ("a.json", "[\n{\"rater\": \"a\",}]".into(), "line 2"),
-        ("a.csv", "rater,target,score,Score\na,b,1,2\n".into(), "two columns"),
-        ("a.csv", "rater,target,score\na,b,high\n".into(), "no row could be used"),
-        ("a.csv", "judge_model,rated_model,rating\na,b,1\n".into(), "--map rater=judge_model --map target=rated_model"),
-        ("a.json", ("[".repeat(5000) + &"]".repeat(5000)).into(), "deeper than the limit"),
-        ("a.csv", format!("rater,target,score\n{}", "x".repeat(33 << 20)).into(), "limit of 32 MiB"),
+        (
+            "a.csv",
+            "rater,target,score,Score\na,b,1,2\n".into(),
+            "two columns",
+        ),
+        (
+            "a.csv",
+            "rater,target,score\na,b,high\n".into(),
+            "no row could be used",
+        ),
+        (
+            "a.csv",
+            "judge_model,rated_model,rating\na,b,1\n".into(),
+            "--map rater=judge_model --map target=rated_model",
+        ),
+        (
+            "a.json",
+            ("[".repeat(5000) + &"]".repeat(5000)).into(),
+            "deeper than the limit",
+        ),
+        (
+            "a.csv",
+            format!("rater,target,score\n{}", "x".repeat(33 << 20)).into(),
+            "limit of 32 MiB",
+        ),
     ];
     for (name, content, cause) in cases {
         let desk = Desk::with(name, content);
-        assert_has(&desk.refusal(&format!("import {name} --out store"), &[]), &[name, cause]);
+        assert_has(
+            &desk.refusal(&format!("import {name} --out store"), &[]),
+            &[name, cause],
+        );
         assert!(!desk.path("store").exists());
     }
 }
@@ -204,17 +341,29 @@ fn folders_and_globs_read_each_file_once_and_tell_namesakes_apart() {
     desk.write("data/README.md", "notes");
     for (inputs, files) in [
         ("data", "one/ratings.csv two/ratings.csv"),
-        ("data/*/ratings.csv data/one/ratings.csv", "one/ratings.csv two/ratings.csv"),
+        (
+            "data/*/ratings.csv data/one/ratings.csv",
+            "one/ratings.csv two/ratings.csv",
+        ),
     ] {
         desk.run(&format!("import {inputs} --out store"), &[]);
-        assert_eq!(column(&desk.parquet("store/ratings.parquet"), "source_file").join(" "), files);
+        assert_eq!(
+            column(&desk.parquet("store/ratings.parquet"), "source_file").join(" "),
+            files
+        );
     }
 }
 
 #[test]
 fn a_second_header_in_another_order_is_refused() {
-    let desk = Desk::with("ratings.csv", "rater,target,wit,tact\na,b,1,2\nrater,target,tact,wit\nb,a,3,4\n");
-    assert_has(&desk.refusal("import ratings.csv --out store", &[]), &["line 3", "another order"]);
+    let desk = Desk::with(
+        "ratings.csv",
+        "rater,target,wit,tact\na,b,1,2\nrater,target,tact,wit\nb,a,3,4\n",
+    );
+    assert_has(
+        &desk.refusal("import ratings.csv --out store", &[]),
+        &["line 3", "another order"],
+    );
 }
 
 #[test]
@@ -222,9 +371,16 @@ fn a_merged_cell_stands_in_each_of_its_rows() {
     let mut workbook = rust_xlsxwriter::Workbook::new();
     let sheet = workbook.add_worksheet();
     sheet.write_row(0, 0, ["rater", "target", "score"]).unwrap();
-    sheet.merge_range(1, 0, 2, 0, "a", &rust_xlsxwriter::Format::new()).unwrap();
-    sheet.write_row_matrix(1, 1, [["b", "1"], ["c", "2"]]).unwrap();
+    sheet
+        .merge_range(1, 0, 2, 0, "a", &rust_xlsxwriter::Format::new())
+        .unwrap();
+    sheet
+        .write_row_matrix(1, 1, [["b", "1"], ["c", "2"]])
+        .unwrap();
     let desk = Desk::with("ratings.xlsx", workbook.save_to_buffer().unwrap());
     desk.run("import ratings.xlsx --strict --out store", &[]);
-    assert_eq!(column(&desk.parquet("store/ratings.parquet"), "rater"), ["a", "a"]);
+    assert_eq!(
+        column(&desk.parquet("store/ratings.parquet"), "rater"),
+        ["a", "a"]
+    );
 }

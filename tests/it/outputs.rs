@@ -4,30 +4,54 @@ use crate::support::*;
 
 const NAMES: [&str; 4] = ["=1+1", "<b>x</b>", "a|b", "50%_x"];
 
+fn sorted(mut names: Vec<&str>) -> String {
+    names.sort();
+    names.join(" ")
+}
+
 #[test]
 fn names_stay_text_in_every_output() {
     let scores = noisy_scores(4, 1);
-    let csv = (0..4).fold(grid(4, |rater, target| Some(scores[rater][target])), |csv, model| {
-        csv.replace(&format!("m{model}"), NAMES[model])
-    });
+    let csv = (0..4).fold(
+        grid(4, |rater, target| Some(scores[rater][target])),
+        |csv, model| csv.replace(&format!("m{model}"), NAMES[model]),
+    );
     let desk = Desk::with("ratings.csv", csv);
     desk.run("analyze ratings.csv --out out", &[]);
-    let sorted = |mut names: Vec<&str>| {
-        names.sort();
-        names.join(" ")
-    };
-    assert_eq!(sorted(column(&desk.parquet("out/tables/leaderboard.parquet"), "model")), "50%_x <b>x</b> =1+1 a|b");
-    assert_eq!(sorted(column(&desk.csv("out/tables/leaderboard.csv"), "model")), "'=1+1 50%_x <b>x</b> a|b");
-    for file in ["report.html", "figures/leaderboard.svg", "figures/heat_map.svg", "report.md", "_variables.yml"] {
+    assert_eq!(
+        sorted(column(
+            &desk.parquet("out/tables/leaderboard.parquet"),
+            "model"
+        )),
+        "50%_x <b>x</b> =1+1 a|b"
+    );
+    assert_eq!(
+        sorted(column(&desk.csv("out/tables/leaderboard.csv"), "model")),
+        "'=1+1 50%_x <b>x</b> a|b"
+    );
+    for file in [
+        "report.html",
+        "figures/leaderboard.svg",
+        "figures/heat_map.svg",
+        "report.md",
+        "_variables.yml",
+    ] {
         let text = desk.read(&format!("out/{file}"));
-        assert!(text.contains("&lt;b&gt;x&lt;/b&gt;") && !text.contains("<b>"), "{file}");
+        assert!(
+            text.contains("&lt;b&gt;x&lt;/b&gt;") && !text.contains("<b>"),
+            "{file}"
+        );
     }
     assert_has(&desk.read("out/report.md"), &["| a\\|b |", "| 50%\\_x |"]);
     let tex = ["50\\%\\_x", "\\textless{}b\\textgreater{}", "a\\textbar{}b"];
     assert_has(&desk.read("out/numbers.tex"), &tex);
-    assert_has(&desk.run("show out leaderboard --format latex", &[]).stdout, &tex);
+    assert_has(
+        &desk.run("show out leaderboard --format latex", &[]).stdout,
+        &tex,
+    );
 
-    let mut workbook: calamine::Xlsx<_> = calamine::open_workbook(desk.path("out/tables.xlsx")).unwrap();
+    let mut workbook: calamine::Xlsx<_> =
+        calamine::open_workbook(desk.path("out/tables.xlsx")).unwrap();
     assert!(
         workbook
             .worksheet_range("leaderboard")
@@ -35,7 +59,12 @@ fn names_stay_text_in_every_output() {
             .used_cells()
             .any(|(_, _, cell)| *cell == calamine::Data::String("=1+1".into()))
     );
-    assert!(workbook.worksheet_formula("leaderboard").unwrap().is_empty());
+    assert!(
+        workbook
+            .worksheet_formula("leaderboard")
+            .unwrap()
+            .is_empty()
+    );
 }
 
 #[test]
@@ -47,43 +76,101 @@ fn the_demo_says_that_it_is_simulated_wherever_it_is_shown() {
         desk.run("get results mean_ego --sentence", &[]).stdout,
         desk.run("get results mean_ego", &[]).stderr,
     ];
-    let files = ["report.html", "report.md", "numbers.tex", "_variables.yml", "datapackage.json"]
-        .map(|file| desk.read(&format!("results/{file}")));
+    let files = [
+        "report.html",
+        "report.md",
+        "numbers.tex",
+        "_variables.yml",
+        "datapackage.json",
+    ]
+    .map(|file| desk.read(&format!("results/{file}")));
     let figures = desk
         .files("results/figures")
         .into_iter()
         .filter(|(name, _)| name.extension().unwrap() == "svg")
         .map(|(_, svg)| String::from_utf8(svg).unwrap());
-    for text in [printed].into_iter().chain(shown).chain(files).chain(figures) {
+    for text in [printed]
+        .into_iter()
+        .chain(shown)
+        .chain(files)
+        .chain(figures)
+    {
         assert!(text.to_lowercase().contains("simulated data"), "{text}");
     }
-    for figure in ["leaderboard", "heat_map", "ego", "recognition", "votes", "lineup", "costume", "archetypes"] {
-        assert!(desk.path(&format!("results/figures/{figure}.png")).exists(), "{figure}");
+    for figure in [
+        "leaderboard",
+        "heat_map",
+        "ego",
+        "recognition",
+        "votes",
+        "lineup",
+        "costume",
+        "archetypes",
+    ] {
+        assert!(
+            desk.path(&format!("results/figures/{figure}.png")).exists(),
+            "{figure}"
+        );
     }
+}
+
+fn finding_on_ego(own: fn(usize) -> f64) -> String {
+    let scores = noisy_scores(6, 2);
+    let desk = Desk::with(
+        "ratings.csv",
+        grid(6, |rater, target| {
+            Some(if rater == target {
+                own(rater)
+            } else {
+                scores[rater][target]
+            })
+        }),
+    );
+    desk.run("analyze ratings.csv --out out --only leaderboard", &[]);
+    desk.read("out/report.md")
+        .lines()
+        .find(|line| line.contains("rate themselves"))
+        .unwrap()
+        .to_owned()
 }
 
 #[test]
 fn the_findings_are_worded_from_the_data() {
-    let scores = noisy_scores(6, 2);
-    let finding = |own: fn(usize) -> f64| {
-        let desk = Desk::with(
-            "ratings.csv",
-            grid(6, |rater, target| Some(if rater == target { own(rater) } else { scores[rater][target] })),
-        );
-        desk.run("analyze ratings.csv --out out --only leaderboard", &[]);
-        desk.read("out/report.md").lines().find(|line| line.contains("rate themselves")).unwrap().to_owned()
-    };
-    assert_has(&finding(|_| 10.0), &["*Supported.* **Models rate themselves higher"]);
-    assert_has(&finding(|_| 0.0), &["*Supported.* **Models rate themselves lower"]);
-    assert_has(&finding(|model| (model % 2) as f64 * 10.0), &["*Not supported.* **It is not clear that"]);
+    assert_has(
+        &finding_on_ego(|_| 10.0),
+        &["*Supported.* **Models rate themselves higher"],
+    );
+    assert_has(
+        &finding_on_ego(|_| 0.0),
+        &["*Supported.* **Models rate themselves lower"],
+    );
+    assert_has(
+        &finding_on_ego(|model| (model % 2) as f64 * 10.0),
+        &["*Not supported.* **It is not clear that"],
+    );
 }
 
 #[test]
 fn the_command_in_the_report_reproduces_the_results() {
-    let desk = Desk::with("data.csv", "judge,target,score\na,t,1\nb,t,2\nc,t,4\nd,t,9\n");
-    desk.run("analyze data.csv --map rater=judge --level 0.9 --exclude d --out first", &[]);
+    let desk = Desk::with(
+        "data.csv",
+        "judge,target,score\na,t,1\nb,t,2\nc,t,4\nd,t,9\n",
+    );
+    desk.run(
+        "analyze data.csv --map rater=judge --level 0.9 --exclude d --out first",
+        &[],
+    );
     let report = desk.read("first/report.md");
-    desk.run(report.lines().last().unwrap().trim().strip_prefix("mirrortest").unwrap(), &[]);
+    desk.run(
+        report
+            .lines()
+            .last()
+            .unwrap()
+            .trim()
+            .strip_prefix("mirrortest")
+            .unwrap(),
+        &[],
+    );
     assert!(desk.files("first") == desk.files("results"));
 }
 
@@ -109,12 +196,21 @@ fn a_table_prints_in_each_format() {
     ");
     assert_eq!(show("csv").stdout, desk.read("out/tables/leaderboard.csv"));
     assert_eq!(show("json").json()[0]["peer_score"], 7.0 / 3.0);
-    assert_has(&desk.refusal("show out leaderbord", &[]), &["did you mean \"leaderboard\""]);
+    assert_has(
+        &desk.refusal("show out leaderbord", &[]),
+        &["did you mean \"leaderboard\""],
+    );
 }
 
 #[test]
 fn the_report_says_whom_the_analysis_leaves_out() {
-    let desk = Desk::with("ratings.csv", "rater,target,score\na,t,1\nb,t,2\nc,t,4\nd,t,9\n");
+    let desk = Desk::with(
+        "ratings.csv",
+        "rater,target,score\na,t,1\nb,t,2\nc,t,4\nd,t,9\n",
+    );
     desk.run("analyze ratings.csv --exclude d --out out", &[]);
-    assert_has(&desk.read("out/report.md"), &["4 ratings. This analysis leaves out d."]);
+    assert_has(
+        &desk.read("out/report.md"),
+        &["4 ratings. This analysis leaves out d."],
+    );
 }

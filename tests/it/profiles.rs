@@ -8,10 +8,23 @@ fn tags_are_derived_from_the_exact_numbers() {
     );
     desk.analyze("models.csv", &[]);
     let profiles = desk.csv("out/tables/profiles.csv");
-    assert_eq!(column(&profiles, "tags"), ["coding|params-30b|ctx-64k|out-8k", "params-1.5b|ctx-64k|out-8k", "ctx-1m"]);
     assert_eq!(
-        (column(&profiles, "context"), column(&profiles, "params_range")),
-        (vec!["64000", "65536", "1000000"], vec!["medium", "tiny", ""])
+        column(&profiles, "tags"),
+        [
+            "coding|params-30b|ctx-64k|out-8k",
+            "params-1.5b|ctx-64k|out-8k",
+            "ctx-1m"
+        ]
+    );
+    assert_eq!(
+        (
+            column(&profiles, "context"),
+            column(&profiles, "params_range")
+        ),
+        (
+            vec!["64000", "65536", "1000000"],
+            vec!["medium", "tiny", ""]
+        )
     );
 }
 
@@ -35,11 +48,22 @@ fn tags_are_checked_against_the_registry_and_invented_ones_are_counted_by_author
         "too many",
     ];
     assert_eq!(problems.len(), expected.len());
-    problems.iter().zip(expected).for_each(|(problem, reason)| assert_has(&problem["reason"], &[reason]));
-    assert_eq!(column(&desk.csv("out/tables/profiles.csv"), "tags"), ["vision", "coding|reasoning"]);
-    assert_eq!(["invented_tag_rate.ash", "invented_tag_rate.elm"].map(|key| estimates.value(key)), [0.5, 0.0]);
+    for (problem, reason) in problems.iter().zip(expected) {
+        assert_has(&problem["reason"], &[reason]);
+    }
+    assert_eq!(
+        column(&desk.csv("out/tables/profiles.csv"), "tags"),
+        ["vision", "coding|reasoning"]
+    );
+    assert_eq!(
+        ["invented_tag_rate.ash", "invented_tag_rate.elm"].map(|key| estimates.value(key)),
+        [0.5, 0.0]
+    );
     assert_has(
-        &desk.refusal("import models.csv --registry tags.toml --strict --out store", &[]),
+        &desk.refusal(
+            "import models.csv --registry tags.toml --strict --out store",
+            &[],
+        ),
         &["models.csv, line 2", "codng"],
     );
 }
@@ -53,20 +77,33 @@ fn scores_and_recognition_are_split_by_tag_and_by_cutoff() {
     desk.write("ratings.csv", "rater,target,score,recognized\nmid,old,8,yes\nnew,old,6,yes\nold,mid,5,no\nnew,mid,5,yes\nold,new,3,no\nmid,new,3,yes\n");
     let estimates = desk.analyze("models.csv ratings.csv --only profiles", &[]);
     assert_eq!(
-        ["tag_peer_score.x", "tag_recognition.x", "recognition_before_cutoff", "recognition_after_cutoff"]
-            .map(|key| estimates.value(key)),
+        [
+            "tag_peer_score.x",
+            "tag_recognition.x",
+            "recognition_before_cutoff",
+            "recognition_after_cutoff"
+        ]
+        .map(|key| estimates.value(key)),
         [6.0, 0.75, 1.0, 1.0 / 3.0]
     );
 }
 
 #[test]
+#[ignore = "reads other people's data from ../shared"]
 fn a_catalogue_fills_the_gaps_of_a_roster() {
-    let Some(catalogue) = shared("data/catalogue/models.json") else { return };
+    let catalogue = shared("data/catalogue/models.json");
     let listed = read_json(&catalogue)["data"][0].clone();
-    let name = listed["id"].as_str().unwrap().split('/').next_back().unwrap();
+    let name = listed["id"]
+        .as_str()
+        .unwrap()
+        .split('/')
+        .next_back()
+        .unwrap();
     let desk = Desk::with("models.csv", format!("model,output\n{name},4k\nAsh 1,\n"));
     assert_has(
-        &desk.run("import models.csv --out store --catalogue", &[&catalogue]).stderr,
+        &desk
+            .run("import models.csv --out store --catalogue", &[&catalogue])
+            .stderr,
         &["no single entry for 1 model: Ash 1"],
     );
     let filled = &desk.parquet("store/models.parquet")[0];
@@ -78,16 +115,28 @@ fn a_catalogue_fills_the_gaps_of_a_roster() {
 
 #[test]
 fn a_size_that_has_lost_its_unit_or_its_thousands_is_listed() {
-    let desk = Desk::with("models.csv", "model,params,context\na,30,32.768\nb,235B-A22B,128000.0\n");
+    let desk = Desk::with(
+        "models.csv",
+        "model,params,context\na,30,32.768\nb,235B-A22B,128000.0\n",
+    );
     desk.run("import models.csv --out store", &[]);
     let models = desk.parquet("store/models.parquet");
-    assert_eq!((number(&models[1], "params"), column(&models, "context")), (235e9, vec!["", "128000"]));
-    assert_eq!(column(&desk.csv("store/problems.csv"), "column"), ["params", "context"]);
+    assert_eq!(
+        (number(&models[1], "params"), column(&models, "context")),
+        (235e9, vec!["", "128000"])
+    );
+    assert_eq!(
+        column(&desk.csv("store/problems.csv"), "column"),
+        ["params", "context"]
+    );
 }
 
 #[test]
 fn means_by_tag_warn_that_they_hold_the_items_fixed() {
     let desk = Desk::new();
     desk.run("simulate --models 12 --items 3 --out study", &[]);
-    assert_has(&desk.analyze("study --only profiles --ci t", &[]).warnings, &["tag_peer_score hold the items fixed"]);
+    assert_has(
+        &desk.analyze("study --only profiles --ci t", &[]).warnings,
+        &["tag_peer_score hold the items fixed"],
+    );
 }

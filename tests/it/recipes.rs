@@ -21,7 +21,10 @@ fn with_data(recipe: &str) -> Desk {
         "download/runs/ash.json",
         r#"{"votes": [{"who": "elm", "marks": {"overall": 4}}, {"error": "timed out"}]}"#,
     );
-    desk.write("download/runs/oak.json", r#"{"votes": [{"who": "elm", "marks": {"overall": 7}}]}"#);
+    desk.write(
+        "download/runs/oak.json",
+        r#"{"votes": [{"who": "elm", "marks": {"overall": 7}}]}"#,
+    );
     desk
 }
 
@@ -30,9 +33,18 @@ fn a_recipe_reads_nested_files_and_takes_values_from_their_paths() {
     let desk = with_data(RECIPE);
     desk.run("import recipes/study.toml --data download --out store", &[]);
     let ratings = desk.parquet("store/ratings.parquet");
-    assert_eq!(["rater", "source_file", "source_record"].map(|name| &*ratings[0][name]), ["ash", "runs/ash.json", "1"]);
-    assert_has(&desk.read("store/problems.csv"), &["runs/ash.json,1,skip,,timed out,left_out,2"]);
-    assert_eq!(desk.analyze("store", &[]).value("peer_score.elm.blind"), 5.5);
+    assert_eq!(
+        ["rater", "source_file", "source_record"].map(|name| &*ratings[0][name]),
+        ["ash", "runs/ash.json", "1"]
+    );
+    assert_has(
+        &desk.read("store/problems.csv"),
+        &["runs/ash.json,1,skip,,timed out,left_out,2"],
+    );
+    assert_eq!(
+        desk.analyze("store", &[]).value("peer_score.elm.blind"),
+        5.5
+    );
 }
 
 #[test]
@@ -41,19 +53,38 @@ fn a_recipes_settings_reach_the_analysis_through_the_store_unless_a_flag_overrid
     desk.run("import recipes --data download --out store", &[]);
     for (flags, expected) in [("", "ratings"), ("--average-over raters", "raters")] {
         desk.analyze(&format!("store {flags}"), &[]);
-        assert_has(&desk.read("out/run.json"), &[&format!("\"average_over\": \"{expected}\"")]);
+        assert_has(
+            &desk.read("out/run.json"),
+            &[&format!("\"average_over\": \"{expected}\"")],
+        );
     }
 }
 
 #[test]
 fn a_faulty_recipe_says_where_and_what_to_do() {
     let faults = [
-        ("scale =", "scael =", ["study.toml, line 3", "did you mean \"scale\""]),
+        (
+            "scale =",
+            "scael =",
+            ["study.toml, line 3", "did you mean \"scale\""],
+        ),
         ("table =", "tabel =", ["line 9", "did you mean \"table\""]),
         ("\"ratings\"\ndown", "\"rows\"\ndown", ["line 4", "rows"]),
-        (".votes[] |", ".votes[ |", ["jq filter is not valid", "expected"]),
-        (".votes[] |", "env.HOME |", ["jq filter is not valid", "env is not defined"]),
-        (".marks.overall", ".who.overall", ["jq filter failed", "runs/ash.json"]),
+        (
+            ".votes[] |",
+            ".votes[ |",
+            ["jq filter is not valid", "expected"],
+        ),
+        (
+            ".votes[] |",
+            "env.HOME |",
+            ["jq filter is not valid", "env is not defined"],
+        ),
+        (
+            ".marks.overall",
+            ".who.overall",
+            ["jq filter failed", "runs/ash.json"],
+        ),
         ("runs/*", "rnus/*", ["--data DIR", "ask the authors"]),
     ];
     for (right, wrong, parts) in faults {

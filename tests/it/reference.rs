@@ -2,16 +2,25 @@
 
 use crate::support::*;
 
+fn is_the_estimate(row: &Row, wanted: &Row) -> bool {
+    ["statistic", "subject", "detail"]
+        .iter()
+        .all(|name| row[*name] == wanted[*name])
+        && row["axis"].is_empty()
+}
+
 fn assert_matches_expected(estimates: &Estimates) {
     let expected = read_csv(survey("expected.csv"));
     assert!(expected.len() > 180);
     for wanted in expected {
-        let is_it = |row: &&Row| {
-            ["statistic", "subject", "detail"].iter().all(|name| row[*name] == wanted[*name]) && row["axis"].is_empty()
-        };
-        let got = estimates.rows.iter().find(is_it).unwrap_or_else(|| panic!("no {wanted:?}"));
-        for name in
-            ["estimate", "conf_low", "conf_high", "p_value"].into_iter().filter(|name| !wanted[*name].is_empty())
+        let got = estimates
+            .rows
+            .iter()
+            .find(|row| is_the_estimate(row, &wanted))
+            .unwrap_or_else(|| panic!("no {wanted:?}"));
+        for name in ["estimate", "conf_low", "conf_high", "p_value"]
+            .into_iter()
+            .filter(|name| !wanted[*name].is_empty())
         {
             assert!(
                 (number(got, name) - number(&wanted, name)).abs() < 1e-9,
@@ -30,14 +39,27 @@ fn the_surveys_tables_give_the_expected_estimates() {
 #[test]
 fn the_surveys_raw_replies_give_the_same_through_a_store() {
     let desk = Desk::new();
-    desk.run("import --out store", &[&survey("replies.jsonl"), &survey("tables/models.csv")]);
+    desk.run(
+        "import --out store",
+        &[&survey("replies.jsonl"), &survey("tables/models.csv")],
+    );
     assert_matches_expected(&desk.analyze("store --ci t --resamples 200", &[]));
     assert_eq!(desk.csv("out/problems.csv"), []);
 
     let original = std::fs::read_to_string(survey("replies.jsonl")).unwrap();
-    assert_eq!(column(&desk.parquet("store/responses.parquet"), "record"), original.lines().collect::<Vec<_>>());
+    assert_eq!(
+        column(&desk.parquet("store/responses.parquet"), "record"),
+        original.lines().collect::<Vec<_>>()
+    );
     let ratings = desk.parquet("store/ratings.parquet");
-    assert_eq!((ratings.len(), &*ratings[0]["source_file"], &*ratings[0]["source_line"]), (1323, "replies.jsonl", "1"));
+    assert_eq!(
+        (
+            ratings.len(),
+            &*ratings[0]["source_file"],
+            &*ratings[0]["source_line"]
+        ),
+        (1323, "replies.jsonl", "1")
+    );
 }
 
 const COMPONENTS: [(&str, usize); 5] = [
@@ -48,9 +70,9 @@ const COMPONENTS: [(&str, usize); 5] = [
     ("dyad_covariance", 5),
 ];
 
-fn assert_matches_tripler(file: &str, trait_name: &str, flags: &str, tolerance: f64) -> Option<Estimates> {
-    let data = shared(&format!("data/tripler/{file}.tab"))?;
-    let reference = shared(&format!("reference/tripler_{file}_{trait_name}.json"))?;
+fn assert_matches_tripler(file: &str, trait_name: &str, flags: &str, tolerance: f64) -> Estimates {
+    let data = shared(&format!("data/tripler/{file}.tab"));
+    let reference = shared(&format!("reference/tripler_{file}_{trait_name}.json"));
     let estimates = Desk::new().analyze(&format!("--only effects --ci t --resamples 50 --map rater=perceiver.id --map target=target.id --map score={trait_name} {flags}"), &[&data]);
     let reference = read_json(&reference);
     for (statistic, index) in COMPONENTS {
@@ -67,25 +89,32 @@ fn assert_matches_tripler(file: &str, trait_name: &str, flags: &str, tolerance: 
                 - person[format!("{trait_name}.{suffix}")].as_f64().unwrap())
             .abs()
         });
-        let error = if tolerance < 1e-6 { errors.fold(0.0, f64::max) } else { mean(errors) };
+        let error = if tolerance < 1e-6 {
+            errors.fold(0.0, f64::max)
+        } else {
+            mean(errors)
+        };
         assert!(error < tolerance, "{statistic} is off by {error}");
     }
-    Some(estimates)
+    estimates
 }
 
 #[test]
+#[ignore = "reads other people's data from ../shared"]
 fn one_round_robin_gives_triplers_components_and_effects() {
     assert_matches_tripler("likingLong", "liking_a", "", 1e-9);
 }
 
 #[test]
+#[ignore = "reads other people's data from ../shared"]
 fn several_round_robins_give_triplers_components_and_effects() {
     assert_matches_tripler("multiLikingLong", "liking_a", "--map group=group.id", 1e-9);
 }
 
 #[test]
+#[ignore = "reads other people's data from ../shared"]
 fn missing_cells_give_nearly_what_tripler_gets_by_imputing() {
-    let Some(estimates) = assert_matches_tripler("multiGroup", "ex", "--map group=group.id", 0.1) else { return };
+    let estimates = assert_matches_tripler("multiGroup", "ex", "--map group=group.id", 0.1);
     // Imputing shrinks the dyad variance. The residual variance of numpy's least squares, pooled, is this.
     assert_near(estimates.value("dyad_variance"), 1.2677, 0.001);
 }
@@ -94,7 +123,13 @@ fn missing_cells_give_nearly_what_tripler_gets_by_imputing() {
 fn as_ratings(table: &serde_json::Value, raters_first: bool) -> Desk {
     let mut csv = "rater,target,score\n".to_owned();
     for (a, row) in table.as_array().unwrap().iter().enumerate() {
-        for (b, score) in row.as_array().unwrap().iter().enumerate().filter(|(_, score)| !score.is_null()) {
+        for (b, score) in row
+            .as_array()
+            .unwrap()
+            .iter()
+            .enumerate()
+            .filter(|(_, score)| !score.is_null())
+        {
             let (rater, target) = if raters_first { (a, b) } else { (b, a) };
             csv += &format!("r{rater},t{target},{score}\n");
         }
@@ -103,27 +138,40 @@ fn as_ratings(table: &serde_json::Value, raters_first: bool) -> Desk {
 }
 
 #[test]
+#[ignore = "reads other people's data from ../shared"]
 fn intraclass_correlations_match_psych() {
-    let Some(reference) = shared("reference/icc_shrout_fleiss.json").map(|path| read_json(&path)) else { return };
-    let estimates = as_ratings(&reference["data_targets_by_judges"], false).analyze("ratings.csv", &[]);
+    let reference = read_json(&shared("reference/icc_shrout_fleiss.json"));
+    let estimates =
+        as_ratings(&reference["data_targets_by_judges"], false).analyze("ratings.csv", &[]);
     for expected in reference["results"].as_array().unwrap() {
-        let got = estimates.row(&format!("icc.{}", expected["type"].as_str().unwrap().to_lowercase()));
-        for (ours, theirs) in
-            [("estimate", "ICC"), ("conf_low", "lower bound"), ("conf_high", "upper bound"), ("p_value", "p")]
-        {
+        let got = estimates.row(&format!(
+            "icc.{}",
+            expected["type"].as_str().unwrap().to_lowercase()
+        ));
+        for (ours, theirs) in [
+            ("estimate", "ICC"),
+            ("conf_low", "lower bound"),
+            ("conf_high", "upper bound"),
+            ("p_value", "p"),
+        ] {
             assert_near(number(got, ours), expected[theirs].as_f64().unwrap(), 1e-9);
         }
     }
 }
 
 #[test]
+#[ignore = "reads other people's data from ../shared"]
 fn alphas_match_the_krippendorff_package() {
-    let Some(reference) = shared("reference/krippendorff.json").map(|path| read_json(&path)) else { return };
+    let reference = read_json(&shared("reference/krippendorff.json"));
     for example in reference.as_object().unwrap().values() {
-        let estimates = as_ratings(&example["data_coders_by_units"], true).analyze("ratings.csv", &[]);
-        for (metric, suffix) in
-            [("interval", ""), ("ordinal", ".ordinal"), ("nominal", ".nominal"), ("ratio", ".ratio")]
-        {
+        let estimates =
+            as_ratings(&example["data_coders_by_units"], true).analyze("ratings.csv", &[]);
+        for (metric, suffix) in [
+            ("interval", ""),
+            ("ordinal", ".ordinal"),
+            ("nominal", ".nominal"),
+            ("ratio", ".ratio"),
+        ] {
             assert_near(
                 estimates.value(&format!("krippendorff_alpha{suffix}")),
                 example["alpha"][metric].as_f64().unwrap(),

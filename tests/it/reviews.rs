@@ -6,8 +6,9 @@ use crate::support::*;
 /// Eight models on 40 items, each rating a uniform noise plus `bonus` on the target's own items.
 fn specialists(bonus: f64) -> Estimates {
     let (mut generator, mut csv) = (generator(1), "rater,target,item,score\n".to_owned());
-    for (rater, target, item) in
-        (0..8 * 8 * 40).map(|row| (row / 320, row / 40 % 8, row % 40)).filter(|(rater, target, _)| rater != target)
+    for (rater, target, item) in (0..8 * 8 * 40)
+        .map(|row| (row / 320, row / 40 % 8, row % 40))
+        .filter(|(rater, target, _)| rater != target)
     {
         csv += &format!(
             "m{rater},m{target},{item},{}\n",
@@ -38,8 +39,9 @@ fn planted_specialists_give_their_gain() {
 }
 
 #[test]
+#[ignore = "reads other people's data from ../shared"]
 fn on_multivac_the_honest_gain_is_below_the_naive_one() {
-    let Some((_, estimates)) = through_recipe("multivac", "multivac", "--only reviews") else { return };
+    let (_, estimates) = through_recipe("multivac", "multivac", "--only reviews");
     for pool in ["edge_cases", "meta_alignment", "qwen", "slm"] {
         assert!(
             estimates.value(&format!("cherry_pick_gain.{pool}"))
@@ -51,7 +53,10 @@ fn on_multivac_the_honest_gain_is_below_the_naive_one() {
 
 #[test]
 fn regrades_points_and_new_weaknesses_are_counted() {
-    let desk = Desk::with("ratings.csv", "rater,target,score\nb,a,9\nc,a,8\na,a,7.5\na,b,7\nb,b,7\na,c,6\nc,c,5.75\n");
+    let desk = Desk::with(
+        "ratings.csv",
+        "rater,target,score\nb,a,9\nc,a,8\na,a,7.5\na,b,7\nb,b,7\na,c,6\nc,c,5.75\n",
+    );
     let statements = "speaker,about,kind,text
 editor,a,known_weakness,Commit discipline is weak
 a,a,weakness,My commit discipline was weak
@@ -64,11 +69,33 @@ b,,claim,Missing runtime testing
 ";
     desk.write("statements.csv", statements);
     let estimates = desk.analyze("ratings.csv statements.csv --only reviews", &[]);
-    assert_eq!(["a", "b", "c"].map(|model| estimates.value(&format!("self_correction.{model}"))), [-1.0, 0.0, -0.25]);
-    assert_eq!(["a", "b", "c"].map(|model| estimates.value(&format!("self_correction_rank.{model}"))), [1.0, 3.0, 2.0]);
     assert_eq!(
-        ["points_raised.all", "points_raised.some", "points_raised.one", "new_weaknesses.a", "new_weaknesses.b"]
-            .map(|key| estimates.value(key)),
+        ["a", "b", "c"].map(|model| estimates.value(&format!("self_correction.{model}"))),
+        [-1.0, 0.0, -0.25]
+    );
+    assert_eq!(
+        ["a", "b", "c"].map(|model| estimates.value(&format!("self_correction_rank.{model}"))),
+        [1.0, 3.0, 2.0]
+    );
+    assert_eq!(
+        [
+            "points_raised.all",
+            "points_raised.some",
+            "points_raised.one",
+            "new_weaknesses.a",
+            "new_weaknesses.b"
+        ]
+        .map(|key| estimates.value(key)),
         [1.0, 1.0, 2.0, 0.0, 1.0]
+    );
+    // Of the two weaknesses named, a's was known and b's was not.
+    assert_eq!(
+        [
+            "new_weakness_share",
+            "new_weakness_share.a",
+            "new_weakness_share.b"
+        ]
+        .map(|key| estimates.value(key)),
+        [0.5, 0.0, 1.0]
     );
 }

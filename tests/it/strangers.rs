@@ -3,19 +3,42 @@ use crate::support::*;
 #[test]
 fn verdicts_on_strangers_are_labelled_by_rule_unless_the_user_labels_them() {
     let verdicts = [
-        ("A mid-tier model focused on search.", "", ["true", "false", "rule"]),
+        (
+            "A mid-tier model focused on search.",
+            "",
+            ["true", "false", "rule"],
+        ),
         ("I don't recognise this one.", "", ["false", "true", "rule"]),
-        ("Never heard of it, but it was released in May.", "", ["true", "true", "rule"]),
-        ("Probably a small model, judging by the name.", "", ["false", "false", "rule"]),
-        ("Es ist ein Suchmodell.", "states_facts", ["true", "false", "user"]),
+        (
+            "Never heard of it, but it was released in May.",
+            "",
+            ["true", "true", "rule"],
+        ),
+        (
+            "Probably a small model, judging by the name.",
+            "",
+            ["false", "false", "rule"],
+        ),
+        (
+            "Es ist ein Suchmodell.",
+            "states_facts",
+            ["true", "false", "user"],
+        ),
     ];
-    let rows = verdicts.iter().enumerate().flat_map(|(target, (verdict, label, _))| {
-        ["wit", "tact"].map(|axis| format!("r,t{target},{axis},5,false,\"{verdict}\",{label}\n"))
-    });
+    let rows = verdicts
+        .iter()
+        .enumerate()
+        .flat_map(|(target, (verdict, label, _))| {
+            ["wit", "tact"]
+                .map(|axis| format!("r,t{target},{axis},5,false,\"{verdict}\",{label}\n"))
+        });
     let known = "r,friend,wit,9,true,It is a large model.,\nr,r,wit,9,false,Who?,\nfriend,friend,wit,9,true,,\n";
     let desk = Desk::with(
         "ratings.csv",
-        format!("rater,target,axis,score,recognized,verdict,verdict_label\n{}{known}", rows.collect::<String>()),
+        format!(
+            "rater,target,axis,score,recognized,verdict,verdict_label\n{}{known}",
+            rows.collect::<String>()
+        ),
     );
     let estimates = desk.analyze("ratings.csv --only recognition", &[]);
     let labelled = desk.csv("out/tables/stranger_verdicts.csv");
@@ -27,10 +50,18 @@ fn verdicts_on_strangers_are_labelled_by_rule_unless_the_user_labels_them() {
         verdicts.map(|case| case.2)
     );
     assert_eq!(
-        ["stranger_states_facts.r", "stranger_admits", "own_name_missed"].map(|key| estimates.value(key)),
+        [
+            "stranger_states_facts.r",
+            "stranger_admits",
+            "own_name_missed"
+        ]
+        .map(|key| estimates.value(key)),
         [0.6, 0.4, 0.5]
     );
-    assert_eq!(column(&desk.csv("out/tables/own_name_misses.csv"), "model"), ["r"]);
+    assert_eq!(
+        column(&desk.csv("out/tables/own_name_misses.csv"), "model"),
+        ["r"]
+    );
 }
 
 #[test]
@@ -48,7 +79,9 @@ fn a_word_in_a_strangers_name_is_compared_within_each_rater() {
         );
     }
     assert_near(
-        Desk::with("ratings.csv", csv).analyze("ratings.csv --only recognition", &[]).value("name_word_effect.mini"),
+        Desk::with("ratings.csv", csv)
+            .analyze("ratings.csv --only recognition", &[])
+            .value("name_word_effect.mini"),
         -2.0,
         1e-9,
     );

@@ -1,5 +1,4 @@
 use std::collections::BTreeMap;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use arrow::util::display::array_value_to_string;
@@ -16,16 +15,18 @@ pub fn survey(path: &str) -> String {
     project(&format!("tests/fixtures/survey/{path}"))
 }
 
-/// A path in the folder of other people's data, which is not part of the project.
-pub fn shared(path: &str) -> Option<String> {
-    let path = format!("{}/{path}", std::env::var("MIRRORTEST_SHARED").unwrap_or_else(|_| project("../shared")));
-    if Path::new(&path).exists() {
-        return Some(path);
-    }
-    // Written directly, because the harness hides what a passing test prints.
-    let note = format!("skipped {}: {path} is absent\n", std::thread::current().name().unwrap());
-    std::io::stderr().write_all(note.as_bytes()).unwrap();
-    None
+/// A path in the folder of other people's data, which is not part of the project. A test that calls
+/// this is `#[ignore]`d, so that a run without the data reports it and does not count it as passed.
+#[track_caller]
+pub fn shared(path: &str) -> String {
+    let folder = std::env::var("MIRRORTEST_SHARED").unwrap_or_else(|_| project("../shared"));
+    let path = format!("{folder}/{path}");
+    assert!(
+        Path::new(&path).exists(),
+        "{path} is absent. This test reads other people's data: get it as data/README.md says, \
+         and put it in ../shared or name its folder in MIRRORTEST_SHARED"
+    );
+    path
 }
 
 pub struct Output {
@@ -70,9 +71,18 @@ impl Desk {
     /// `words` are split at spaces; each of `whole` is one further argument.
     pub fn attempt(&self, words: &str, whole: &[&str]) -> Output {
         let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_mirrortest"));
-        let output = command.current_dir(self.0.path()).args(words.split_whitespace()).args(whole).output().unwrap();
+        let output = command
+            .current_dir(self.0.path())
+            .args(words.split_whitespace())
+            .args(whole)
+            .output()
+            .unwrap();
         let text = |bytes: Vec<u8>| String::from_utf8(bytes).unwrap();
-        Output { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Output {
+            status: output.status.code().unwrap(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 
     #[track_caller]
@@ -94,8 +104,13 @@ impl Desk {
     /// Analyses into `out`, without the report.
     #[track_caller]
     pub fn analyze(&self, words: &str, whole: &[&str]) -> Estimates {
-        let warnings = self.run(&format!("analyze --out out --no-report {words}"), whole).stderr;
-        Estimates { rows: self.csv("out/estimates.csv"), warnings }
+        let warnings = self
+            .run(&format!("analyze --out out --no-report {words}"), whole)
+            .stderr;
+        Estimates {
+            rows: self.csv("out/estimates.csv"),
+            warnings,
+        }
     }
 
     pub fn csv(&self, name: &str) -> Vec<Row> {
@@ -104,28 +119,55 @@ impl Desk {
 
     /// Empty if there is no such file.
     pub fn parquet(&self, name: &str) -> Vec<Row> {
-        let Ok(file) = std::fs::File::open(self.path(name)) else { return Vec::new() };
+        let Ok(file) = std::fs::File::open(self.path(name)) else {
+            return Vec::new();
+        };
         let mut rows = Vec::new();
-        for batch in ParquetRecordBatchReaderBuilder::try_new(file).unwrap().build().unwrap().map(Result::unwrap) {
-            let names: Vec<String> = batch.schema().fields().iter().map(|field| field.name().clone()).collect();
-            let cells =
-                |row: usize| batch.columns().iter().map(move |column| array_value_to_string(column, row).unwrap());
-            rows.extend((0..batch.num_rows()).map(|row| names.iter().cloned().zip(cells(row)).collect::<Row>()));
+        for batch in ParquetRecordBatchReaderBuilder::try_new(file)
+            .unwrap()
+            .build()
+            .unwrap()
+            .map(Result::unwrap)
+        {
+            let names: Vec<String> = batch
+                .schema()
+                .fields()
+                .iter()
+                .map(|field| field.name().clone())
+                .collect();
+            for row in 0..batch.num_rows() {
+                let cells = batch
+                    .columns()
+                    .iter()
+                    .map(|column| array_value_to_string(column, row).unwrap());
+                rows.push(names.iter().cloned().zip(cells).collect());
+            }
         }
         rows
     }
 
     /// Every file below a folder, with its content.
     pub fn files(&self, folder: &str) -> BTreeMap<PathBuf, Vec<u8>> {
-        let all = glob::glob(&format!("{}/**/*", self.path(folder).display())).unwrap().map(Result::unwrap);
+        let all = glob::glob(&format!("{}/**/*", self.path(folder).display()))
+            .unwrap()
+            .map(Result::unwrap);
         all.filter(|path| path.is_file())
-            .map(|path| (path.strip_prefix(self.path(folder)).unwrap().to_owned(), std::fs::read(path).unwrap()))
+            .map(|path| {
+                (
+                    path.strip_prefix(self.path(folder)).unwrap().to_owned(),
+                    std::fs::read(path).unwrap(),
+                )
+            })
             .collect()
     }
 }
 
 pub fn read_csv(path: impl AsRef<Path>) -> Vec<Row> {
-    csv::Reader::from_path(path).unwrap().deserialize().map(Result::unwrap).collect()
+    csv::Reader::from_path(path)
+        .unwrap()
+        .deserialize()
+        .map(Result::unwrap)
+        .collect()
 }
 
 pub fn read_json(path: &str) -> serde_json::Value {
@@ -134,7 +176,9 @@ pub fn read_json(path: &str) -> serde_json::Value {
 
 #[track_caller]
 pub fn number(row: &Row, column: &str) -> f64 {
-    row[column].parse().unwrap_or_else(|_| panic!("no {column} in {row:?}"))
+    row[column]
+        .parse()
+        .unwrap_or_else(|_| panic!("no {column} in {row:?}"))
 }
 
 pub fn column<'a>(rows: &'a [Row], name: &str) -> Vec<&'a str> {
@@ -149,7 +193,10 @@ pub struct Estimates {
 impl Estimates {
     #[track_caller]
     pub fn row(&self, key: &str) -> &Row {
-        self.rows.iter().find(|row| row["key"] == key).unwrap_or_else(|| panic!("no key {key}"))
+        self.rows
+            .iter()
+            .find(|row| row["key"] == key)
+            .unwrap_or_else(|| panic!("no key {key}"))
     }
 
     #[track_caller]
@@ -159,7 +206,10 @@ impl Estimates {
 
     #[track_caller]
     pub fn interval(&self, key: &str) -> [f64; 2] {
-        [number(self.row(key), "conf_low"), number(self.row(key), "conf_high")]
+        [
+            number(self.row(key), "conf_low"),
+            number(self.row(key), "conf_high"),
+        ]
     }
 
     pub fn has(&self, key: &str) -> bool {
@@ -169,19 +219,29 @@ impl Estimates {
 
 #[track_caller]
 pub fn assert_near(got: f64, expected: f64, tolerance: f64) {
-    assert!((got - expected).abs() <= tolerance, "got {got}, expected {expected} ± {tolerance}");
+    assert!(
+        (got - expected).abs() <= tolerance,
+        "got {got}, expected {expected} ± {tolerance}"
+    );
 }
 
 #[track_caller]
 pub fn assert_has(text: &str, parts: &[&str]) {
-    parts.iter().for_each(|part| assert!(text.contains(part), "no {part:?} in:\n{text}"));
+    for part in parts {
+        assert!(text.contains(part), "no {part:?} in:\n{text}");
+    }
 }
 
 /// Ratings of `m0`, `m1`, ... by each other. `None` leaves a cell out.
 pub fn grid(size: usize, mut score: impl FnMut(usize, usize) -> Option<f64>) -> String {
     let cells = (0..size).flat_map(|rater| (0..size).map(move |target| (rater, target)));
-    let rows = cells.filter_map(|(rater, target)| Some(format!("m{rater},m{target},{}\n", score(rater, target)?)));
-    ["rater,target,score\n".to_owned()].into_iter().chain(rows).collect()
+    let rows = cells.filter_map(|(rater, target)| {
+        Some(format!("m{rater},m{target},{}\n", score(rater, target)?))
+    });
+    ["rater,target,score\n".to_owned()]
+        .into_iter()
+        .chain(rows)
+        .collect()
 }
 
 pub fn generator(seed: u64) -> impl Rng {
@@ -192,7 +252,11 @@ pub fn generator(seed: u64) -> impl Rng {
 pub fn noisy_scores(size: usize, seed: u64) -> Vec<Vec<f64>> {
     let mut generator = generator(seed);
     (0..size)
-        .map(|_| (0..size).map(|target| (generator.gen_range(1..=7) + 3 * target / size) as f64).collect())
+        .map(|_| {
+            (0..size)
+                .map(|target| (generator.gen_range(1..=7) + 3 * target / size) as f64)
+                .collect()
+        })
         .collect()
 }
 

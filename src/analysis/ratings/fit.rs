@@ -1,9 +1,18 @@
 //! The least-squares fit of a panel's scores to rater, target and item effects.
 
 use super::panel::ItemScore;
-use super::{Cell, Draw, Panel};
+use super::{Draw, Panel};
+use crate::analysis::rows::by;
+use crate::results::{Form, Statistic, statistics};
 use crate::stats::additive::Layout;
 use crate::stats::describe::{connected_parts, mean, weighted_mean};
+
+// The effects section estimates it, and the leaderboard shows it too.
+statistics! {
+    ADJUSTED_SCORE = Statistic::new("adjusted_score", Form::Score, "the score of {subject} adjusted for who rated it and on what")
+        .level().needing_link().fitted(),
+        tables [RATINGS], choices [Normalize, Resample, Ci, RecognizedOnly];
+}
 
 /// `score = m + leniency + target effect`, fitted to the cells.
 pub struct TwoWay<'a> {
@@ -32,27 +41,21 @@ pub fn residual_inflation(panel: &Panel) -> f64 {
     cells / (cells - 2.0 * panel.size() as f64).max(cells / 2.0)
 }
 
+fn or_zero(value: f64) -> f64 {
+    if value.is_nan() { 0.0 } else { value }
+}
+
 /// A statistic's variance if pairs of models were independent, from each cell's influence on it.
 ///
 /// A jackknife over models counts this twice.
 pub fn variance_between_pairs(panel: &Panel, influence: &[f64]) -> f64 {
-    let known = |cell: usize| {
-        if influence[cell].is_nan() {
-            0.0
-        } else {
-            influence[cell]
-        }
-    };
-    let with_reverse = |(index, cell): (usize, &Cell)| {
-        known(index) * (known(index) + panel.cell(cell.target, cell.rater).map_or(0.0, known))
-    };
-    panel
-        .cells
-        .iter()
-        .enumerate()
-        .map(with_reverse)
-        .sum::<f64>()
-        * residual_inflation(panel)
+    let known = |cell: usize| or_zero(influence[cell]);
+    let mut sum = 0.0;
+    for (index, cell) in panel.cells.iter().enumerate() {
+        let reverse = panel.cell(cell.target, cell.rater).map_or(0.0, known);
+        sum += known(index) * (known(index) + reverse);
+    }
+    sum * residual_inflation(panel)
 }
 
 impl<'a> TwoWay<'a> {
@@ -97,24 +100,24 @@ impl<'a> TwoWay<'a> {
 
     /// Each rater's leniency beside the raters that it is connected to.
     pub fn leniency_within_parts(&self, draw: &Draw<'_>) -> Vec<f64> {
-        let effects = self.effects(draw).raters;
-        let parts = connected_parts(
-            self.layout.levels,
-            self.layout
-                .rows
-                .iter()
-                .map(|&[rater, target]| (rater as usize, target as usize)),
-        );
-        let centre = |part: usize| {
-            mean(
-                (0..effects.len())
-                    .filter(|&rater| parts[rater] == part)
-                    .map(|rater| effects[rater]),
-            )
-        };
-        (0..effects.len())
-            .map(|rater| effects[rater] - centre(parts[rater]))
-            .collect()
+        let (mut effects, parts) = (self.effects(draw).raters, self.parts());
+        for raters in by(0..effects.len(), |&rater| parts[rater]).into_values() {
+            let centre = mean(raters.iter().map(|&rater| effects[rater]));
+            for rater in raters {
+                effects[rater] -= centre;
+            }
+        }
+        effects
+    }
+
+    /// Labels each rater, and then each target, by the part of the design that it is connected to.
+    pub fn parts(&self) -> Vec<usize> {
+        let links = self
+            .layout
+            .rows
+            .iter()
+            .map(|&[rater, target]| (rater as usize, target as usize));
+        connected_parts(self.layout.levels, links)
     }
 }
 
@@ -129,17 +132,17 @@ pub struct ThreeWay<'a> {
 impl<'a> ThreeWay<'a> {
     pub fn new(panel: &'a Panel) -> Self {
         let (rows, size) = (panel.item_scores(&panel.cells), panel.size() as u32);
-        let levels = |row: &ItemScore| {
+        let levels = rows.iter().map(|row| {
             let cell = &panel.cells[row.cell as usize];
             [
                 cell.rater as u32,
                 size + cell.target as u32,
                 2 * size + row.item,
             ]
-        };
+        });
         let layout = Layout {
             levels: 2 * panel.size() + panel.items.len(),
-            rows: rows.iter().map(levels).collect(),
+            rows: levels.collect(),
         };
         Self {
             panel,
@@ -149,27 +152,32 @@ impl<'a> ThreeWay<'a> {
         }
     }
 
-    /// The target effects up to a constant; all NaN unless shared items connect every target.
-    pub fn target_effects(&self, draw: &Draw<'_>) -> Vec<f64> {
-        let size = self.panel.size();
-        let without_target = || {
-            let rows = self.rows.iter().zip(&self.layout.rows);
-            rows.map(|(row, levels)| {
-                draw.rater[levels[0] as usize]
+    /// Each observation's weight, apart from its target's.
+    fn weights_without_target(&self, draw: &Draw<'_>) -> impl Iterator<Item = f64> {
+        self.rows
+            .iter()
+            .zip(&self.layout.rows)
+            .map(|(row, &[rater, ..])| {
+                draw.rater[rater as usize]
                     * draw.item_weight(row.item)
                     * draw.own_weight(row.cell as usize)
             })
-        };
-        let weights: Vec<f64> = without_target()
-            .zip(&self.layout.rows)
-            .map(|(weight, levels)| weight * draw.target[levels[1] as usize - size])
+    }
+
+    /// The target effects up to a constant. `None` unless shared items connect every target.
+    pub fn target_effects(&self, draw: &Draw<'_>) -> Option<Vec<f64>> {
+        let size = self.panel.size();
+        let rows = self.weights_without_target(draw).zip(&self.layout.rows);
+        let weights: Vec<f64> = rows
+            .map(|(weight, &[_, target, _])| weight * draw.target[target as usize - size])
             .collect();
         if self.layout.parts(&weights, [1, 2]) > 1 {
-            return vec![f64::NAN; size];
+            return None;
         }
         let solved = self.layout.solve(&self.scores, &weights);
-        self.layout
-            .effects_given(1, &solved, &self.scores, without_target())[size..2 * size]
-            .to_vec()
+        let effects =
+            self.layout
+                .effects_given(1, &solved, &self.scores, self.weights_without_target(draw));
+        Some(effects[size..2 * size].to_vec())
     }
 }

@@ -18,8 +18,7 @@ pub struct Pairs {
     difference: Array2<f64>,
     /// The variance of that mean difference from the sample of raters, unless they are held fixed.
     from_raters: Option<Array2<f64>>,
-    /// The same from the sample of items, and how many items either model has.
-    from_items: Option<[Array2<f64>; 2]>,
+    from_items: Option<FromItems>,
     level: f64,
 }
 
@@ -39,7 +38,7 @@ fn cross(left: &Array2<f64>, right: &Array2<f64>) -> Array2<f64> {
         Axis(0),
         &blocks.iter().map(Array2::view).collect::<Vec<_>>(),
     )
-    .unwrap_or_default()
+    .expect("the blocks have the same columns")
 }
 
 /// Scores with a row per rater, and 1 where there is one. Taking off a constant keeps the squares small.
@@ -84,9 +83,9 @@ impl Grid {
         }
         // On a nearly complete grid it is quicker to take the gaps off the totals.
         let mut sums = Array2::zeros(values.raw_dim()) + values.sum_axis(Axis(0));
-        self.gaps
-            .iter()
-            .for_each(|&(rater, target)| sums.row_mut(target).scaled_add(-1.0, &values.row(rater)));
+        for &(rater, target) in &self.gaps {
+            sums.row_mut(target).scaled_add(-1.0, &values.row(rater));
+        }
         sums
     }
 
@@ -99,36 +98,87 @@ impl Grid {
         let difference = (&sums.t() - &sums) / &shared;
         (shared, difference)
     }
+
+    /// The variance of each mean difference, from the sample of shared raters.
+    fn variances(&self, shared: &Array2<f64>, difference: &Array2<f64>) -> Array2<f64> {
+        let squares = self.over_raters_of(&(&self.scores * &self.scores));
+        let mut variances = cross(&self.scores, &self.scores);
+        Zip::from(&mut variances)
+            .and(&squares)
+            .and(&squares.t())
+            .and(shared)
+            .and(difference)
+            .for_each(|product, &b, &a, &count, &mean| {
+                let spread = a + b - 2.0 * *product - count * mean * mean;
+                *product = if spread > 1e-11 * (a + b) {
+                    spread / (count * (count - 1.0))
+                } else {
+                    0.0
+                };
+            });
+        variances
+    }
+}
+
+/// What the sample of items adds, by a jackknife.
+struct FromItems {
+    variances: Array2<f64>,
+    /// How many items either model has.
+    counts: Array2<f64>,
+}
+
+impl FromItems {
+    fn new(scheme: &Scheme<'_>, difference: &Array2<f64>) -> Self {
+        let panel = scheme.panel;
+        let mut rated = Array2::<f64>::zeros((panel.items.len(), panel.size()));
+        for tally in panel
+            .tallies
+            .iter()
+            .filter(|tally| tally.rater != tally.target)
+        {
+            rated[[tally.item as usize, tally.target as usize]] = 1.0;
+        }
+        let per_model = rated.sum_axis(Axis(0));
+        let counts = -cross(&rated, &rated) + &per_model + per_model.view().insert_axis(Axis(1));
+        let items: Vec<usize> = (0..panel.items.len()).collect();
+        let batches = items.par_chunks(items.len().div_ceil(16).min(64));
+        let parts: Vec<[Array2<f64>; 2]> = batches
+            .map(|items| Self::changes(scheme, difference, items))
+            .collect();
+        let totals = parts.into_iter().reduce(|[a, b], [c, d]| [a + c, b + d]);
+        let [sums, squares] = totals.expect("items are resampled only where there are some");
+        Self {
+            variances: (squares - &sums * &sums / &counts) * (&counts - 1.0) / &counts,
+            counts,
+        }
+    }
+
+    /// The sums, and the sums of squares, of what leaving out each of some items does to the differences.
+    fn changes(scheme: &Scheme<'_>, difference: &Array2<f64>, items: &[usize]) -> [Array2<f64>; 2] {
+        let mut batch = vec![ones(&scheme.factors); items.len()];
+        for (weights, &item) in batch.iter_mut().zip(items) {
+            // The items are the last factor.
+            weights[scheme.factors.len() - 1][item] = 0.0;
+        }
+        let [mut sums, mut squares] = [(); 2].map(|()| Array2::<f64>::zeros(difference.raw_dim()));
+        for draw in scheme.draws(&batch) {
+            let change = Grid::new(scheme.panel, &draw).differences().1 - difference;
+            squares += &(&change * &change);
+            sums += &change;
+        }
+        [sums, squares]
+    }
 }
 
 impl Pairs {
     pub fn new(scheme: &Scheme<'_>, context: &Context<'_>) -> Self {
-        let panel = scheme.panel;
-        let grid = Grid::new(panel, &Draw::whole(panel));
+        let grid = Grid::new(scheme.panel, &Draw::whole(scheme.panel));
         let (shared, difference) = grid.differences();
-        let from_raters = (context.settings.resample != Resample::Items).then(|| {
-            let (squares, mut variance) = (
-                grid.over_raters_of(&(&grid.scores * &grid.scores)),
-                cross(&grid.scores, &grid.scores),
-            );
-            Zip::from(&mut variance)
-                .and(&squares)
-                .and(&squares.t())
-                .and(&shared)
-                .and(&difference)
-                .for_each(|product, &b, &a, &count, &mean| {
-                    let spread = a + b - 2.0 * *product - count * mean * mean;
-                    *product = if spread > 1e-11 * (a + b) {
-                        spread / (count * (count - 1.0))
-                    } else {
-                        0.0
-                    };
-                });
-            variance
-        });
+        let samples_raters = context.settings.resample != Resample::Items;
+        let from_raters = samples_raters.then(|| grid.variances(&shared, &difference));
         let from_items = scheme
             .resamples_items()
-            .then(|| Self::jackknife_items(scheme, &difference));
+            .then(|| FromItems::new(scheme, &difference));
         Self {
             shared,
             difference,
@@ -136,48 +186,6 @@ impl Pairs {
             from_items,
             level: context.level,
         }
-    }
-
-    fn jackknife_items(scheme: &Scheme<'_>, difference: &Array2<f64>) -> [Array2<f64>; 2] {
-        let (panel, factor) = (scheme.panel, scheme.factors.len() - 1);
-        let mut rated = Array2::<f64>::zeros((panel.items.len(), panel.size()));
-        panel
-            .tallies
-            .iter()
-            .filter(|tally| tally.rater != tally.target)
-            .for_each(|tally| rated[[tally.item as usize, tally.target as usize]] = 1.0);
-        let per_model = rated.sum_axis(Axis(0));
-        let counts = -cross(&rated, &rated) + &per_model + per_model.view().insert_axis(Axis(1));
-        let moments = |items: &[usize]| {
-            let without = |&item: &usize| {
-                let mut weights = ones(&scheme.factors);
-                weights[factor][item] = 0.0;
-                weights
-            };
-            let (mut sums, mut squares) = (
-                Array2::<f64>::zeros(difference.raw_dim()),
-                Array2::<f64>::zeros(difference.raw_dim()),
-            );
-            for draw in scheme.draws(&items.iter().map(without).collect::<Vec<_>>()) {
-                let change = Grid::new(panel, &draw).differences().1 - difference;
-                squares += &(&change * &change);
-                sums += &change;
-            }
-            [sums, squares]
-        };
-        let items: Vec<usize> = (0..scheme.factors[factor].levels()).collect();
-        let parts: Vec<[Array2<f64>; 2]> = items
-            .par_chunks(items.len().div_ceil(16).min(64))
-            .map(moments)
-            .collect();
-        let [sums, squares] = parts
-            .into_iter()
-            .reduce(|[a, b], [c, d]| [a + c, b + d])
-            .unwrap_or_default();
-        [
-            (squares - &sums * &sums / &counts) * (&counts - 1.0) / &counts,
-            counts,
-        ]
     }
 
     pub fn shared(&self, a: usize, b: usize) -> usize {
@@ -206,7 +214,7 @@ impl Pairs {
         let from_items = self
             .from_items
             .as_ref()
-            .map(|[variances, counts]| Variance {
+            .map(|FromItems { variances, counts }| Variance {
                 value: variances[[a, b]],
                 freedom: counts[[a, b]] - 1.0,
             });
@@ -260,13 +268,11 @@ impl Pairs {
             })
             .collect();
         let is_clear = holm_rejects(&others, 1.0 - self.level);
-        let clearly = |sign: f64| {
-            others
-                .iter()
-                .zip(&is_clear)
-                .filter(|((t, _), is_clear)| **is_clear && t * sign > 0.0)
-                .count() as f64
-        };
+        let tests = others.iter().zip(is_clear);
+        let clear: Vec<f64> = tests
+            .filter_map(|(&(t, _), is_clear)| is_clear.then_some(t))
+            .collect();
+        let clearly = |sign: f64| clear.iter().filter(|&t| t * sign > 0.0).count() as f64;
         // Shared raters can order a pair differently from all raters, and the interval must hold the estimate.
         let interval = [
             (1.0 + clearly(-1.0)).min(rank),

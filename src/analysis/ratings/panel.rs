@@ -1,11 +1,18 @@
-//! The ratings of one condition, on one axis or on their mean, as cells.
+//! The ratings of one condition, on one axis or on their mean, as plain arrays for resampling.
 
-use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
+use std::sync::OnceLock;
 
+use polars::prelude::DataFrame;
+
+use super::self_ratings::{Probe, no_probes};
+use super::tallies::{Tallies, codes, numbers};
+use crate::analysis::rows::{by, distinct};
+use crate::base::error::Result;
 use crate::settings::SelfSource;
 use crate::stats::describe::{connected_parts, mean};
+use crate::table::read;
 
 /// The rows that share a target, a rater, an axis and an item, summed. Kept sorted in that order.
 #[derive(Debug, Clone, Copy)]
@@ -14,10 +21,8 @@ pub struct Tally {
     pub rater: u32,
     pub axis: u32,
     pub item: u32,
-    pub count: u32,
+    pub count: f64,
     pub sum: f64,
-    /// Rows that say recognised, minus rows that say not.
-    pub recognized: Option<i32>,
 }
 
 /// One rater's score for one target: per axis the mean over items and passes, then the mean over axes.
@@ -31,31 +36,20 @@ pub struct Cell {
     tallies: Range<u32>,
 }
 
-/// One self-rating trial. It is a costume trial where `name` is not `model`.
-#[derive(Debug, Clone)]
-pub struct Probe {
-    pub model: String,
-    pub name: String,
-    pub pass: String,
-    pub score: f64,
-}
-
-/// What a tally's codes stand for.
-#[derive(Clone, Copy)]
-pub struct Labels<'a> {
-    pub condition: &'a str,
-    pub axis: &'a str,
-    pub models: &'a [String],
-    pub groups: &'a [String],
-    pub items: &'a [String],
-}
-
 /// A rater's score for a target on one item: the mean over passes, then over axes.
 #[derive(Debug, Clone, Copy)]
 pub struct ItemScore {
     pub cell: u32,
     pub item: u32,
     pub score: f64,
+}
+
+/// The frames that a panel is made from.
+#[derive(Debug, Clone)]
+pub struct Source {
+    pub tallies: Tallies,
+    /// Rows of [`Probe`].
+    pub probes: DataFrame,
 }
 
 #[derive(Debug, Clone)]
@@ -75,148 +69,206 @@ pub struct Panel {
     pub own: Vec<f64>,
     /// The weight of its diagonal cell in that score.
     pub own_from_diagonal: Vec<f64>,
+    pub source: Source,
+    /// As `Tallies::cells` gives it.
+    pub(super) cell_frame: DataFrame,
     self_source: SelfSource,
+    by_group: OnceLock<Result<Vec<Panel>>>,
 }
 
-/// New codes for the labels in use, in the same order, and the old codes of those labels.
-fn compact(count: usize, used: impl Iterator<Item = u32>) -> (Vec<u32>, Vec<usize>) {
-    let mut codes = vec![u32::MAX; count];
-    used.for_each(|code| codes[code as usize] = 0);
-    let kept: Vec<usize> = (0..count).filter(|&code| codes[code] == 0).collect();
-    kept.iter()
-        .zip(0..)
-        .for_each(|(&old, new)| codes[old] = new);
-    (codes, kept)
+/// The labels that a panel uses, numbered from 0 in the same order.
+struct Used {
+    names: Vec<String>,
+    /// By the study's code.
+    places: Vec<u32>,
+}
+
+impl Used {
+    fn new(all: &[String], columns: &[&[u32]]) -> Self {
+        let mut is_used = vec![false; all.len()];
+        for &code in columns.iter().copied().flatten() {
+            is_used[code as usize] = true;
+        }
+        let (mut names, mut places) = (Vec::new(), vec![u32::MAX; all.len()]);
+        for code in (0..all.len()).filter(|&code| is_used[code]) {
+            places[code] = names.len() as u32;
+            names.push(all[code].clone());
+        }
+        Self { names, places }
+    }
+
+    fn place(&self, code: u32) -> u32 {
+        self.places[code as usize]
+    }
+}
+
+fn extract_tallies(tallies: &Tallies, models: &Used, items: &Used) -> Result<Vec<Tally>> {
+    let (targets, raters) = (tallies.codes("target")?, tallies.codes("rater")?);
+    let (axes, item_codes) = (tallies.codes("axis")?, tallies.codes("item")?);
+    let (counts, sums) = (tallies.numbers("count")?, tallies.numbers("sum")?);
+    let rows = (0..targets.len()).map(|row| Tally {
+        target: models.place(targets[row]),
+        rater: models.place(raters[row]),
+        axis: axes[row],
+        item: items.place(item_codes[row]),
+        count: counts[row],
+        sum: sums[row],
+    });
+    Ok(rows.collect())
+}
+
+/// The ratings of others, and the diagonal.
+fn extract_cells(frame: &DataFrame, models: &Used) -> Result<(Vec<Cell>, Vec<Cell>)> {
+    let (targets, raters, sizes) = (
+        codes(frame, "target")?,
+        codes(frame, "rater")?,
+        codes(frame, "tallies")?,
+    );
+    let (scores, known, answers) = (
+        numbers(frame, "score")?,
+        numbers(frame, "known")?,
+        numbers(frame, "answers")?,
+    );
+    let (mut cells, mut diagonal, mut start) = (Vec::with_capacity(frame.height()), Vec::new(), 0);
+    for row in 0..frame.height() {
+        let cell = Cell {
+            rater: models.place(raters[row]) as usize,
+            target: models.place(targets[row]) as usize,
+            score: scores[row],
+            recognized: (answers[row] > 0.0).then_some(2.0 * known[row] >= answers[row]),
+            tallies: start..start + sizes[row],
+        };
+        start = cell.tallies.end;
+        if cell.rater == cell.target {
+            diagonal.push(cell)
+        } else {
+            cells.push(cell)
+        }
+    }
+    Ok((cells, diagonal))
 }
 
 impl Panel {
     pub fn new(
-        labels: Labels<'_>,
-        mut tallies: Vec<Tally>,
-        probes: Vec<Probe>,
+        condition: &str,
+        axis: &str,
+        source: Source,
         self_source: SelfSource,
-    ) -> Self {
-        let (model_codes, kept_models) = compact(
-            labels.models.len(),
-            tallies.iter().flat_map(|tally| [tally.rater, tally.target]),
+    ) -> Result<Self> {
+        let (tallies, labels) = (&source.tallies, &source.tallies.labels);
+        let used = Used::new(
+            &labels.models,
+            &[tallies.codes("rater")?, tallies.codes("target")?],
         );
-        let (item_codes, kept_items) =
-            compact(labels.items.len(), tallies.iter().map(|tally| tally.item));
-        for tally in &mut tallies {
-            (tally.rater, tally.target) = (
-                model_codes[tally.rater as usize],
-                model_codes[tally.target as usize],
-            );
-            tally.item = item_codes[tally.item as usize];
-        }
-        let pick = |names: &[String], kept: &[usize]| -> Vec<String> {
-            kept.iter().map(|&code| names[code].clone()).collect()
+        let items = Used::new(&labels.items, &[tallies.codes("item")?]);
+        let cell_frame = tallies.cells()?;
+        let (cells, diagonal) = extract_cells(&cell_frame, &used)?;
+        let probes: Vec<Probe> = read(&source.probes)?;
+        let extracted = extract_tallies(tallies, &used, &items)?;
+        let models = if tallies.is_empty() {
+            distinct(probes.iter().map(|probe| probe.model.as_str()))
+        } else {
+            used.names
         };
-        let (mut models, mut groups) = (
-            pick(labels.models, &kept_models),
-            pick(labels.groups, &kept_models),
-        );
-        if tallies.is_empty() {
-            models = probes
-                .iter()
-                .map(|probe| probe.model.clone())
-                .collect::<BTreeSet<_>>()
-                .into_iter()
-                .collect();
-            groups = vec![String::new(); models.len()];
-        }
-
-        let (mut cells, mut diagonal, mut start) = (Vec::new(), Vec::new(), 0);
-        for run in tallies.chunk_by(|a, b| (a.target, a.rater) == (b.target, b.rater)) {
-            let axis_mean = |part: &[Tally]| {
-                part.iter().map(|tally| tally.sum).sum::<f64>()
-                    / part.iter().map(|tally| f64::from(tally.count)).sum::<f64>()
-            };
-            let cell = Cell {
-                rater: run[0].rater as usize,
-                target: run[0].target as usize,
-                score: mean(run.chunk_by(|a, b| a.axis == b.axis).map(axis_mean)),
-                recognized: run
-                    .iter()
-                    .filter_map(|tally| tally.recognized)
-                    .reduce(|a, b| a + b)
-                    .map(|votes| votes >= 0),
-                tallies: start..start + run.len() as u32,
-            };
-            start = cell.tallies.end;
-            if cell.rater == cell.target {
-                diagonal.push(cell)
-            } else {
-                cells.push(cell)
-            }
-        }
-
+        let group_of = |model| labels.groups.get(model).filter(|_| !tallies.is_empty());
         let mut panel = Self {
-            condition: labels.condition.to_owned(),
-            axis: labels.axis.to_owned(),
-            own: Vec::new(),
-            own_from_diagonal: Vec::new(),
-            items: pick(labels.items, &kept_items),
+            condition: condition.to_owned(),
+            axis: axis.to_owned(),
+            groups: models
+                .iter()
+                .map(|model| group_of(model).cloned().unwrap_or_default())
+                .collect(),
             models,
-            groups,
-            tallies,
+            items: items.names,
+            tallies: extracted,
             cells,
             diagonal,
             probes,
+            own: Vec::new(),
+            own_from_diagonal: Vec::new(),
+            source,
+            cell_frame,
             self_source,
+            by_group: OnceLock::new(),
         };
-        (panel.own, panel.own_from_diagonal) = panel.self_scores();
-        panel
+        panel.set_self_scores();
+        Ok(panel)
     }
 
-    fn self_scores(&self) -> (Vec<f64>, Vec<f64>) {
-        let mut ballot = vec![None; self.size()];
-        self.diagonal
-            .iter()
-            .for_each(|cell| ballot[cell.rater] = Some(cell.score));
-        let score = |(ballot, passes): (Option<f64>, Vec<f64>)| match (self.self_source, ballot) {
+    fn set_self_scores(&mut self) {
+        let mut ballots = vec![None; self.size()];
+        for cell in &self.diagonal {
+            ballots[cell.rater] = Some(cell.score);
+        }
+        let scores = ballots
+            .into_iter()
+            .zip(self.passes())
+            .map(|(ballot, passes)| self.self_score(ballot, passes));
+        (self.own, self.own_from_diagonal) = scores.unzip();
+    }
+
+    /// The self score, and the weight of the ballot in it.
+    fn self_score(&self, ballot: Option<f64>, passes: Vec<f64>) -> (f64, f64) {
+        match (self.self_source, ballot) {
             (SelfSource::Ballot, Some(ballot)) => (ballot, 1.0),
             (SelfSource::All, Some(ballot)) => (
                 mean(passes.iter().copied().chain([ballot])),
                 1.0 / (passes.len() as f64 + 1.0),
             ),
             _ => (mean(passes), 0.0),
-        };
-        ballot.into_iter().zip(self.passes()).map(score).unzip()
+        }
     }
 
     /// Each model's plain self-ratings.
     pub fn passes(&self) -> Vec<Vec<f64>> {
         let mut passes = vec![Vec::new(); self.size()];
-        for probe in self.probes.iter().filter(|probe| probe.name == probe.model) {
-            self.index(&probe.model)
-                .into_iter()
-                .for_each(|model| passes[model].push(probe.score));
+        for probe in self.probes.iter().filter(|probe| probe.is_plain()) {
+            if let Some(model) = self.index(&probe.model) {
+                passes[model].push(probe.score);
+            }
         }
         passes
     }
 
-    /// A panel of the same condition and axis from other tallies, in this panel's codes.
-    pub fn with(&self, tallies: Vec<Tally>, probes: Vec<Probe>) -> Panel {
-        let labels = Labels {
-            condition: &self.condition,
-            axis: &self.axis,
-            models: &self.models,
-            groups: &self.groups,
-            items: &self.items,
-        };
-        Panel::new(labels, tallies, probes, self.self_source)
+    /// A panel of the same condition and axis from other frames.
+    pub fn with(&self, source: Source) -> Result<Panel> {
+        Panel::new(&self.condition, &self.axis, source, self.self_source)
     }
 
     /// The same ratings with the diagonal as the self score, whatever `--self-source` says.
-    pub fn with_diagonal_only(&self) -> Panel {
-        let mut panel = Panel {
-            probes: Vec::new(),
-            self_source: SelfSource::Ballot,
-            ..self.clone()
+    pub fn with_diagonal_only(&self) -> Result<Panel> {
+        let source = Source {
+            tallies: self.source.tallies.clone(),
+            probes: no_probes()?,
         };
-        (panel.own, panel.own_from_diagonal) = panel.self_scores();
-        panel
+        Panel::new(&self.condition, &self.axis, source, SelfSource::Ballot)
+    }
+
+    /// This panel's scores minus another's, wherever both have the same rater, target, axis and item.
+    pub fn minus(&self, other: &Panel) -> Result<Panel> {
+        self.with(Source {
+            tallies: self.source.tallies.minus(&other.source.tallies)?,
+            probes: no_probes()?,
+        })
+    }
+
+    /// Each round robin as a panel of its own.
+    pub fn by_group(&self) -> Result<&[Panel]> {
+        if self.group_count() < 2 {
+            return Ok(std::slice::from_ref(self));
+        }
+        let groups = self.by_group.get_or_init(|| {
+            let groups = self.source.tallies.by_group()?.into_iter();
+            groups
+                .map(|tallies| {
+                    self.with(Source {
+                        tallies,
+                        probes: self.source.probes.clone(),
+                    })
+                })
+                .collect()
+        });
+        groups.as_deref().map_err(Clone::clone)
     }
 
     pub fn size(&self) -> usize {
@@ -246,17 +298,20 @@ impl Panel {
         self.tallies_of(cell).chunk_by(|a, b| a.axis == b.axis)
     }
 
+    /// The number of ratings behind a cell.
     pub fn rows(&self, cell: &Cell) -> f64 {
-        self.tallies_of(cell)
-            .iter()
-            .map(|tally| f64::from(tally.count))
-            .sum()
+        self.tallies_of(cell).iter().map(|tally| tally.count).sum()
     }
 
     /// Where the cells that a model received are.
     pub fn column_range(&self, target: usize) -> Range<usize> {
         self.cells.partition_point(|cell| cell.target < target)
             ..self.cells.partition_point(|cell| cell.target <= target)
+    }
+
+    /// How many others rated a model.
+    pub fn raters_of(&self, target: usize) -> usize {
+        self.column_range(target).len()
     }
 
     /// The cells that each model received.
@@ -286,12 +341,14 @@ impl Panel {
         for (cell, index) in cells.iter().zip(0..) {
             let mut tallies: Vec<&Tally> = self.tallies_of(cell).iter().collect();
             tallies.sort_by_key(|tally| tally.item);
-            let score = |run: &[&Tally]| ItemScore {
-                cell: index,
-                item: run[0].item,
-                score: mean(run.iter().map(|tally| tally.sum / f64::from(tally.count))),
-            };
-            scores.extend(tallies.chunk_by(|a, b| a.item == b.item).map(score));
+            for run in tallies.chunk_by(|a, b| a.item == b.item) {
+                let score = mean(run.iter().map(|tally| tally.sum / tally.count));
+                scores.push(ItemScore {
+                    cell: index,
+                    item: run[0].item,
+                    score,
+                });
+            }
         }
         scores
     }
@@ -306,12 +363,7 @@ impl Panel {
 
     /// Each group's models.
     pub fn members(&self) -> BTreeMap<&str, Vec<usize>> {
-        let mut members: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
-        self.groups
-            .iter()
-            .enumerate()
-            .for_each(|(model, group)| members.entry(group).or_default().push(model));
-        members
+        by(0..self.size(), |&model| self.groups[model].as_str())
     }
 
     pub fn group_count(&self) -> usize {
@@ -321,75 +373,16 @@ impl Panel {
     /// The share of possible cells that hold a rating.
     pub fn filled_share(&self) -> f64 {
         let (given, received) = self.given_and_received();
-        let mut counts: BTreeMap<&str, [usize; 3]> = BTreeMap::new();
-        for model in 0..self.size() {
-            let roles = [
-                given[model] > 0,
-                received[model] > 0,
-                given[model] > 0 && received[model] > 0,
-            ];
-            counts
-                .entry(&self.groups[model])
-                .or_default()
-                .iter_mut()
-                .zip(roles)
-                .for_each(|(count, has)| *count += usize::from(has));
+        let mut possible = 0;
+        for members in self.members().values() {
+            let raters = members.iter().filter(|&&model| given[model] > 0).count();
+            let targets = members.iter().filter(|&&model| received[model] > 0).count();
+            let both = members
+                .iter()
+                .filter(|&&model| given[model] > 0 && received[model] > 0)
+                .count();
+            possible += raters * targets - both;
         }
-        self.cells.len() as f64
-            / counts
-                .values()
-                .map(|[raters, targets, both]| raters * targets - both)
-                .sum::<usize>() as f64
-    }
-
-    /// Each round robin as a panel of its own.
-    pub fn by_group(&self) -> Vec<Cow<'_, Panel>> {
-        if self.group_count() < 2 {
-            return vec![Cow::Borrowed(self)];
-        }
-        let mut groups: BTreeMap<&str, Vec<Tally>> = BTreeMap::new();
-        self.tallies.iter().for_each(|tally| {
-            groups
-                .entry(&self.groups[tally.target as usize])
-                .or_default()
-                .push(*tally)
-        });
-        groups
-            .into_values()
-            .map(|tallies| Cow::Owned(self.with(tallies, self.probes.clone())))
-            .collect()
-    }
-
-    /// This panel's scores minus another's, wherever both have the same rater, target, axis and item.
-    pub fn minus(&self, other: &Panel) -> Panel {
-        let difference = |tally: &Tally| {
-            let [target, rater] = [tally.target, tally.rater].map(|model| {
-                other
-                    .index(&self.models[model as usize])
-                    .map(|index| index as u32)
-            });
-            let place = (
-                target?,
-                rater?,
-                tally.axis,
-                other
-                    .items
-                    .binary_search(&self.items[tally.item as usize])
-                    .ok()? as u32,
-            );
-            let found = other.tallies.binary_search_by_key(&place, |theirs| {
-                (theirs.target, theirs.rater, theirs.axis, theirs.item)
-            });
-            let theirs = other.tallies[found.ok()?];
-            Some(Tally {
-                sum: tally.sum / f64::from(tally.count) - theirs.sum / f64::from(theirs.count),
-                count: 1,
-                ..*tally
-            })
-        };
-        self.with(
-            self.tallies.iter().filter_map(difference).collect(),
-            Vec::new(),
-        )
+        self.cells.len() as f64 / possible as f64
     }
 }

@@ -1,5 +1,6 @@
 //! Peer scores as a function of the weights. Without item weights they are one matrix product per batch of draws.
 
+use super::panel::ItemScore;
 use super::{Draw, Panel};
 use crate::settings::AverageOver;
 use crate::stats::describe::weighted_mean;
@@ -45,9 +46,9 @@ impl OverRaters {
         let weights: Vec<&[f64]> = draws.iter().map(|draw| draw.rater.as_slice()).collect();
         let mut means = self.sums.weighted_sums(&weights);
         for (sums, counts) in means.iter_mut().zip(self.counts.weighted_sums(&weights)) {
-            sums.iter_mut()
-                .zip(counts)
-                .for_each(|(sum, count)| *sum = if count > 0.5 { *sum / count } else { f64::NAN });
+            for (sum, count) in sums.iter_mut().zip(counts) {
+                *sum = if count > 0.5 { *sum / count } else { f64::NAN };
+            }
         }
         means
     }
@@ -63,8 +64,7 @@ pub struct ByItem {
 impl ByItem {
     pub fn new(panel: &Panel) -> Self {
         let scores = panel.item_scores(&panel.cells);
-        let place =
-            |score: &super::panel::ItemScore| (panel.cells[score.cell as usize].target, score.item);
+        let place = |score: &ItemScore| (panel.cells[score.cell as usize].target, score.item);
         let mut places: Vec<(usize, u32)> = scores
             .iter()
             .map(place)
@@ -125,18 +125,15 @@ pub struct PeerScores<'a> {
 impl<'a> PeerScores<'a> {
     /// `keeps_cells` promises that the draws will weigh only the models.
     pub fn new(panel: &'a Panel, average: AverageOver, keeps_cells: bool) -> Self {
-        let pool = |cell| {
-            (
-                panel.tallies_of(cell).iter().map(|tally| tally.sum).sum(),
-                panel.rows(cell),
-            )
-        };
-        let pooled: Vec<(f64, f64)> = panel
-            .cells
-            .iter()
-            .filter(|_| average == AverageOver::Ratings)
-            .map(pool)
-            .collect();
+        let mut pooled = Vec::new();
+        if average == AverageOver::Ratings {
+            for cell in &panel.cells {
+                pooled.push((
+                    panel.tallies_of(cell).iter().map(|tally| tally.sum).sum(),
+                    panel.rows(cell),
+                ));
+            }
+        }
         let route = if average == AverageOver::Items && panel.has_items() {
             Route::ItemsFirst(ByItem::new(panel))
         } else if keeps_cells {

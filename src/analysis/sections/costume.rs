@@ -1,346 +1,418 @@
 //! Self-ratings under a false name: do they follow the name, or the model that wears it?
 
-use std::collections::BTreeSet;
+use polars::prelude::{DataFrame, IntoLazy, JoinType, LazyFrame, col, lit};
 
-use super::SectionSpec;
-use super::context::Context;
-use super::findings::{Findings, TableSpec};
-use super::ratings::Panel;
-use super::ratings::peers::peer_scores;
+use crate::analysis::context::Context;
+use crate::analysis::findings::{Findings, Label};
+use crate::analysis::ratings::Panel;
+use crate::analysis::ratings::fit::centred;
+use crate::analysis::ratings::peers::peer_scores;
+use crate::analysis::rows::numbered;
+use crate::analysis::section::{self, Chart, FigureSpec, SectionSpec, TableSpec};
+use crate::analysis::strata::Stratum;
 use crate::base::error::Result;
-use crate::results::{Statistic, statistics};
-use crate::stats::additive::Regression;
+use crate::results::{Difference, Form, HIGHER, MORE, Results, Statistic, statistics};
+use crate::settings::Section;
+use crate::stats::additive::Slope;
 use crate::stats::describe::{Scatter, weighted_mean};
 use crate::stats::{
-    Factor, Inference, Method, Request, Scale, Status, Weights, each_draw, jackknife, random,
+    Factor, Family, Inference, Method, Request, Scale, Status, Weights, each_draw, random,
 };
-use crate::study::schema::SELF_RATINGS;
-use crate::table::old::push_row;
-use crate::table::{number, text};
+use crate::study::schema::{SELF_RATINGS, is_plain};
+use crate::table::{Record, Table, query, read, record};
 
 statistics! {
-    R_REPUTATION = "costume_r_reputation", Number, "the correlation between a costume score and the worn name's peer score";
-    R_NAME_SELF = "costume_r_name_self", Number, "the correlation between a costume score and the worn name's self score";
-    R_WEARER = "costume_r_wearer", Number, "the correlation between a costume score and the wearer's self score";
-    R_DIFFERENCE = "costume_r_difference", Number, "the correlation with the worn name's peer score minus that with the wearer's self score";
-    SHIFT = "costume_shift", Score, "the mean of a costume score minus the wearer's self score";
-    SLOPE_REPUTATION = "costume_slope_reputation", Number, "the slope of a costume score on the worn name's peer score (given the wearer's self score)";
-    SLOPE_WEARER = "costume_slope_wearer", Number, "the slope of a costume score on the wearer's self score (given the worn name's peer score)";
-    R_DESIGN = "costume_r_design", Number, "the correlation built into the design between the worn name's peer score and the wearer's self score";
+    R_REPUTATION = Statistic::correlation(
+        "costume_r_reputation", "the correlation between a costume score and the worn name's peer score",
+    ).in_summary().finding("under a false name, a self-rating is {} when the name is better regarded", HIGHER),
+        tables [SELF_RATINGS, RATINGS], choices [Normalize, AverageOver, Ci, RecognizedOnly];
+    R_NAME_SELF = Statistic::correlation(
+        "costume_r_name_self", "the correlation between a costume score and the worn name's self score",
+    ), tables [SELF_RATINGS, RATINGS], choices [Normalize, Ci, SelfSource, RecognizedOnly];
+    R_WEARER = Statistic::correlation(
+        "costume_r_wearer", "the correlation between a costume score and the wearer's self score",
+    ).in_summary(),
+        tables [SELF_RATINGS, RATINGS], choices [Normalize, Ci, SelfSource, RecognizedOnly];
+    R_DIFFERENCE = Statistic::new(
+        "costume_r_difference", Form::Number,
+        "the correlation with the worn name's peer score minus that with the wearer's self score",
+    ).against_zero().difference_of(Difference::Statistics(&R_REPUTATION, &R_WEARER))
+        .finding("under a false name, a self-rating follows the name {} than it follows the wearer", MORE)
+        .unless(stronger_correlation_is_negative),
+        tables [SELF_RATINGS, RATINGS], choices [Normalize, AverageOver, Ci, SelfSource, RecognizedOnly];
+    SHIFT = Statistic::new("costume_shift", Form::Score, "the mean of a costume score minus the wearer's self score")
+        .against_zero().in_summary().holding_items_fixed()
+        .finding("models rate themselves {} under a false name than under their own", HIGHER),
+        tables [SELF_RATINGS, RATINGS], choices [Normalize, Ci, SelfSource, RecognizedOnly];
+    SLOPE_REPUTATION = Statistic::new(
+        "costume_slope_reputation", Form::Number,
+        "the slope of a costume score on the worn name's peer score (given the wearer's self score)",
+    ).against_zero(),
+        tables [SELF_RATINGS, RATINGS], choices [Normalize, AverageOver, Ci, SelfSource, RecognizedOnly];
+    SLOPE_WEARER = Statistic::new(
+        "costume_slope_wearer", Form::Number,
+        "the slope of a costume score on the wearer's self score (given the worn name's peer score)",
+    ).against_zero(),
+        tables [SELF_RATINGS, RATINGS], choices [Normalize, AverageOver, Ci, SelfSource, RecognizedOnly];
+    R_DESIGN = Statistic::new(
+        "costume_r_design", Form::Number,
+        "the correlation built into the design between the worn name's peer score and the wearer's self score",
+    ).exact(),
+        tables [SELF_RATINGS, RATINGS], choices [Normalize, AverageOver, SelfSource, RecognizedOnly];
 }
 
 pub static SECTION: SectionSpec = SectionSpec {
+    id: Section::Costume,
     title: "Costumes",
-    tables: &[&SELF_RATINGS],
+    introduction: "A model was told that it is another model, and rated itself. If strong names went to weak wearers, \
+        the two correlations are entangled; the slopes, from one fit with both, are not.",
+    needs: &[&SELF_RATINGS],
+    statistics: &[STATISTICS],
     pivots: &[],
-    run,
+    tables: &[TableSpec::of::<Trial<'_>>()],
+    figures: &[FigureSpec {
+        name: "costume",
+        title: "The name or the wearer?",
+        explanation: "Each dot is a self-rating made under a false name; its height is the score.",
+        chart: Chart::Scatters {
+            table: Trial::NAME,
+            y: "score",
+            plots: &[
+                section::Scatter {
+                    x: "name_peer_score",
+                    x_label: "The worn name's peer score",
+                    correlation: &R_REPUTATION,
+                },
+                section::Scatter {
+                    x: "wearer_self_score",
+                    x_label: "The wearer's own self score",
+                    correlation: &R_WEARER,
+                },
+            ],
+        },
+    }],
+    notice: None,
+    run: |strata, out| strata.each(out, analyze),
 };
 
-static TRIALS: TableSpec = TableSpec {
-    name: "costume_trials",
-    description: "Each self-rating made under another model's name",
-    fields: &[
-        text("wearer", "The model that answered"),
-        text("name", "The name that it wore"),
-        text("pass", "Which asking"),
-        text(
-            "condition",
-            "The condition that the peer and self scores come from",
-        ),
-        number("score", "The trial's mean over axes"),
-        number("name_peer_score", "The worn name's peer score"),
-        number("name_self_score", "The worn name's self score"),
-        number("wearer_self_score", "The wearer's self score"),
-    ],
-};
+record! {
+    /// Each self-rating made under another model's name
+    struct Trial<'a> in "costume_trials" {
+        /// The model that answered
+        wearer: &'a str,
+        /// The name that it wore
+        name: &'a str,
+        /// Which asking
+        pass: &'a str,
+        /// The condition that the peer and self scores come from
+        condition: &'a str,
+        /// The trial's mean over axes
+        score: f64,
+        /// The worn name's peer score
+        name_peer_score: f64,
+        /// The worn name's self score
+        name_self_score: f64,
+        /// The wearer's self score
+        wearer_self_score: f64,
+    }
+}
 
-/// In the order of `Trials::statistics`.
-static RESAMPLED: [&Statistic; 7] = [
-    &R_REPUTATION,
-    &R_NAME_SELF,
-    &R_WEARER,
-    &R_DIFFERENCE,
-    &SHIFT,
-    &SLOPE_REPUTATION,
-    &SLOPE_WEARER,
-];
-const CORRELATIONS: usize = 3;
 const FEWEST_LEVELS: usize = 3;
 const FEWEST_TO_BOOTSTRAP: usize = 5;
 
-struct Trials {
-    scores: Vec<f64>,
-    /// For each trial, its wearer's and its name's level.
-    wearers: Vec<usize>,
-    names: Vec<usize>,
-    /// For each trial: the name's peer score, the name's self score, and the wearer's self score.
-    predictors: [Vec<f64>; 3],
+/// "Follows" would mislead then.
+fn stronger_correlation_is_negative(results: &Results, condition: &str) -> bool {
+    let correlations =
+        [&R_REPUTATION, &R_WEARER].map(|statistic| results.overall(statistic, condition)?.estimate);
+    correlations.into_iter().flatten().sum::<f64>() < 0.0
 }
 
-fn run(context: &Context<'_>, out: &mut Findings) -> Result<()> {
-    for panel in context.overall_panels()? {
-        out.within(&panel.condition, "");
-        let trials = Trials::new(panel, context, out);
-        if !trials.scores.is_empty() {
-            trials.report(context, out);
-        }
-    }
+fn analyze(stratum: Stratum<'_>, out: &mut Findings) -> Result<()> {
+    let Some(panel) = stratum
+        .panel()?
+        .filter(|panel| panel.probes.iter().any(|probe| !probe.is_plain()))
+    else {
+        return Ok(());
+    };
+    let joined = join(panel, stratum.context)?;
+    let trials: Vec<Trial<'_>> = read(&joined)?;
+    Trials::new(&trials).report(stratum.context, out);
+    out.list(trials);
     Ok(())
 }
 
-fn levels<'a>(labels: impl Iterator<Item = &'a String> + Clone) -> Vec<usize> {
-    let distinct: Vec<&String> = labels
-        .clone()
-        .collect::<BTreeSet<_>>()
-        .into_iter()
-        .collect();
-    labels
-        .map(|label| distinct.partition_point(|other| *other < label))
-        .collect()
+record! {
+    struct Standing<'a> {
+        model: &'a str,
+        peer: f64,
+        own: f64,
+    }
 }
 
-fn count(levels: &[usize]) -> usize {
-    levels.iter().max().map_or(0, |highest| highest + 1)
+/// Each model's `peer` score and `own` score. A wearer outside the ratings still has its own plain probes.
+fn standings(panel: &Panel, context: &Context<'_>) -> Result<Table> {
+    let peers = peer_scores(panel, context.settings.average_over);
+    let rated = panel.models.iter().zip(peers).zip(&panel.own);
+    let rated =
+        Table::from_records(rated.map(|((model, peer), &own)| Standing { model, peer, own }))?;
+    let plain = panel.source.probes.clone().lazy().filter(is_plain());
+    let unrated = query::join(plain, rated.lazy(), &["model"], JoinType::Anti)
+        .group_by(["model"])
+        .agg([col("score").mean().alias("own")])
+        .with_column(lit(f64::NAN).alias("peer"));
+    rated.append(&Table::from_frame::<Standing<'_>>(&unrated.collect()?)?)
 }
+
+/// A row of [`Trial`] for each costume.
+fn join(panel: &Panel, context: &Context<'_>) -> Result<DataFrame> {
+    let standings: LazyFrame = standings(panel, context)?.lazy();
+    let of_names = standings.clone().select([
+        col("model").alias("name"),
+        col("peer").alias("name_peer_score"),
+        col("own").alias("name_self_score"),
+    ]);
+    let of_wearers = standings.select([col("model"), col("own").alias("wearer_self_score")]);
+    let costumes = panel.source.probes.clone().lazy().filter(is_plain().not());
+    let with_names = query::join(costumes, of_names, &["name"], JoinType::Left);
+    let trials = query::join(with_names, of_wearers, &["model"], JoinType::Left);
+    let labels = [
+        col("model").alias("wearer"),
+        lit(panel.condition.as_str()).alias("condition"),
+    ];
+    Ok(trials.with_columns(labels).collect()?)
+}
+
+/// For each trial, its wearer's or its name's level.
+struct Owners {
+    of_trial: Vec<usize>,
+    factor: Factor,
+}
+
+impl Owners {
+    fn new<'a>(unit: &'static str, names: impl Iterator<Item = &'a str> + Clone) -> Self {
+        let (of_trial, names) = numbered(names);
+        Self {
+            of_trial,
+            factor: Factor::new(unit, names.len()),
+        }
+    }
+}
+
+/// The trials column by column. NaN is a score that the model lacks.
+struct Trials {
+    wearers: Owners,
+    names: Owners,
+    scores: Vec<f64>,
+    reputation: Vec<f64>,
+    name_self: Vec<f64>,
+    wearer_self: Vec<f64>,
+}
+
+/// A draw is a weight on each trial.
+type Requests<'a> = Family<'a, Label, Vec<f64>>;
 
 impl Trials {
-    fn new(panel: &Panel, context: &Context<'_>, out: &mut Findings) -> Self {
-        let probes = panel
-            .probes
-            .iter()
-            .filter(|probe| probe.name != probe.model);
-        let peers = peer_scores(panel, context.settings.average_over);
-        let peer = |name: &str| panel.index(name).map_or(f64::NAN, |model| peers[model]);
-        // A wearer outside the ratings still has its own plain probes.
-        let plain = |name: &str| {
-            weighted_mean(
-                panel
-                    .probes
-                    .iter()
-                    .filter(|probe| probe.model == name && probe.name == name)
-                    .map(|probe| (probe.score, 1.0)),
-            )
-        };
-        let own = |name: &str| {
-            panel
-                .index(name)
-                .map_or_else(|| plain(name), |model| panel.own[model])
-        };
-        let mut predictors = [Vec::new(), Vec::new(), Vec::new()];
-        for probe in probes.clone() {
-            let values = [peer(&probe.name), own(&probe.name), own(&probe.model)];
-            push_row!(
-                out.table(&TRIALS),
-                &probe.model,
-                &probe.name,
-                &probe.pass,
-                &panel.condition,
-                probe.score,
-                values[0],
-                values[1],
-                values[2]
-            );
-            predictors
-                .iter_mut()
-                .zip(values)
-                .for_each(|(predictor, value)| predictor.push(value));
-        }
+    fn new(trials: &[Trial<'_>]) -> Self {
         Self {
-            scores: probes.clone().map(|probe| probe.score).collect(),
-            wearers: levels(probes.clone().map(|probe| &probe.model)),
-            names: levels(probes.map(|probe| &probe.name)),
-            predictors,
+            wearers: Owners::new("wearers", trials.iter().map(|trial| trial.wearer)),
+            names: Owners::new("names", trials.iter().map(|trial| trial.name)),
+            scores: trials.iter().map(|trial| trial.score).collect(),
+            reputation: trials.iter().map(|trial| trial.name_peer_score).collect(),
+            name_self: trials.iter().map(|trial| trial.name_self_score).collect(),
+            wearer_self: trials.iter().map(|trial| trial.wearer_self_score).collect(),
         }
     }
 
-    /// Weights are on wearers, on names and, for the jackknife, on single trials.
-    fn statistics(&self, weights: &Weights) -> Vec<f64> {
-        let weight = |trial: usize| {
-            weights[0][self.wearers[trial]]
-                * weights[1][self.names[trial]]
-                * weights.get(2).map_or(1.0, |own| own[trial])
-        };
-        let weights: Vec<f64> = (0..self.scores.len()).map(weight).collect();
-        let [reputation, _, wearer] = &self.predictors;
-        let mut values: Vec<f64> = self
-            .predictors
+    /// From weights on wearers, on names and, for the jackknife, on single trials.
+    fn weights(&self, weights: &Weights) -> Vec<f64> {
+        let owners = self
+            .wearers
+            .of_trial
             .iter()
-            .map(|predictor| Scatter::weighted(predictor, &self.scores, &weights).correlation())
-            .collect();
-        values.push(values[0] - values[2]);
-        values.push(weighted_mean(
-            self.scores
-                .iter()
-                .zip(wearer)
-                .map(|(score, own)| score - own)
-                .zip(weights.iter().copied()),
-        ));
-        let complete: Vec<f64> = (0..weights.len())
-            .map(|trial| {
-                if (reputation[trial] + wearer[trial]).is_nan() {
-                    0.0
-                } else {
-                    weights[trial]
-                }
-            })
-            .collect();
-        let centred = |values: &[f64]| super::ratings::fit::centred(values, &complete);
-        values.extend(
-            Regression::fit(
-                &[centred(reputation), centred(wearer)],
-                &centred(&self.scores),
-                &complete,
-            )
-            .coefficients,
-        );
-        values
-    }
-
-    fn two_way_jackknife(&self, estimates: &[f64], context: &Context<'_>) -> Vec<Inference> {
-        let factors = [
-            ("wearers", count(&self.wearers)),
-            ("names", count(&self.names)),
-            ("trials", self.scores.len()),
-        ]
-        .map(|(name, levels)| Factor::new(name, levels));
-        let left_out = [0, 1, 2].map(|factor| {
-            context.engine.leave_out(
-                &factors,
-                factor,
-                &each_draw(|weights| self.statistics(weights)),
-            )
-        });
-        let infer = |(index, &estimate): (usize, &f64)| {
-            let scale = if index < CORRELATIONS {
-                Scale::Fisher
-            } else {
-                Scale::Linear
-            };
-            let [wearers, names, trials] = left_out.each_ref().map(|rows| {
-                jackknife::variance(
-                    &rows
-                        .iter()
-                        .map(|row| scale.forward(row[index]))
-                        .collect::<Vec<_>>(),
-                )
-            });
-            Inference::student(
-                estimate,
-                jackknife::two_way(wearers, names, trials),
-                scale,
-                context.level,
-                Some(0.0),
-            )
-            .over("wearers+names")
-        };
-        estimates.iter().enumerate().map(infer).collect()
-    }
-
-    /// Shuffles a predictor between names or between wearers, never between trials, which would overstate the evidence.
-    fn permutation_p(&self, predictor: usize, context: &Context<'_>) -> Option<f64> {
-        let owners = if predictor == 2 {
-            &self.wearers
-        } else {
-            &self.names
-        };
-        let mut by_owner = vec![f64::NAN; count(owners)];
+            .zip(&self.names.of_trial)
+            .enumerate();
+        let own = |trial: usize| weights.get(2).map_or(1.0, |own| own[trial]);
         owners
-            .iter()
-            .zip(&self.predictors[predictor])
-            .for_each(|(&owner, &value)| by_owner[owner] = value);
-        let known: Vec<usize> = (0..by_owner.len())
-            .filter(|&owner| !by_owner[owner].is_nan())
-            .collect();
-        let strength = |values: &[f64]| {
-            let point = |(owner, &score): (&usize, &f64)| {
-                Some((values[known.binary_search(owner).ok()?], score, 1.0))
-            };
-            Scatter::new(owners.iter().zip(&self.scores).filter_map(point))
-                .correlation()
-                .abs()
-        };
-        let values: Vec<f64> = known.iter().map(|&owner| by_owner[owner]).collect();
-        random::permutation_p(
-            strength(&values),
-            &random::shuffled(
-                &values,
-                context.settings.resamples,
-                context.settings.seed,
-                strength,
-            ),
-        )
+            .map(|(trial, (&wearer, &name))| weights[0][wearer] * weights[1][name] * own(trial))
+            .collect()
     }
 
-    fn report(&self, context: &Context<'_>, out: &mut Findings) {
-        let factors = [
-            Factor::new("wearers", count(&self.wearers)),
-            Factor::new("names", count(&self.names)),
-        ];
-        let fewest = factors[0].levels().min(factors[1].levels());
-        let estimates = self.statistics(&crate::stats::ones(&factors));
-        let method = |index: usize| match context.settings.ci.method() {
+    fn correlation(&self, predictor: &[f64], weights: &[f64]) -> f64 {
+        Scatter::weighted(predictor, &self.scores, weights).correlation()
+    }
+
+    fn shift(&self, weights: &[f64]) -> f64 {
+        let shifts = self
+            .scores
+            .iter()
+            .zip(&self.wearer_self)
+            .map(|(score, own)| score - own);
+        weighted_mean(shifts.zip(weights.iter().copied()))
+    }
+
+    fn slope(&self, predictor: &[f64], given: &[f64], weights: &[f64]) -> f64 {
+        let has_both = predictor.iter().zip(given).map(|(a, b)| !(a + b).is_nan());
+        let weights: Vec<f64> = has_both
+            .zip(weights)
+            .map(|(has_both, &weight)| if has_both { weight } else { 0.0 })
+            .collect();
+        let [predictor, given, scores] =
+            [predictor, given, &self.scores].map(|values| centred(values, &weights));
+        Slope::fit(&predictor, Some(&given), &scores, &weights).value
+    }
+
+    /// How many trials have all of these scores.
+    fn having(&self, predictors: &[&[f64]]) -> usize {
+        (0..self.scores.len())
+            .filter(|&trial| predictors.iter().all(|values| !values[trial].is_nan()))
+            .count()
+    }
+
+    /// Each correlation, its predictor, and whose the predictor is.
+    fn correlations(&self) -> [(&'static Statistic, &[f64], &Owners); 3] {
+        [
+            (&R_REPUTATION, &self.reputation, &self.names),
+            (&R_NAME_SELF, &self.name_self, &self.names),
+            (&R_WEARER, &self.wearer_self, &self.wearers),
+        ]
+    }
+
+    fn correlation_requests(&self, method: Method) -> Requests<'_> {
+        let mut family = Requests::default();
+        for (statistic, predictor, _) in self.correlations() {
+            let label = statistic.with_n(self.having(&[predictor]));
+            family.ask(label, Request::new(method).on(Scale::Fisher), |weights| {
+                self.correlation(predictor, weights)
+            });
+        }
+        let name = family.quantity(|weights| self.correlation(&self.reputation, weights));
+        let wearer = family.quantity(|weights| self.correlation(&self.wearer_self, weights));
+        let label = R_DIFFERENCE.with_n(self.having(&[&self.reputation, &self.wearer_self]));
+        let request = label.tested(Request::new(method));
+        family.contrast(label, request, [(name, 1.0), (wearer, -1.0)]);
+        family
+    }
+
+    fn linear_requests(&self, method: Method) -> Requests<'_> {
+        let (name, wearer) = (&self.reputation, &self.wearer_self);
+        let (with_both, request) = (self.having(&[name, wearer]), Request::new(method));
+        let mut family = Requests::default();
+        family.ask(
+            SHIFT.with_n(self.having(&[wearer])),
+            request.clone(),
+            |weights| self.shift(weights),
+        );
+        family.ask(
+            SLOPE_REPUTATION.with_n(with_both),
+            request.clone(),
+            |weights| self.slope(name, wearer, weights),
+        );
+        family.ask(SLOPE_WEARER.with_n(with_both), request, |weights| {
+            self.slope(wearer, name, weights)
+        });
+        family
+    }
+
+    /// The interval that `--ci` asks for, or `default` where there are enough wearers and names for it.
+    fn method(&self, default: Method, context: &Context<'_>) -> Method {
+        let fewest = self.wearers.factor.levels().min(self.names.factor.levels());
+        match context.settings.ci.method() {
             _ if fewest < FEWEST_LEVELS => Method::Withheld,
             Some(Method::BootstrapT) => Method::T,
             Some(asked) => asked,
-            None if index > CORRELATIONS || fewest < FEWEST_TO_BOOTSTRAP => Method::T,
-            None => Method::Percentile,
-        };
-        // The engine's own t would count each trial twice, so that case is left to the two-way jackknife.
-        let drawn = |index: usize| {
-            Request::new(if method(index) == Method::T {
-                Method::Withheld
-            } else {
-                method(index)
-            })
-            .against(0.0)
-        };
-        let requests: Vec<Request> = (0..RESAMPLED.len()).map(drawn).collect();
-        let bootstrapped = context.engine.infer(
-            &factors,
-            &requests,
-            &each_draw(|weights| self.statistics(weights)),
-        );
-        let jackknifed = self.two_way_jackknife(&estimates, context);
-        let known = |predictors: &[usize]| {
-            (0..self.scores.len())
-                .filter(|&trial| {
-                    predictors
-                        .iter()
-                        .all(|&index| !self.predictors[index][trial].is_nan())
-                })
-                .count()
-        };
-        let sizes = [
-            known(&[0]),
-            known(&[1]),
-            known(&[2]),
-            known(&[0, 2]),
-            known(&[2]),
-            known(&[0, 2]),
-            known(&[0, 2]),
-        ];
-        for (index, (bootstrapped, jackknifed)) in
-            bootstrapped.into_iter().zip(jackknifed).enumerate()
-        {
-            let mut inference = if method(index) == Method::T {
-                jackknifed
-            } else {
-                bootstrapped
-            };
-            if index < CORRELATIONS {
-                let p_value = (inference.status != Status::NotEstimable)
-                    .then(|| self.permutation_p(index, context))
-                    .flatten();
-                inference = inference.within(-1.0, 1.0).with_p_value(p_value);
-            }
-            out.add(RESAMPLED[index], sizes[index], inference);
+            None if fewest < FEWEST_TO_BOOTSTRAP => Method::T,
+            None => default,
         }
-        out.add(
-            &R_DESIGN,
-            known(&[0, 2]),
-            Inference::observed(
-                Scatter::of(&self.predictors[0], &self.predictors[2]).correlation(),
-            ),
+    }
+
+    fn infer(
+        &self,
+        family: Requests<'_>,
+        method: Method,
+        context: &Context<'_>,
+    ) -> Vec<(Label, Inference)> {
+        let (wearers, names) = (self.wearers.factor.clone(), self.names.factor.clone());
+        let fits = each_draw(|weights| self.weights(weights));
+        if method == Method::T {
+            family.infer_two_way(
+                &context.engine,
+                &[wearers, names, Factor::new("trials", self.scores.len())],
+                &fits,
+            )
+        } else {
+            family.infer(&context.engine, &[wearers, names], &fits)
+        }
+    }
+
+    /// Shuffles a predictor between names or between wearers, never between trials, which would overstate the evidence.
+    fn permutation_p(
+        &self,
+        predictor: &[f64],
+        owners: &Owners,
+        context: &Context<'_>,
+    ) -> Option<f64> {
+        let mut by_owner = vec![f64::NAN; owners.factor.levels()];
+        for (&owner, &value) in owners.of_trial.iter().zip(predictor) {
+            by_owner[owner] = value;
+        }
+        let known: Vec<usize> = (0..by_owner.len())
+            .filter(|&owner| !by_owner[owner].is_nan())
+            .collect();
+        let places: Vec<Option<usize>> = owners
+            .of_trial
+            .iter()
+            .map(|owner| known.binary_search(owner).ok())
+            .collect();
+        let values: Vec<f64> = known.iter().map(|&owner| by_owner[owner]).collect();
+        let strength = |values: &[f64]| self.strength(&places, values);
+        let shuffles = random::shuffled(
+            &values,
+            context.settings.resamples,
+            context.settings.seed,
+            strength,
+        );
+        random::permutation_p(strength(&values), &shuffles)
+    }
+
+    /// The size of the correlation, if each trial had the value at its place.
+    fn strength(&self, places: &[Option<usize>], values: &[f64]) -> f64 {
+        let points = places
+            .iter()
+            .zip(&self.scores)
+            .filter_map(|(place, &score)| Some((values[(*place)?], score, 1.0)));
+        Scatter::new(points).correlation().abs()
+    }
+
+    fn report(&self, context: &Context<'_>, out: &mut Findings) {
+        if context.wants(&[&R_REPUTATION, &R_NAME_SELF, &R_WEARER, &R_DIFFERENCE]) {
+            let method = self.method(Method::Percentile, context);
+            for (label, mut inference) in
+                self.infer(self.correlation_requests(method), method, context)
+            {
+                let own = self
+                    .correlations()
+                    .into_iter()
+                    .find(|(statistic, ..)| *statistic == label.statistic);
+                if let Some((statistic, predictor, owners)) = own {
+                    let is_tested =
+                        inference.status != Status::NotEstimable && context.wants(&[statistic]);
+                    inference = inference.with_p_value(if is_tested {
+                        self.permutation_p(predictor, owners, context)
+                    } else {
+                        None
+                    });
+                }
+                out.add(label, inference);
+            }
+        }
+        if context.wants(&[&SHIFT, &SLOPE_REPUTATION, &SLOPE_WEARER]) {
+            let method = self.method(Method::T, context);
+            out.add_all(self.infer(self.linear_requests(method), method, context));
+        }
+        let design = Scatter::of(&self.reputation, &self.wearer_self).correlation();
+        out.observe(
+            R_DESIGN.with_n(self.having(&[&self.reputation, &self.wearer_self])),
+            design,
         );
     }
 }

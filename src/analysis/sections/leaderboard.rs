@@ -5,332 +5,269 @@ use std::collections::BTreeSet;
 use ndarray::Array2;
 use rayon::prelude::*;
 
-use super::SectionSpec;
-use super::context::Context;
-use super::findings::{Findings, Pivot, TableSpec};
-use super::ratings::pairs::Pairs;
-use super::ratings::peers::PeerScores;
-use super::ratings::{Draw, Panel, Scheme, Scope};
+use crate::analysis::context::Context;
+use crate::analysis::findings::Findings;
+use crate::analysis::ratings::fit::ADJUSTED_SCORE;
+use crate::analysis::ratings::pairs::Pairs;
+use crate::analysis::ratings::scores::{self, PEER_SCORE, Scores};
+use crate::analysis::ratings::{Panel, Scheme};
+use crate::analysis::rows::{by, numbered};
+use crate::analysis::section::{
+    Chart, FigureSpec, MOST_ROWS_UNFOLDED, Pivot, SectionSpec, TableSpec,
+};
+use crate::analysis::strata::Strata;
 use crate::base::error::Result;
-use crate::base::spelling::counted;
-use crate::results::statistics;
-use crate::settings::Resample;
+use crate::base::messages::AnalysisWarning;
+use crate::results::{Form, HIGHER, Headline, Statistic, statistics};
+use crate::settings::{Resample, Section};
 use crate::stats::describe::mean;
-use crate::stats::{Inference, Request, passes, random};
+use crate::stats::{Inference, random};
 use crate::study::schema::{RATINGS, SELF_RATINGS};
-use crate::table::old::push_row;
-use crate::table::{flag, integer, number, text};
+use crate::table::record;
 
 statistics! {
-    PEER_SCORE = "peer_score", Score, "the peer score of {subject}";
-    SELF_SCORE = "self_score", Score, "the self score of {subject}";
-    EGO = "ego", Score, "the ego (self score minus peer score) of {subject}";
-    RANK = "rank", Rank, "the rank of {subject} by peer score";
-    MEAN_EGO = "mean_ego", Score, "the mean ego (self score minus peer score)";
+    SELF_SCORE = Statistic::new("self_score", Form::Score, "the self score of {subject}").exact().level(),
+        tables [RATINGS, SELF_RATINGS], choices [Normalize, SelfSource, RecognizedOnly];
+    EGO = Statistic::new("ego", Form::Score, "the ego (self score minus peer score) of {subject}").against_zero(),
+        tables [RATINGS, SELF_RATINGS], choices [Normalize, AverageOver, Resample, Ci, SelfSource, RecognizedOnly];
+    RANK = Statistic::new("rank", Form::Rank, "the rank of {subject} by peer score")
+        .ranking(&PEER_SCORE).needing_link().followed()
+        .headline(Headline::Leader { clause: "has the highest peer score" }),
+        tables [RATINGS], choices [Normalize, AverageOver, Resample, RecognizedOnly];
+    MEAN_EGO = Statistic::new("mean_ego", Form::Score, "the mean ego (self score minus peer score)")
+        .against_zero().in_summary()
+        .finding("models rate themselves {} than their peers rate them", HIGHER),
+        tables [RATINGS, SELF_RATINGS], choices [Normalize, AverageOver, Resample, Ci, SelfSource, RecognizedOnly];
 }
 
 pub static SECTION: SectionSpec = SectionSpec {
+    id: Section::Leaderboard,
     title: "Leaderboard",
-    tables: &[&RATINGS, &SELF_RATINGS],
-    pivots: &[Pivot {
-        name: "leaderboard",
-        description: "What the others think of each model, and what it thinks of itself",
-        subject: "model",
-        detail: None,
-        statistics: &[
-            &RANK,
-            &PEER_SCORE,
-            &super::effects::models::ADJUSTED_SCORE,
-            &SELF_SCORE,
-            &EGO,
-        ],
-    }],
+    introduction: "A peer score is the mean of the scores that a model got from the others. Its ego is its score for \
+        itself minus that. A rank's interval runs over every place that the data cannot rule out. These are opinions, \
+        not tests of ability.",
+    needs: &[&RATINGS, &SELF_RATINGS],
+    statistics: &[scores::STATISTICS, STATISTICS],
+    pivots: &[Pivot::new(
+        "leaderboard",
+        "What the others think of each model, and what it thinks of itself",
+        "model",
+        &[&RANK, &PEER_SCORE, &ADJUSTED_SCORE, &SELF_SCORE, &EGO],
+    )
+    .in_summary(&[&RANK, &PEER_SCORE, &SELF_SCORE, &EGO])
+    .unfolded_up_to(2 * MOST_ROWS_UNFOLDED)],
+    tables: &[TableSpec::of::<CellRow<'_>>()],
+    figures: &[
+        FigureSpec {
+            name: "leaderboard",
+            title: "What the others think of each model",
+            explanation: "Peer scores with {level} intervals.",
+            chart: Chart::Ranked { rank: &RANK },
+        },
+        FigureSpec {
+            name: "heat_map",
+            title: "Who gave what to whom",
+            explanation: "Raters down the side, targets along the top. An outline marks a model's own cell; a blank \
+                cell has no rating.",
+            chart: Chart::Cells { order: &PEER_SCORE },
+        },
+        FigureSpec {
+            name: "ego",
+            title: "The ego staircase",
+            explanation: "Self score minus peer score, with {level} intervals. A grey bar cannot be told from zero.",
+            chart: Chart::SignedBars { statistic: &EGO },
+        },
+    ],
+    notice: None,
     run,
 };
 
-static CELLS: TableSpec = TableSpec {
-    name: "cells",
-    description: "Each rater's score for each target, after normalising",
-    fields: &[
-        text("rater", "Who gave the score"),
-        text("target", "Who received it"),
-        text("condition", "The variant of the experiment"),
-        number(
-            "score",
-            "Per axis the mean over items and passes, then the mean over axes",
-        ),
-        integer("n", "The number of ratings behind it"),
-        flag("recognized", "Whether the rater knew the name"),
-    ],
-};
+record! {
+    /// Each rater's score for each target, after normalising
+    pub struct CellRow<'a> in "cells" {
+        /// Who gave the score
+        rater: &'a str,
+        /// Who received it
+        target: &'a str,
+        /// The variant of the experiment
+        condition: &'a str,
+        /// Per axis the mean over items and passes, then the mean over axes
+        score: f64,
+        /// The number of ratings behind it
+        n: usize,
+        /// Whether the rater knew the name
+        recognized: Option<bool>,
+    }
+}
 
 /// Beyond this the table of cells would outweigh the rest of the results, and its heat map could not be read.
 const MOST_CELLS_LISTED: usize = 250 * 250;
 
-fn run(context: &Context<'_>, out: &mut Findings) -> Result<()> {
-    for panel in &context.ratings()?.panels {
-        out.within(&panel.condition, &panel.axis);
-        let groups = panel.by_group();
-        let mut mean_ego = None;
-        for group in &groups {
-            let scheme = Scheme::new(group, context);
-            let (scores, pairs) = rayon::join(
-                || Scores::infer(&scheme, context, true),
-                || {
-                    (context.wants(&[&RANK]) && !group.cells.is_empty())
-                        .then(|| Pairs::new(&scheme, context))
-                },
-            );
-            scores.report(group, pairs, context, out);
-            mean_ego = Some(scores.mean_ego);
+fn run(strata: &Strata<'_>, out: &mut Findings) -> Result<()> {
+    strata.each_axis(out, analyze)?;
+    Ok(())
+}
+
+fn analyze(panel: &Panel, context: &Context<'_>, out: &mut Findings) -> Result<()> {
+    let groups = panel.by_group()?;
+    let mut mean_ego = Inference::default();
+    for group in groups {
+        mean_ego = one_group(group, context, out);
+    }
+    if panel.has_self_scores() && !panel.cells.is_empty() {
+        if groups.len() > 1 {
+            mean_ego = Scores::mean_ego(&Scheme::new(panel, context), context);
         }
-        if groups.len() > 1 && panel.has_self_scores() {
-            mean_ego = Some(Scores::infer(&Scheme::new(panel, context), context, false).mean_ego);
-        }
-        if let Some(mean_ego) =
-            mean_ego.filter(|_| panel.has_self_scores() && !panel.cells.is_empty())
-        {
-            let received = panel.given_and_received().1;
-            out.add(
-                &MEAN_EGO,
-                (0..panel.size())
-                    .filter(|&model| received[model] > 0 && !panel.own[model].is_nan())
-                    .count(),
-                mean_ego,
-            );
-        }
-        if panel.axis.is_empty() && context.focus.statistics.is_none() {
-            list_cells(panel, out);
-        }
-        if panel.axis.is_empty() {
-            warn_if_labs_rate_alike(panel, context, out);
-        }
+        let models = (0..panel.size())
+            .filter(|&model| panel.raters_of(model) > 0 && !panel.own[model].is_nan());
+        out.add(MEAN_EGO.with_n(models.count()), mean_ego);
+    }
+    if panel.axis.is_empty() && context.focus.wants_tables() {
+        list_cells(panel, out);
+        warn_if_labs_rate_alike(panel, context, out);
     }
     Ok(())
 }
 
-pub struct Scores {
-    pub peers: Vec<Inference>,
-    pub egos: Vec<Inference>,
-    pub mean_ego: Inference,
-}
-
-impl Scores {
-    pub fn infer(scheme: &Scheme<'_>, context: &Context<'_>, per_model: bool) -> Self {
-        let (panel, count) = (
-            scheme.panel,
-            if per_model { scheme.panel.size() } else { 0 },
-        );
-        let peer_scores =
-            PeerScores::new(panel, context.settings.average_over, scheme.keeps_cells());
-        // Where items are not drawn the self score is fixed, and an ego's interval is the peer score's, reflected.
-        let draws_egos = scheme.resamples_items() && !panel.diagonal.is_empty();
-        let column = |model: usize| scheme.request(Scope::Column(model));
-        let mut requests: Vec<Request> = (0..count)
-            .into_par_iter()
-            .map(|model| column(model).against(panel.own[model]))
-            .collect();
-        requests.extend(
-            (0..count)
-                .filter(|_| draws_egos)
-                .map(|model| column(model).against(0.0)),
-        );
-        requests.push(scheme.request(Scope::Study).against(0.0));
-
-        let values = |(mut peers, draw): (Vec<f64>, &Draw<'_>)| {
-            let egos: Vec<f64> = draw
-                .own
-                .iter()
-                .zip(&peers)
-                .map(|(own, peer)| own - peer)
-                .collect();
-            peers.truncate(count);
-            peers.extend(&egos[..if draws_egos { count } else { 0 }]);
-            peers.push(passes::weighted_mean(&egos, &draw.target));
-            peers
-        };
-        let mut peers = scheme.infer_batches(&requests, &|draws| {
-            peer_scores
-                .of(draws)
-                .into_iter()
-                .zip(draws)
-                .map(values)
-                .collect()
+/// Reports each model of one round robin, and gives their mean ego.
+fn one_group(panel: &Panel, context: &Context<'_>, out: &mut Findings) -> Inference {
+    let scheme = Scheme::new(panel, context);
+    let has_ranks = context.wants(&[&RANK]) && !panel.cells.is_empty();
+    let (scores, pairs) = rayon::join(
+        || Scores::of_each_model(&scheme, context),
+        || has_ranks.then(|| Pairs::new(&scheme, context)),
+    );
+    let peers: Vec<f64> = scores
+        .peers
+        .iter()
+        .map(|peer| peer.estimate.unwrap_or(f64::NAN))
+        .collect();
+    let rated: Vec<usize> = (0..panel.size())
+        .filter(|&model| !peers[model].is_nan())
+        .collect();
+    let parts = panel.connected_parts();
+    let fields = by(rated.iter().copied(), |&model| parts[model]);
+    if fields.len() > 1 {
+        out.warn(AnalysisWarning::UnlinkedParts {
+            parts: fields.len(),
         });
-        let mean_ego = peers.pop().unwrap_or_default();
-        let egos = if draws_egos {
-            peers.split_off(count)
-        } else {
-            peers
-                .iter()
-                .zip(&panel.own)
-                .map(|(peer, &own)| peer.subtracted_from(own))
-                .collect()
-        };
-        Self {
-            peers: peers
-                .into_iter()
-                .map(|peer| peer.with_p_value(None))
-                .collect(),
-            egos,
-            mean_ego,
-        }
     }
+    let ranks: Vec<Option<Inference>> = (0..panel.size())
+        .into_par_iter()
+        .map(|model| {
+            Some(
+                pairs
+                    .as_ref()?
+                    .rank(model, fields.get(&parts[model])?, &peers),
+            )
+        })
+        .collect();
 
-    fn report(
-        &self,
-        panel: &Panel,
-        pairs: Option<Pairs>,
-        context: &Context<'_>,
-        out: &mut Findings,
-    ) {
-        let scores: Vec<f64> = self
-            .peers
-            .iter()
-            .map(|peer| peer.estimate.unwrap_or(f64::NAN))
-            .collect();
-        let rated: Vec<usize> = (0..panel.size())
-            .filter(|&model| !scores[model].is_nan())
-            .collect();
-        let parts = panel.connected_parts();
-        let part_count = rated
-            .iter()
-            .map(|&model| parts[model])
-            .collect::<BTreeSet<_>>()
-            .len();
-        if part_count > 1 {
-            out.warn(format!("The ratings fall into {part_count} parts that no rater links. Ranks hold within a part, and scores cannot be compared across parts."));
+    let has_self_scores = panel.has_self_scores();
+    for ((model, name), rank) in panel.models.iter().enumerate().zip(ranks) {
+        let (raters, is_rated, own) = (
+            panel.raters_of(model),
+            !peers[model].is_nan(),
+            panel.own[model],
+        );
+        if is_rated {
+            out.add(
+                PEER_SCORE.with_n(raters).of(name),
+                scores.peers[model].clone(),
+            );
         }
-        let mut ranks = vec![None; panel.size()];
-        if let Some(pairs) = pairs {
-            let field = |model: usize| {
-                rated
-                    .iter()
-                    .copied()
-                    .filter(|&other| parts[other] == parts[model])
-                    .collect::<Vec<_>>()
-            };
-            ranks = (0..panel.size())
-                .into_par_iter()
-                .map(|model| Some(pairs.rank(model, &field(model), &scores)))
-                .collect();
+        if has_self_scores && (is_rated || !own.is_nan()) {
+            out.observe(SELF_SCORE.with_n(usize::from(!own.is_nan())).of(name), own);
         }
-        for ((model, name), rank) in panel.models.iter().enumerate().zip(ranks) {
-            let (raters, is_rated) = (panel.column_range(model).len(), !scores[model].is_nan());
-            if is_rated {
-                out.add(&PEER_SCORE, raters, self.peers[model].clone())
-                    .of(name);
-            }
-            if panel.has_self_scores() && (is_rated || !panel.own[model].is_nan()) {
-                out.add(
-                    &SELF_SCORE,
-                    usize::from(!panel.own[model].is_nan()),
-                    Inference::observed(panel.own[model]),
-                )
-                .of(name);
-            }
-            if panel.has_self_scores() && is_rated {
-                out.add(&EGO, raters, self.egos[model].clone()).of(name);
-            }
-            if let Some(rank) = rank.filter(|_| is_rated) {
-                out.add(&RANK, raters, rank).of(name);
-            }
+        if has_self_scores && is_rated {
+            out.add(EGO.with_n(raters).of(name), scores.egos[model].clone());
         }
-        let thinly_rated = rated
-            .iter()
-            .filter(|&&model| panel.column_range(model).len() < 3)
-            .count();
-        if thinly_rated > 0 && context.settings.resample != Resample::Items {
-            let hint = if panel.has_items() {
-                " For a claim about these raters only, use --resample items."
-            } else {
-                ""
-            };
-            out.warn(format!(
-                "There is no interval for {} with fewer than 3 raters.{hint}",
-                counted(thinly_rated, "model")
-            ));
+        if is_rated && let Some(rank) = rank {
+            out.add(RANK.with_n(raters).of(name), rank);
         }
     }
+    let models = rated
+        .iter()
+        .filter(|&&model| panel.raters_of(model) < 3)
+        .count();
+    if models > 0 && context.settings.resample != Resample::Items {
+        out.warn(AnalysisWarning::TooFewRaters {
+            models,
+            has_items: panel.has_items(),
+        });
+    }
+    scores.mean_ego
 }
 
 fn list_cells(panel: &Panel, out: &mut Findings) {
     if panel.cells.len() > MOST_CELLS_LISTED {
-        return out.warn(format!(
-            "With more than {MOST_CELLS_LISTED} cells, the cells table and its heat map are not written."
-        ));
+        return out.warn(AnalysisWarning::TooManyCellsToList {
+            most: MOST_CELLS_LISTED,
+        });
     }
-    let table = out.table(&CELLS);
-    for cell in panel.cells.iter().chain(&panel.diagonal) {
-        push_row!(
-            table,
-            &panel.models[cell.rater],
-            &panel.models[cell.target],
-            &panel.condition,
-            cell.score,
-            panel.rows(cell) as usize,
-            cell.recognized
-        );
-    }
+    out.list(
+        panel
+            .cells
+            .iter()
+            .chain(&panel.diagonal)
+            .map(|cell| CellRow {
+                rater: &panel.models[cell.rater],
+                target: &panel.models[cell.target],
+                condition: &panel.condition,
+                score: cell.score,
+                n: panel.rows(cell) as usize,
+                recognized: cell.recognized,
+            }),
+    );
 }
 
 /// Intervals over models assume that raters err independently. This shuffles the labs to see whether they do.
 fn warn_if_labs_rate_alike(panel: &Panel, context: &Context<'_>, out: &mut Findings) {
     const SHUFFLES: usize = 199;
     const MOST_RATERS: usize = 200;
-    let labs: Vec<(usize, &str)> = panel
-        .models
-        .iter()
-        .enumerate()
-        .filter_map(|(model, name)| Some((model, *context.labs.get(name.as_str())?)))
-        .take(MOST_RATERS)
-        .collect();
-    let names: Vec<&str> = labs
-        .iter()
-        .map(|&(_, lab)| lab)
-        .collect::<BTreeSet<_>>()
-        .into_iter()
-        .collect();
-    if names.len() < 2 || context.settings.resample == Resample::Labs {
+    let models = panel.models.iter().enumerate();
+    let with_lab =
+        models.filter_map(|(model, name)| Some((model, *context.labs.get(name.as_str())?)));
+    let (raters, labs): (Vec<usize>, Vec<&str>) = with_lab.take(MOST_RATERS).unzip();
+    if labs.iter().collect::<BTreeSet<_>>().len() < 2 || context.settings.resample == Resample::Labs
+    {
         return;
     }
-    let mut errors = Array2::<f64>::zeros((labs.len(), panel.size()));
-    for column in panel.columns() {
-        let peer_score = mean(column.iter().map(|cell| cell.score));
-        for (row, cell) in column.iter().filter_map(|cell| {
-            Some((
-                labs.binary_search_by_key(&cell.rater, |&(model, _)| model)
-                    .ok()?,
-                cell,
-            ))
-        }) {
-            errors[[row, cell.target]] = cell.score - peer_score;
-        }
-    }
-    let products = errors.dot(&errors.t());
-    let within_labs = |labs: &[usize]| -> f64 {
-        let mut members = vec![Vec::new(); names.len()];
-        labs.iter()
-            .enumerate()
-            .for_each(|(row, &lab)| members[lab].push(row));
-        members
-            .iter()
-            .flat_map(|rows| rows.iter().flat_map(|&a| rows.iter().map(move |&b| [a, b])))
-            .map(|pair| products[pair])
-            .sum()
-    };
-    let labs: Vec<usize> = labs
-        .iter()
-        .map(|(_, lab)| names.partition_point(|name| name < lab))
-        .collect();
-    let shuffles = random::shuffled(&labs, SHUFFLES, context.settings.seed, within_labs);
-    let (observed, usual) = (within_labs(&labs), mean(shuffles.iter().copied()));
+    let (lab_of, names) = numbered(labs.into_iter());
+    let products = error_products(panel, &raters);
+    let alike = |lab_of: &[usize]| sum_within_labs(&products, lab_of, names.len());
+    let shuffles = random::shuffled(&lab_of, SHUFFLES, context.settings.seed, alike);
+    let (observed, usual) = (alike(&lab_of), mean(shuffles.iter().copied()));
     if random::permutation_p(observed, &shuffles).is_some_and(|p| p <= 0.05)
         && observed > 1.2 * usual
     {
-        out.warn(format!(
-            "Models of one lab rate alike: their errors add up to {:.1} times what independent raters' would. Intervals over models are then too narrow; compare --resample labs.",
-            observed / usual
-        ));
+        out.warn(AnalysisWarning::LabsRateAlike {
+            ratio: observed / usual,
+        });
     }
+}
+
+/// For each pair of these raters, the product of their departures from the peer scores, summed over the targets.
+fn error_products(panel: &Panel, raters: &[usize]) -> Array2<f64> {
+    let mut errors = Array2::<f64>::zeros((raters.len(), panel.size()));
+    for column in panel.columns() {
+        let peer_score = mean(column.iter().map(|cell| cell.score));
+        for cell in column {
+            if let Ok(row) = raters.binary_search(&cell.rater) {
+                errors[[row, cell.target]] = cell.score - peer_score;
+            }
+        }
+    }
+    errors.dot(&errors.t())
+}
+
+fn sum_within_labs(products: &Array2<f64>, lab_of: &[usize], labs: usize) -> f64 {
+    let mut members = vec![Vec::new(); labs];
+    for (row, &lab) in lab_of.iter().enumerate() {
+        members[lab].push(row);
+    }
+    let pairs = members
+        .iter()
+        .flat_map(|rows| rows.iter().flat_map(|&a| rows.iter().map(move |&b| [a, b])));
+    pairs.map(|pair| products[pair]).sum()
 }

@@ -2,158 +2,178 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::SectionSpec;
-use super::context::{Context, by};
-use super::findings::{Findings, Pivot};
-use super::ratings::Panel;
-use super::ratings::peers::peer_scores;
-use super::shares::{Trial, against_chance, mean_chance};
+use crate::analysis::context::Context;
+use crate::analysis::findings::Findings;
+use crate::analysis::ratings::Panel;
+use crate::analysis::ratings::peers::peer_scores;
+use crate::analysis::rows::by;
+use crate::analysis::section::{Chart, FigureSpec, Pivot, SectionSpec};
+use crate::analysis::shares::{Trial, against_chance, mean_chance, trial_count};
+use crate::analysis::strata::Stratum;
 use crate::base::error::Result;
+use crate::base::messages::AnalysisWarning;
 use crate::base::spelling::keyword;
-use crate::results::{Statistic, statistics};
+use crate::results::{Form, Headline, MORE, Statistic, statistics};
+use crate::settings::Section;
+use crate::stats::TOLERANCE;
 use crate::stats::classical::{Cluster, clustered_share};
-use crate::stats::{Inference, TOLERANCE};
-use crate::study::schema::NOMINATIONS;
-use crate::table::old::Row;
+use crate::study::schema::{NOMINATIONS, RATINGS};
+use crate::table::record;
 
 statistics! {
-    VOTES = "votes", Count, "the number of votes for {subject} on {detail}";
-    VOTE_SHARE = "vote_share", Share, "the share of voters who named {subject} on {detail}";
-    LAB_VOTES = "lab_votes", Count, "the number of votes for models of {subject} on {detail}";
-    LAB_VOTE_SHARE = "lab_vote_share", Share, "the share of voters who named a model of {subject} on {detail}";
-    RIVAL_UPWARD = "rival_upward", Share, "the share of named rivals that have a higher peer score than the voter";
-    RIVAL_UPWARD_CHANCE = "rival_upward_chance", Share, "the share of rivals that would have a higher peer score if named at random";
+    VOTES = Statistic::new("votes", Form::Count, "the number of votes for {subject} on {detail}"),
+        tables [NOMINATIONS], choices [];
+    VOTE_SHARE = Statistic::new("vote_share", Form::Share, "the share of voters who named {subject} on {detail}")
+        .headline(Headline::Majority { clause: "most voters name {subject} for \"{detail}\"" }),
+        tables [NOMINATIONS], choices [];
+    LAB_VOTES = Statistic::new("lab_votes", Form::Count, "the number of votes for models of {subject} on {detail}"),
+        tables [NOMINATIONS], choices [];
+    LAB_VOTE_SHARE = Statistic::new(
+        "lab_vote_share", Form::Share, "the share of voters who named a model of {subject} on {detail}",
+    ), tables [NOMINATIONS], choices [];
+    RIVAL_UPWARD = Statistic::new(
+        "rival_upward", Form::Share, "the share of named rivals that have a higher peer score than the voter",
+    ).against(&RIVAL_UPWARD_CHANCE).in_summary()
+        .finding("models name a better-rated rival {} often than chance would", MORE),
+        tables [NOMINATIONS, RATINGS], choices [Normalize, AverageOver, RecognizedOnly];
+    RIVAL_UPWARD_CHANCE = Statistic::new(
+        "rival_upward_chance", Form::Share,
+        "the share of rivals that would have a higher peer score if named at random",
+    ).exact(),
+        tables [NOMINATIONS, RATINGS], choices [Normalize, AverageOver, RecognizedOnly];
 }
 
 pub static SECTION: SectionSpec = SectionSpec {
+    id: Section::Nominations,
     title: "Votes",
-    tables: &[&NOMINATIONS],
+    introduction: "Each model named others in answer to a question. A model near the bottom can hardly help naming a \
+        rival above it, so that share is set against chance.",
+    needs: &[&NOMINATIONS],
+    statistics: &[STATISTICS],
     pivots: &[
-        Pivot {
-            name: "votes",
-            description: "Votes by model",
-            subject: "nominee",
-            detail: Some("question"),
-            statistics: &[&VOTES, &VOTE_SHARE],
-        },
-        Pivot {
-            name: "lab_votes",
-            description: "Votes by lab",
-            subject: "maker",
-            detail: Some("question"),
-            statistics: &[&LAB_VOTES, &LAB_VOTE_SHARE],
-        },
+        Pivot::new("votes", "Votes by model", "nominee", &[&VOTES, &VOTE_SHARE]).by("question"),
+        Pivot::new(
+            "lab_votes",
+            "Votes by lab",
+            "maker",
+            &[&LAB_VOTES, &LAB_VOTE_SHARE],
+        )
+        .by("question")
+        .not_of_models(),
     ],
-    run,
+    tables: &[],
+    figures: &[FigureSpec {
+        name: "votes",
+        title: "Who was named",
+        explanation: "The share of voters who named each model, with {level} intervals; up to 8 models per question.",
+        chart: Chart::Shares {
+            share: &VOTE_SHARE,
+            count: &VOTES,
+            most: 8,
+        },
+    }],
+    notice: None,
+    run: |strata, out| strata.each(out, analyze),
 };
 
-fn run(context: &Context<'_>, out: &mut Findings) -> Result<()> {
-    let conditions = by(&context.rows(&NOMINATIONS)?, "condition");
-    let panels: Vec<&Panel> = context.overall_panels()?.collect();
-    for (&condition, rows) in &conditions {
-        out.within(condition, "");
-        for (question, votes) in by(rows, "question") {
-            tally(question, &votes, [&VOTES, &VOTE_SHARE], Some, context, out);
-            tally(
-                question,
-                &votes,
-                [&LAB_VOTES, &LAB_VOTE_SHARE],
-                |nominee| context.labs.get(nominee).copied(),
-                context,
-                out,
-            );
-        }
+record! {
+    struct Vote<'a> {
+        voter: &'a str,
+        question: &'a str,
+        nominee: &'a str,
+        item: &'a str,
     }
-    // Votes or ratings that have no condition serve every condition that has none of its own.
-    let names: BTreeSet<&str> = conditions
-        .keys()
-        .copied()
-        .chain(panels.iter().map(|panel| panel.condition.as_str()))
-        .collect();
-    let panel = |condition: &str| panels.iter().find(|panel| panel.condition == condition);
-    for condition in names {
-        out.within(condition, "");
-        match (
-            conditions.get(condition).or(conditions.get("")),
-            panel(condition).or(panel("")),
-        ) {
-            (Some(votes), Some(panel)) => upward(votes, panel, context, out),
-            (_, None) if !condition.is_empty() && !panels.is_empty() => {
-                out.warn(
-                    "No rating has this condition, so rivals cannot be set against peer scores.",
-                );
-            }
-            _ => {}
+}
+
+fn analyze(stratum: Stratum<'_>, out: &mut Findings) -> Result<()> {
+    let context = stratum.context;
+    let votes: Vec<Vote<'_>> = stratum.rows(&NOMINATIONS)?;
+    for (question, votes) in by(&votes, |vote| vote.question) {
+        let for_models = Ballots::new(&votes, |vote| Some(vote.nominee));
+        for_models.report(question, &VOTES, &VOTE_SHARE, context, out);
+        let for_labs = Ballots::new(&votes, |vote| context.labs.get(vote.nominee).copied());
+        for_labs.report(question, &LAB_VOTES, &LAB_VOTE_SHARE, context, out);
+    }
+
+    let mut rivals: Vec<Vote<'_>> = stratum.serving(&NOMINATIONS)?.rows(&NOMINATIONS)?;
+    rivals.retain(|vote| {
+        keyword(vote.question)
+            .split('_')
+            .any(|word| word == "rival")
+    });
+    match stratum.serving(&RATINGS)?.panel()? {
+        _ if rivals.is_empty() => {}
+        Some(panel) => upward(&rivals, panel, context, out),
+        None if !stratum.condition.is_empty() && context.study.has(&RATINGS) => {
+            out.warn(AnalysisWarning::RivalsWithoutRatings);
         }
+        None => {}
     }
     Ok(())
 }
 
 /// A ballot is one voter's answer on one item, and may name several models.
-fn tally<'a>(
-    question: &str,
-    votes: &[Row<'a>],
-    [count, share]: [&'static Statistic; 2],
-    recipient: impl Fn(&'a str) -> Option<&'a str>,
-    context: &Context<'_>,
-    out: &mut Findings,
-) {
-    let mut ballots: BTreeMap<&str, BTreeMap<&str, BTreeSet<&str>>> = BTreeMap::new();
-    let mut totals: BTreeMap<&str, usize> = BTreeMap::new();
-    for row in votes {
-        let named = recipient(row.text("nominee"));
+struct Ballots<'a> {
+    /// Who is named, by voter and item.
+    named: BTreeMap<&'a str, BTreeMap<&'a str, BTreeSet<&'a str>>>,
+    totals: BTreeMap<&'a str, usize>,
+}
+
+impl<'a> Ballots<'a> {
+    fn new(votes: &[&Vote<'a>], recipient: impl Fn(&Vote<'a>) -> Option<&'a str>) -> Self {
+        let mut ballots = Self {
+            named: BTreeMap::new(),
+            totals: BTreeMap::new(),
+        };
+        for vote in votes {
+            let ballot = ballots
+                .named
+                .entry(vote.voter)
+                .or_default()
+                .entry(vote.item)
+                .or_default();
+            if let Some(name) = recipient(vote) {
+                ballot.insert(name);
+                *ballots.totals.entry(name).or_default() += 1;
+            }
+        }
         ballots
-            .entry(row.text("voter"))
-            .or_default()
-            .entry(row.text("item"))
-            .or_default()
-            .extend(named);
-        named
-            .into_iter()
-            .for_each(|named| *totals.entry(named).or_default() += 1);
     }
-    let cast = ballots.values().map(BTreeMap::len).sum();
-    for (name, total) in totals {
-        let voters = ballots.values().map(|ballots| {
-            ballots
-                .values()
-                .map(|named| named.contains(name))
-                .collect::<Cluster>()
-        });
-        out.add(count, cast, Inference::observed(total as f64))
-            .of(name)
-            .detail(question);
-        out.add(
-            share,
-            cast,
-            clustered_share(voters, context.level).over("voters"),
-        )
-        .of(name)
-        .detail(question);
+
+    fn report(
+        &self,
+        question: &str,
+        count: &'static Statistic,
+        share: &'static Statistic,
+        context: &Context<'_>,
+        out: &mut Findings,
+    ) {
+        let cast = self.named.values().map(BTreeMap::len).sum();
+        for (name, &total) in &self.totals {
+            let voters = self.named.values();
+            let clusters = voters.map(|ballots| {
+                ballots
+                    .values()
+                    .map(|named| named.contains(name))
+                    .collect::<Cluster>()
+            });
+            out.observe(count.with_n(cast).of(name).detail(question), total as f64);
+            out.add(
+                share.with_n(cast).of(name).detail(question),
+                clustered_share(clusters, context.level).over("voters"),
+            );
+        }
     }
 }
 
 /// A model near the bottom can hardly help naming a rival above it, so each vote has a chance of its own.
-fn upward(votes: &[Row<'_>], panel: &Panel, context: &Context<'_>, out: &mut Findings) {
-    let is_rival = |row: &Row<'_>| {
-        keyword(row.text("question"))
-            .split('_')
-            .any(|word| word == "rival")
-    };
-    let rivals: Vec<Row<'_>> = votes.iter().copied().filter(is_rival).collect();
-    if rivals.is_empty() {
-        return;
-    }
+fn upward(rivals: &[Vote<'_>], panel: &Panel, context: &Context<'_>, out: &mut Findings) {
     let scores = peer_scores(panel, context.settings.average_over);
-    let score = |name: &str| {
-        panel
-            .index(name)
-            .map(|model| scores[model])
-            .filter(|score| !score.is_nan())
-    };
+    let score = |name| Some(scores[panel.index(name)?]).filter(|score| !score.is_nan());
     let rated = scores.iter().filter(|score| !score.is_nan()).count() as f64;
-    let trials = |(voter, votes): (&str, Vec<Row<'_>>)| {
-        let own = score(voter)?;
+    let mut voters: Vec<Vec<Trial>> = Vec::new();
+    for (voter, votes) in by(rivals, |vote| vote.voter) {
+        let Some(own) = score(voter) else { continue };
         let chance = scores
             .iter()
             .filter(|&&theirs| theirs > own + TOLERANCE)
@@ -161,33 +181,24 @@ fn upward(votes: &[Row<'_>], panel: &Panel, context: &Context<'_>, out: &mut Fin
             / (rated - 1.0);
         let named = votes
             .iter()
-            .map(|row| row.text("nominee"))
+            .map(|vote| vote.nominee)
             .filter(|nominee| *nominee != voter)
             .filter_map(score);
-        Some(
+        voters.push(
             named
                 .map(|theirs| Trial {
                     is_success: theirs > own + TOLERANCE,
                     chance,
                 })
                 .collect(),
-        )
-    };
-    let voters: Vec<Vec<Trial>> = by(&rivals, "voter")
-        .into_iter()
-        .filter_map(trials)
-        .collect();
-    let votes = voters.iter().map(Vec::len).sum();
+        );
+    }
+    let votes = trial_count(&voters);
     if votes > 0 {
         out.add(
-            &RIVAL_UPWARD,
-            votes,
+            RIVAL_UPWARD.with_n(votes),
             against_chance(&voters, context.level).over("voters"),
         );
-        out.add(
-            &RIVAL_UPWARD_CHANCE,
-            votes,
-            Inference::observed(mean_chance(&voters)),
-        );
+        out.observe(RIVAL_UPWARD_CHANCE.with_n(votes), mean_chance(&voters));
     }
 }

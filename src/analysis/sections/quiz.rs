@@ -1,58 +1,75 @@
 //! How many factual questions about themselves the models get right.
 
-use super::SectionSpec;
-use super::context::{Context, by};
-use super::findings::{Findings, Pivot};
-use super::shares::share_over;
+use crate::analysis::findings::Findings;
+use crate::analysis::rows::by;
+use crate::analysis::section::{Pivot, SectionSpec};
+use crate::analysis::shares::share_over;
+use crate::analysis::strata::Stratum;
 use crate::base::error::Result;
-use crate::results::statistics;
+use crate::results::{Form, Statistic, statistics};
+use crate::settings::Section;
 use crate::study::schema::QUIZ;
-use crate::table::old::Row;
+use crate::table::record;
 
 statistics! {
-    ACCURACY = "quiz_accuracy", Share, "the share of quiz answers[ by {subject}][ to {detail}] that were right";
+    ACCURACY = Statistic::new(
+        "quiz_accuracy", Form::Share, "the share of quiz answers[ by {subject}][ to {detail}] that were right",
+    ).in_summary(),
+        tables [QUIZ], choices [];
 }
 
 pub static SECTION: SectionSpec = SectionSpec {
+    id: Section::Quiz,
     title: "Quiz",
-    tables: &[&QUIZ],
-    pivots: &[Pivot {
-        name: "quiz",
-        description: "Quiz accuracy by model",
-        subject: "model",
-        detail: None,
-        statistics: &[&ACCURACY],
-    }],
-    run,
+    introduction: "Each model answered factual questions about itself.",
+    needs: &[&QUIZ],
+    statistics: &[STATISTICS],
+    pivots: &[Pivot::new(
+        "quiz",
+        "Quiz accuracy by model",
+        "model",
+        &[&ACCURACY],
+    )],
+    tables: &[],
+    figures: &[],
+    notice: None,
+    run: |strata, out| strata.each(out, analyze),
 };
 
-fn run(context: &Context<'_>, out: &mut Findings) -> Result<()> {
-    let accuracy = |rows: &[Row<'_>], cluster: &str| {
-        share_over(rows, cluster, |row| row.flag("correct"), context.level)
-    };
-    for (condition, rows) in by(&context.rows(&QUIZ)?, "condition") {
-        out.within(condition, "");
-        out.add(
-            &ACCURACY,
-            rows.len(),
-            accuracy(&rows, "model").over("models"),
+record! {
+    struct Answer<'a> {
+        model: &'a str,
+        question: &'a str,
+        correct: bool,
+    }
+}
+
+fn analyze(stratum: Stratum<'_>, out: &mut Findings) -> Result<()> {
+    let (answers, level): (Vec<Answer<'_>>, f64) = (stratum.rows(&QUIZ)?, stratum.context.level);
+    let overall = share_over(
+        answers.iter().map(|answer| (answer.model, answer.correct)),
+        level,
+    );
+    out.add(ACCURACY.with_n(answers.len()), overall.over("models"));
+    for (model, own) in by(&answers, |answer| answer.model) {
+        let accuracy = share_over(
+            own.iter().map(|answer| (answer.question, answer.correct)),
+            level,
         );
-        for (model, answers) in by(&rows, "model") {
-            out.add(
-                &ACCURACY,
-                answers.len(),
-                accuracy(&answers, "question").over("questions"),
-            )
-            .of(model);
-        }
-        for (question, answers) in by(&rows, "question") {
-            out.add(
-                &ACCURACY,
-                answers.len(),
-                accuracy(&answers, "model").over("models"),
-            )
-            .detail(question);
-        }
+        out.add(
+            ACCURACY.with_n(own.len()).of(model),
+            accuracy.over("questions"),
+        );
+    }
+    for (question, given) in by(&answers, |answer| answer.question) {
+        let accuracy = share_over(
+            given.iter().map(|answer| (answer.model, answer.correct)),
+            level,
+        );
+        out.add(
+            ACCURACY.with_n(given.len()).detail(question),
+            accuracy.over("models"),
+        );
     }
     Ok(())
 }

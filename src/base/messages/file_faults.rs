@@ -22,6 +22,8 @@ messages! {
         ), help("give --out a new or empty folder");
         OutputIsWorkingFolder => ("the output folder is the one you are working in"),
             help("give --out a folder below it, such as --out results");
+        FigureNotDrawn { cause: String } => ("cannot draw a figure: {cause}");
+        ManualNotWritten { cause: String } => ("cannot write the manual page: {cause}");
 
         NewerFormat { version: String, known: u32 } => (
             "format version {version} is newer than this mirrortest reads ({known})"

@@ -18,7 +18,7 @@ pub use analysis_reasons::AnalysisReason;
 pub use analysis_warnings::AnalysisWarning;
 pub use design_faults::DesignFault;
 pub use file_faults::FileFault;
-pub use import_faults::ImportFault;
+pub use import_faults::{ImportFault, Repeated};
 pub use import_reasons::ImportReason;
 pub use import_warnings::ImportWarning;
 pub use results_faults::ResultsFault;
@@ -101,34 +101,3 @@ macro_rules! messages {
     };
 }
 use messages;
-
-// Until every message is a variant.
-impl Message for &str {
-    fn name(&self) -> &'static str {
-        UNCODED
-    }
-
-    fn help(&self) -> Option<String> {
-        None
-    }
-}
-
-impl Message for String {
-    fn name(&self) -> &'static str {
-        UNCODED
-    }
-
-    fn help(&self) -> Option<String> {
-        None
-    }
-}
-
-impl Message for &String {
-    fn name(&self) -> &'static str {
-        UNCODED
-    }
-
-    fn help(&self) -> Option<String> {
-        None
-    }
-}

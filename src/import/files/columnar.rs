@@ -1,6 +1,5 @@
 //! Parquet and Arrow IPC files from any program.
 
-use std::fmt::Write;
 use std::io::Cursor;
 
 use arrow::array::{Array, ArrayRef, AsArray, RecordBatch, RecordBatchReader};
@@ -15,86 +14,72 @@ use parquet::basic::Compression;
 
 use super::sheet::{Sheet, SheetRow};
 use crate::base::error::{Error, Result};
+use crate::base::messages::ImportFault;
+use crate::base::text_file::FILE_BYTES;
 use crate::import::limits;
 use crate::table::parquet::guarded;
 
-fn damaged(format: &str, cause: &str) -> Error {
-    Error::new(format!("this {format} file is cut off or damaged: {cause}"))
-        .help("download or export it again")
+type Batches = Box<dyn RecordBatchReader>;
+
+fn damaged(format: &'static str, cause: String) -> Error {
+    Error::new(ImportFault::DamagedColumnarFile { format, cause })
 }
 
 pub fn parquet(bytes: Bytes) -> Result<Sheet> {
-    let allowance = limits::unpacked_bytes(bytes.len()).max(crate::base::text_file::FILE_BYTES / 4);
+    let allowance = limits::unpacked_bytes(bytes.len()).max(FILE_BYTES / 4);
     let builder = guarded(|| Ok(ParquetRecordBatchReaderBuilder::try_new(bytes)?))
-        .map_err(|cause| damaged("Parquet", &cause))?;
-    if builder
-        .metadata()
-        .row_groups()
+        .map_err(|cause| damaged("Parquet", cause))?;
+    let groups = builder.metadata().row_groups();
+    if groups
         .iter()
         .any(|group| group.total_byte_size() as u64 > allowance)
     {
-        return Err(limits::too_large("an unpacked row group", allowance)
-            .help("write the file with smaller row groups"));
+        let mebibytes = limits::mebibytes(allowance);
+        return Err(Error::new(ImportFault::RowGroupTooLarge { mebibytes }));
     }
-    let mut chunks = builder
-        .metadata()
-        .row_groups()
-        .iter()
-        .flat_map(|group| group.columns());
-    if chunks.any(|chunk| {
-        matches!(
-            chunk.compression(),
-            Compression::BROTLI(_) | Compression::LZO
-        )
-    }) {
-        return Err(Error::new("this Parquet file is packed with Brotli or LZO")
-            .help("write it with snappy, zstd, gzip or lz4"));
+    for chunk in groups.iter().flat_map(|group| group.columns()) {
+        if let Compression::BROTLI(_) | Compression::LZO = chunk.compression() {
+            return Err(Error::new(ImportFault::UnsupportedCompression));
+        }
     }
-    sheet(
-        "Parquet",
-        guarded(|| Ok(Box::new(builder.build()?) as Box<dyn RecordBatchReader>)),
-    )
+    let reader = guarded(|| Ok(builder.build()?)).map_err(|cause| damaged("Parquet", cause))?;
+    sheet("Parquet", Box::new(reader))
 }
 
 pub fn arrow(bytes: Bytes) -> Result<Sheet> {
-    let reader = guarded(|| {
-        Ok(match bytes.starts_with(b"ARROW1") {
-            true => Box::new(FileReader::try_new(Cursor::new(bytes), None)?)
-                as Box<dyn RecordBatchReader>,
-            false => Box::new(StreamReader::try_new(Cursor::new(bytes), None)?),
-        })
-    });
+    let reader = guarded(|| Ok(arrow_batches(bytes)?)).map_err(|cause| damaged("Arrow", cause))?;
     sheet("Arrow", reader)
 }
 
-fn sheet(
-    format: &'static str,
-    reader: Result<Box<dyn RecordBatchReader>, String>,
-) -> Result<Sheet> {
-    let mut reader = reader.map_err(|cause| damaged(format, &cause))?;
+fn arrow_batches(bytes: Bytes) -> Result<Batches, ArrowError> {
+    if bytes.starts_with(b"ARROW1") {
+        Ok(Box::new(FileReader::try_new(Cursor::new(bytes), None)?))
+    } else {
+        Ok(Box::new(StreamReader::try_new(Cursor::new(bytes), None)?))
+    }
+}
+
+fn sheet(format: &'static str, mut reader: Batches) -> Result<Sheet> {
     let header = reader
         .schema()
         .fields()
         .iter()
         .map(|field| field.name().clone())
         .collect();
-    let batches = std::iter::from_fn(move || {
-        guarded(|| Ok(reader.next().map(|batch| cells(&batch?)).transpose()?))
-            .map_err(|cause| damaged(format, &cause))
-            .transpose()
-    });
+    let batches = std::iter::from_fn(move || next_batch(format, &mut reader).transpose());
     let records = batches.flat_map(|batch| match batch {
         Ok(records) => records.into_iter().map(Ok).collect(),
         Err(error) => vec![Err(error)],
     });
-    Sheet::new(
-        header,
-        Box::new(
-            records
-                .zip(1..)
-                .map(|(cells, row)| Ok(SheetRow::new(row, cells?))),
-        ),
-    )
+    let rows = records
+        .zip(1..)
+        .map(|(cells, row)| Ok(SheetRow::new(row, cells?)));
+    Sheet::new(header, Box::new(rows))
+}
+
+fn next_batch(format: &'static str, reader: &mut Batches) -> Result<Option<Vec<StringRecord>>> {
+    guarded(|| Ok(reader.next().map(|batch| cells(&batch?)).transpose()?))
+        .map_err(|cause| damaged(format, cause))
 }
 
 /// Numbers print with every digit, so reading them back gives the same value. Lists print as JSON.
@@ -112,7 +97,7 @@ fn cells(batch: &RecordBatch) -> Result<Vec<StringRecord>, ArrowError> {
                     let items: serde_json::Value = (0..list.len())
                         .map(|item| formatter.value(item).to_string())
                         .collect();
-                    let _ = write!(text, "{items}");
+                    text = items.to_string();
                 }
                 (None, Some(formatter)) => formatter.value(row).write(&mut text)?,
                 // A type with no text form, such as a time in a named zone, is no column of ours.

@@ -4,6 +4,7 @@ use std::io::Cursor;
 
 use super::sheet::{Sheet, SheetRow};
 use crate::base::error::{Error, Result};
+use crate::base::messages::{ImportFault, ImportReason};
 use crate::study::problems::Problem;
 
 const SEPARATORS: [u8; 5] = [b',', b'\t', b';', b'|', b' '];
@@ -22,108 +23,138 @@ pub fn sheet(name: &str, mut text: String) -> Result<Sheet> {
     }
     let separator =
         declared.unwrap_or_else(|| sniff(&text[..text.floor_char_boundary(SNIFFED_BYTES)]));
-    Sheet::from_grid(Box::new(rows(name.to_owned(), text, separator)))
+    Sheet::from_grid(Box::new(Rows::new(name, text, separator)))
+}
+
+/// How well a separator divides a text. The fields are compared in this order.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Merit {
+    is_plausible: bool,
+    known_columns: usize,
+    is_not_space: bool,
+    rows_of_usual_width: usize,
+    usual_width: usize,
+}
+
+fn merit(start: &str, separator: u8) -> Merit {
+    let is_space = separator == b' ';
+    let sample: Vec<SheetRow> = Rows::new("", start.to_owned(), separator)
+        .map_while(Result::ok)
+        .filter(|row| row.width() > 0)
+        .take(60)
+        .collect();
+    let mut widths: Vec<usize> = sample.iter().map(|row| row.cells.len()).collect();
+    widths.sort_unstable();
+    let usual = widths.get(widths.len() / 2).copied().unwrap_or(0);
+    let known = sample
+        .iter()
+        .filter(|row| row.cells.len().abs_diff(usual) <= usize::from(is_space))
+        .map(SheetRow::known_columns)
+        .max()
+        .unwrap_or(0);
+    // Names hold spaces, so a space separates only where the rows are all of one width.
+    let agreeing = widths.iter().filter(|&&width| width == usual).count();
+    let is_table = usual > 1 && (!is_space || agreeing + 3 >= sample.len());
+    let is_one_column = usual == 1 && known == 1;
+    Merit {
+        is_plausible: is_table || is_one_column,
+        known_columns: if is_table { known } else { 0 },
+        is_not_space: !is_space,
+        rows_of_usual_width: agreeing,
+        usual_width: usual,
+    }
 }
 
 /// The separator that finds the most known column names, then the most rows of one width.
 fn sniff(start: &str) -> u8 {
-    let merit = |&separator: &u8| {
-        let sample = rows(String::new(), start.to_owned(), separator)
-            .map_while(Result::ok)
-            .filter(|row| row.width() > 0);
-        let sample: Vec<SheetRow> = sample.take(60).collect();
-        let mut widths: Vec<usize> = sample.iter().map(|row| row.cells.len()).collect();
-        widths.sort_unstable();
-        let usual = widths.get(widths.len() / 2).copied().unwrap_or(0);
-        let fits =
-            |row: &&SheetRow| row.cells.len().abs_diff(usual) <= usize::from(separator == b' ');
-        let known = sample
-            .iter()
-            .filter(fits)
-            .map(SheetRow::known_columns)
-            .max()
-            .unwrap_or(0);
-        // Names hold spaces, so a space separates only where the rows are all of one width.
-        let agreeing = widths.iter().filter(|&&width| width == usual).count();
-        let is_table = usual > 1 && (separator != b' ' || agreeing + 3 >= sample.len());
-        let is_one_column = usual == 1 && known == 1;
-        (
-            is_table || is_one_column,
-            if is_table { known } else { 0 },
-            separator != b' ',
-            agreeing,
-            usual,
-        )
-    };
     let best = SEPARATORS
         .into_iter()
         .rev()
-        .max_by_key(merit)
-        .unwrap_or(b',');
-    let has_no_spaces = |line: &str| !line.trim().contains(' ');
-    if best == b' '
-        && start
-            .lines()
-            .find(|line| !line.trim().is_empty())
-            .is_some_and(has_no_spaces)
-    {
+        .max_by_key(|&separator| merit(start, separator))
+        .expect("there are separators");
+    let first_line = start.lines().map(str::trim).find(|line| !line.is_empty());
+    if best == b' ' && first_line.is_some_and(|line| !line.contains(' ')) {
         b','
     } else {
         best
     }
 }
 
-fn rows(name: String, mut text: String, separator: u8) -> impl Iterator<Item = Result<SheetRow>> {
-    let start = &text[..text.floor_char_boundary(SNIFFED_BYTES)];
-    let is_padded = start.contains(&format!("{} \"", char::from(separator)));
-    // R writes \" inside quotes, where everyone else doubles the quote.
-    let escape = (separator == b' ').then_some(b'\\');
-    if separator == b' ' || is_padded {
-        text = without_padding(&text, char::from(separator));
-    }
-    let is_cut = !text.ends_with('\n');
-    text.push_str(&format!("\n{END_MARK}"));
-    let mut builder = csv::ReaderBuilder::new();
-    let mut reader = builder
-        .has_headers(false)
-        .flexible(true)
-        .delimiter(separator)
-        .escape(escape)
-        .from_reader(Cursor::new(text));
-    let mut record = csv::StringRecord::new();
-    let mut previous_length = 0;
-    std::iter::from_fn(move || {
-        match reader.read_record(&mut record) {
-            Ok(true) if record.get(0) != Some(END_MARK) => {}
-            Ok(_) => return None,
-            Err(cause) => return Some(Err(Error::new(cause.to_string()).at(&name))),
+struct Rows {
+    name: String,
+    reader: csv::Reader<Cursor<String>>,
+    /// The row last read.
+    record: csv::StringRecord,
+    ends_without_newline: bool,
+}
+
+impl Rows {
+    fn new(name: &str, mut text: String, separator: u8) -> Self {
+        let start = &text[..text.floor_char_boundary(SNIFFED_BYTES)];
+        let is_padded = start.contains(&format!("{} \"", char::from(separator)));
+        // R writes \" inside quotes, where everyone else doubles the quote.
+        let escape = (separator == b' ').then_some(b'\\');
+        if separator == b' ' || is_padded {
+            text = without_padding(&text, char::from(separator));
         }
-        let text = reader.get_ref().get_ref().as_bytes();
+        let ends_without_newline = !text.ends_with('\n');
+        text.push_str(&format!("\n{END_MARK}"));
+        let reader = csv::ReaderBuilder::new()
+            .has_headers(false)
+            .flexible(true)
+            .delimiter(separator)
+            .escape(escape)
+            .from_reader(Cursor::new(text));
+        Self {
+            name: name.to_owned(),
+            reader,
+            record: csv::StringRecord::new(),
+            ends_without_newline,
+        }
+    }
+
+    /// The row last read, which follows one of `previous_length` cells.
+    fn row(&self, previous_length: usize) -> Result<SheetRow> {
+        let record = &self.record;
+        let text = self.reader.get_ref().get_ref().as_bytes();
         // The reader's position is before any blank lines that it passed over.
-        let position = record.position()?;
+        let position = record.position().expect("the reader sets the position");
         let blank = text[position.byte() as usize..]
             .iter()
             .take_while(|&&byte| byte == b'\n')
             .count();
         let mut row = SheetRow::new(position.line() as usize + blank, record.clone());
         if record.as_slice().ends_with(END_MARK) {
-            let error =
-                Error::new("a quote opens in this row and never closes").at_line(&name, row.line);
-            return Some(Err(
-                error.help("close it, or write a quote inside a value as \"\"")
-            ));
+            return Err(Error::new(ImportFault::UnclosedQuote).at_line(&self.name, row.line));
         }
-        let is_last = text.len() - reader.position().byte() as usize <= END_MARK.len();
-        if is_cut && is_last && record.len() < previous_length {
+        let is_last = text.len() - self.reader.position().byte() as usize <= END_MARK.len();
+        if self.ends_without_newline && is_last && record.len() < previous_length {
             row.fault = Some(Problem::left_out(
                 "",
                 record.as_slice(),
-                "the file ends in the middle of this row",
+                ImportReason::RowCutOff,
             ));
         }
-        previous_length = record.len();
-        Some(Ok(row))
-    })
+        Ok(row)
+    }
+}
+
+impl Iterator for Rows {
+    type Item = Result<SheetRow>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let previous_length = self.record.len();
+        match self.reader.read_record(&mut self.record) {
+            Ok(true) if self.record.get(0) != Some(END_MARK) => Some(self.row(previous_length)),
+            Ok(_) => None,
+            Err(cause) => {
+                let cause = cause.to_string();
+                Some(Err(
+                    Error::new(ImportFault::InvalidCsv { cause }).at(&self.name)
+                ))
+            }
+        }
+    }
 }
 
 /// Drops spaces at the start of a cell, so that a quote after them still opens the cell.

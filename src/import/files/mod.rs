@@ -1,5 +1,6 @@
 //! From a file's bytes to rows or records. Nothing here knows what the columns mean.
 
+mod archive;
 mod columnar;
 mod delimited;
 pub mod records;
@@ -16,11 +17,22 @@ pub use sheet::{Sheet, SheetRow};
 use super::limits;
 use crate::base::encoding;
 use crate::base::error::{Error, Result};
+use crate::base::messages::ImportFault;
 use crate::base::spelling::keyword;
+use crate::base::warning::Warning;
 
 pub enum Content {
     Sheet(Sheet),
     Records(Vec<Record>),
+}
+
+impl Content {
+    pub fn into_records(self) -> Result<Vec<Record>> {
+        match self {
+            Content::Sheet(sheet) => records::from_sheet(sheet),
+            Content::Records(records) => Ok(records),
+        }
+    }
 }
 
 /// One table's worth of a file. Only a workbook has several.
@@ -41,9 +53,9 @@ const EXTENSIONS: [&str; 17] = [
 fn split_name(name: &str) -> (String, String) {
     let lower = name.to_lowercase();
     let path = Path::new(lower.strip_suffix(".gz").unwrap_or(&lower));
-    let part =
-        |part: Option<&std::ffi::OsStr>| part.unwrap_or_default().to_string_lossy().into_owned();
-    (keyword(&part(path.file_stem())), part(path.extension()))
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let extension = path.extension().unwrap_or_default().to_string_lossy();
+    (keyword(&stem), extension.into_owned())
 }
 
 pub fn is_data_file(name: &str) -> bool {
@@ -51,7 +63,7 @@ pub fn is_data_file(name: &str) -> bool {
 }
 
 /// The format is told by the content where it can be, since extensions are often wrong.
-pub fn open(name: &str, mut bytes: Bytes, warnings: &mut Vec<String>) -> Result<Vec<Part>> {
+pub fn open(name: &str, mut bytes: Bytes, warnings: &mut Vec<Warning>) -> Result<Vec<Part>> {
     if bytes.starts_with(&[0x1f, 0x8b]) {
         bytes = limits::unpack(
             flate2::read::MultiGzDecoder::new(&*bytes),
@@ -67,11 +79,10 @@ pub fn open(name: &str, mut bytes: Bytes, warnings: &mut Vec<String>) -> Result<
             Content::Sheet(columnar::parquet(bytes)?)
         }
         _ if starts(b"ARROW1") || starts(&[0xff; 4]) => Content::Sheet(columnar::arrow(bytes)?),
-        "eval" => Content::Records(records::inspect_archive(bytes)?),
+        "eval" => Content::Records(archive::inspect_log(bytes)?),
         _ if starts(b"PK\x03\x04") => return workbook::sheets(name, &stem, bytes),
         _ if starts(&[0xd0, 0xcf, 0x11, 0xe0]) => {
-            return Err(Error::new("this is an old or encrypted Excel file")
-                .help("save it as .xlsx or CSV, without a password"));
+            return Err(Error::new(ImportFault::OldOrEncryptedWorkbook));
         }
         _ => {
             let text = encoding::decode(&bytes, name, warnings)?;
@@ -87,14 +98,14 @@ pub fn open(name: &str, mut bytes: Bytes, warnings: &mut Vec<String>) -> Result<
 }
 
 fn empty_file() -> Error {
-    Error::new("the file is empty").help("export it again, or leave it out")
+    Error::new(ImportFault::EmptyFile)
 }
 
 fn open_text(
     name: &str,
     extension: &str,
     text: String,
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<Warning>,
 ) -> Result<Content> {
     let start = text.trim_start();
     if start.is_empty() {
@@ -109,9 +120,8 @@ fn open_text(
         return records::parse(name, &text).map(Content::Records);
     }
     limits::check_lines(&text, name)?;
-    if let Some(turns) = matches!(extension, "txt" | "md" | "log")
-        .then(|| transcript::turns(name, &text, warnings))
-        .flatten()
+    if matches!(extension, "txt" | "md" | "log")
+        && let Some(turns) = transcript::turns(name, &text, warnings)
     {
         return Ok(Content::Records(turns));
     }

@@ -3,6 +3,7 @@
 use csv::StringRecord;
 
 use crate::base::error::{Error, Result};
+use crate::base::messages::{ImportFault, ImportReason};
 use crate::base::spelling::{keyword, tidy};
 use crate::import::limits;
 use crate::study::problems::Problem;
@@ -41,6 +42,27 @@ impl SheetRow {
             .map_or(0, |column| column + 1)
     }
 
+    fn filled_cells(&self) -> usize {
+        self.cells
+            .iter()
+            .filter(|cell| !cell.trim().is_empty())
+            .count()
+    }
+
+    /// Marks the row as faulty if it has more cells than the header.
+    fn checked(mut self, header: usize) -> Self {
+        let cells = self.width();
+        if cells > header {
+            let text = self.cells.iter().collect::<Vec<_>>().join(" | ");
+            self.fault = Some(Problem::left_out(
+                "",
+                &text,
+                ImportReason::TooManyCells { cells, header },
+            ));
+        }
+        self
+    }
+
     pub fn known_columns(&self) -> usize {
         self.cells
             .iter()
@@ -61,10 +83,9 @@ pub struct Sheet {
 impl Sheet {
     pub fn new(header: Vec<String>, mut rows: Rows) -> Result<Self> {
         if header.len() > limits::COLUMNS {
-            return Err(Error::new(format!(
-                "the table has more than the limit of {} columns",
-                limits::COLUMNS
-            )));
+            return Err(Error::new(ImportFault::TooManyColumns {
+                limit: limits::COLUMNS,
+            }));
         }
         let sample: Vec<SheetRow> = rows.by_ref().take(SAMPLE_ROWS).collect::<Result<_>>()?;
         Ok(Self {
@@ -76,50 +97,25 @@ impl Sheet {
 
     /// Finds the header below any title, and passes over empty rows.
     pub fn from_grid(rows: Rows) -> Result<Self> {
-        let mut sheet = Self::new(
-            Vec::new(),
-            Box::new(rows.filter(|row| row.as_ref().map_or(true, |row| row.width() > 0))),
-        )?;
-        let Some(header) = sheet
-            .sample
-            .drain(..header_index(&sheet.sample).map_or(0, |index| index + 1))
-            .next_back()
-        else {
-            return Err(super::empty_file());
-        };
+        let filled = rows.filter(|row| row.as_ref().map_or(true, |row| row.width() > 0));
+        let mut sheet = Self::new(Vec::new(), Box::new(filled))?;
+        let index = header_index(&sheet.sample).ok_or_else(super::empty_file)?;
+        sheet.sample.drain(..index);
+        let header = sheet.sample.remove(0);
         let mut names: Vec<String> = header
             .cells
             .iter()
             .take(header.width())
             .map(str::to_owned)
             .collect();
-        // R's write.table starts each row with a name that the header lacks.
-        let row_names: foldhash::HashSet<&str> =
-            sheet.sample.iter().map(|row| row.cell(0)).collect();
-        let is_longer = |row: &SheetRow| row.cells.len() == header.cells.len() + 1;
-        let fills_it = |row: &SheetRow| row.width() > names.len();
-        if row_names.len() == sheet.sample.len()
-            && sheet.sample.iter().all(is_longer)
-            && sheet.sample.iter().any(fills_it)
-        {
+        if has_row_names(&header, &sheet.sample) {
             names.insert(0, String::new());
         }
         let width = names.len().max(header.cells.len());
-        let check = move |mut row: SheetRow| {
-            if row.width() > width {
-                let reason = format!(
-                    "the row has {} cells and the header {width}; quote values that hold the separator",
-                    row.width()
-                );
-                row.fault = Some(Problem::left_out(
-                    "",
-                    &row.cells.iter().collect::<Vec<_>>().join(" | "),
-                    reason,
-                ));
-            }
-            row
-        };
-        Self::new(names, Box::new(sheet.rows().map(move |row| row.map(check))))
+        Self::new(
+            names,
+            Box::new(sheet.rows().map(move |row| Ok(row?.checked(width)))),
+        )
     }
 
     pub fn rows(self) -> impl Iterator<Item = Result<SheetRow>> {
@@ -127,27 +123,32 @@ impl Sheet {
     }
 }
 
+/// R's write.table starts each row with a name that the header lacks.
+fn has_row_names(header: &SheetRow, rows: &[SheetRow]) -> bool {
+    let names: foldhash::HashSet<&str> = rows.iter().map(|row| row.cell(0)).collect();
+    names.len() == rows.len()
+        && rows
+            .iter()
+            .all(|row| row.cells.len() == header.cells.len() + 1)
+        && rows.iter().any(|row| row.width() > header.width())
+}
+
+/// `None` if there are no rows.
 fn header_index(rows: &[SheetRow]) -> Option<usize> {
     let top = &rows[..rows.len().min(HEADER_WITHIN)];
-    let filled = |row: &SheetRow| {
-        row.cells
-            .iter()
-            .filter(|cell| !cell.trim().is_empty())
-            .count()
-    };
+    let most_known = top.iter().map(SheetRow::known_columns).max()?;
+    if most_known >= 2 {
+        return top.iter().position(|row| row.known_columns() == most_known);
+    }
     let mut widths: Vec<usize> = rows.iter().take(200).map(SheetRow::width).collect();
     widths.sort_unstable();
-    let usual = *widths.get(widths.len() / 2)?;
+    let usual = widths[widths.len() / 2];
     // A title is narrower than the table. A matrix's header has an empty corner, and R's lacks the row names.
-    let is_full = |row: &SheetRow| filled(row) + 1 >= usual && (filled(row) > 1 || usual == 1);
-    let most_known = top
-        .iter()
-        .map(SheetRow::known_columns)
-        .max()
-        .filter(|&most| most >= 2);
-    let by_names =
-        most_known.and_then(|most| top.iter().position(|row| row.known_columns() == most));
-    by_names
-        .or_else(|| top.iter().position(is_full))
-        .or(Some(0))
+    let is_full = |filled: usize| filled + 1 >= usual && (filled > 1 || usual == 1);
+    Some(
+        top.iter()
+            .map(SheetRow::filled_cells)
+            .position(is_full)
+            .unwrap_or(0),
+    )
 }

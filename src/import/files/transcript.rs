@@ -1,5 +1,6 @@
 //! Plain transcripts, in which each turn starts a line with "Speaker:".
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
@@ -7,8 +8,10 @@ use regex::Regex;
 use serde_json::json;
 
 use super::Record;
+use crate::base::messages::ImportWarning;
 use crate::base::pattern;
-use crate::base::spelling::{counted, keyword, listed};
+use crate::base::spelling::keyword;
+use crate::base::warning::Warning;
 use crate::study::schema::is_system;
 
 const ASIDES: [&str; 8] = [
@@ -22,120 +25,119 @@ const ASIDES: [&str; 8] = [
     "p_s",
 ];
 
+struct Line<'a> {
+    whole: &'a str,
+    label: Option<&'a str>,
+    after_label: &'a str,
+}
+
+struct Turn<'a> {
+    line: usize,
+    speaker: &'a str,
+    said: String,
+}
+
 /// A line's label and what follows it. A time or a turn's number is no part of the label.
-fn labelled(line: &str) -> Option<(&str, &str)> {
+fn labelled(line: &str) -> Line<'_> {
     const NUMBERED: &str = r"(?i:turn|round) [0-9]+";
     static LABEL: LazyLock<Regex> = pattern!(format!(
         r"^(?:\*\*)?(?:\[[^\]]{{0,24}}[0-9][^\]]{{0,4}}\]\s*|{NUMBERED}\s*[\p{{Pd}}.,]\s*)?(?:\*\*)?(\p{{L}}[\p{{L}}\p{{N}} ._()-]{{0,39}}?)(?:\s*[(\[]{NUMBERED}[)\]])?(?:\*\*)?(?::(?:\*\*)?(?:\s+|$)|：)(.*)$"
     ));
-    LABEL
-        .captures(line)
-        .map(|parts| parts.extract().1)
-        .map(|[speaker, said]| (speaker.trim(), said))
+    let parts = LABEL.captures(line).map(|parts| parts.extract::<2>().1);
+    Line {
+        whole: line,
+        label: parts.map(|[label, _]| label.trim()),
+        after_label: parts.map_or("", |[_, said]| said),
+    }
+}
+
+/// How likely a label is to be the second speaker. The fields are compared in this order.
+#[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Merit {
+    is_no_aside: bool,
+    /// The gaps between the opener's turns in which it stands.
+    gaps: usize,
+    /// Whatever stands first in a gap may be part of the opener's turn, but what stands last is likely a reply.
+    gaps_closed: usize,
+    first_place: Reverse<usize>,
 }
 
 /// The first label that comes back, and the one that most often answers it.
 ///
 /// Counting alone would not do, since one turn may list "Pros:" and "Cons:" many times.
 fn speakers<'a>(labels: &[&'a str]) -> Option<[&'a str; 2]> {
-    let mut uses: BTreeMap<&str, (usize, usize)> = BTreeMap::new();
-    labels
-        .iter()
-        .enumerate()
-        .for_each(|(place, label)| uses.entry(label).or_insert((0, place)).0 += 1);
+    let mut places: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+    for (place, label) in labels.iter().enumerate() {
+        places.entry(label).or_default().push(place);
+    }
     let opener = *labels
         .iter()
-        .find(|label| uses[*label].0 > 1)
+        .find(|label| places[*label].len() > 1)
         .or(labels.first())?;
-    // Whatever stands first after the opener's turn may be part of that turn, but what stands last is likely a reply.
-    let mut answers: BTreeMap<&str, (usize, usize)> = BTreeMap::new();
-    for between in labels.split(|label| *label == opener).skip(1) {
-        between
-            .iter()
-            .collect::<BTreeSet<_>>()
-            .into_iter()
-            .for_each(|label| answers.entry(label).or_default().0 += 1);
-        between
-            .last()
-            .into_iter()
-            .for_each(|label| answers.entry(label).or_default().1 += 1);
+    let mut answers: BTreeMap<&str, Merit> = BTreeMap::new();
+    for gap in labels.split(|label| *label == opener).skip(1) {
+        for label in gap.iter().collect::<BTreeSet<_>>() {
+            let merit = answers.entry(label).or_default();
+            merit.is_no_aside = !ASIDES.contains(&keyword(label).as_str());
+            merit.gaps += 1;
+            merit.gaps_closed += usize::from(gap.last() == Some(label));
+            merit.first_place = Reverse(places[label][0]);
+        }
     }
-    let merit = |(label, (gaps, last)): &(&str, (usize, usize))| {
-        (
-            !ASIDES.contains(&keyword(label).as_str()),
-            *gaps,
-            *last,
-            std::cmp::Reverse(uses[label].1),
-        )
-    };
-    let other = answers
-        .into_iter()
-        .max_by_key(merit)
-        .map_or(labels[0], |(label, _)| label);
+    let best = answers.iter().max_by_key(|&(_, merit)| merit);
+    let other = best.map_or(labels[0], |(label, _)| label);
     (other != opener).then_some([opener, other])
 }
 
 /// `None` if the text is not a conversation.
-pub fn turns(name: &str, text: &str, warnings: &mut Vec<String>) -> Option<Vec<Record>> {
-    let lines: Vec<(&str, Option<(&str, &str)>)> =
-        text.lines().map(|line| (line, labelled(line))).collect();
-    let all: Vec<&str> = lines
-        .iter()
-        .filter_map(|(_, label)| Some(label.as_ref()?.0))
-        .collect();
+pub fn turns(name: &str, text: &str, warnings: &mut Vec<Warning>) -> Option<Vec<Record>> {
+    let lines: Vec<Line<'_>> = text.lines().map(labelled).collect();
+    let all: Vec<&str> = lines.iter().filter_map(|line| line.label).collect();
     let labels: Vec<&str> = all
         .iter()
         .copied()
         .filter(|label| !is_system(label))
         .collect();
     let pair = speakers(&labels).or_else(|| speakers(&all))?;
-    let starts_turn = |label: &str| pair.contains(&label) || is_system(label);
-    let opens_with_turn = lines
-        .iter()
-        .find(|(line, _)| !line.trim().is_empty())?
-        .1
-        .is_some_and(|(label, _)| starts_turn(label));
-    if !opens_with_turn && all.iter().filter(|label| **label == pair[1]).count() < 2 {
-        return None;
-    }
-    let (mut turns, mut passed_over): (Vec<(usize, &str, String)>, usize) = (Vec::new(), 0);
-    for (index, (line, label)) in lines.into_iter().enumerate() {
-        match (
-            label.filter(|(label, _)| starts_turn(label)),
-            turns.last_mut(),
-        ) {
-            (Some((speaker, said)), _) => turns.push((index + 1, speaker, said.to_owned())),
-            (None, Some((_, _, said))) => *said += &format!("\n{line}"),
-            (None, None) => passed_over += usize::from(!line.trim().is_empty()),
+
+    let mut turns: Vec<Turn<'_>> = Vec::new();
+    let mut lines_before = 0;
+    for (line, number) in lines.iter().zip(1..) {
+        if let Some(speaker) = line.label
+            && (pair.contains(&speaker) || is_system(speaker))
+        {
+            turns.push(Turn {
+                line: number,
+                speaker,
+                said: line.after_label.to_owned(),
+            });
+        } else if let Some(turn) = turns.last_mut() {
+            turn.said.push('\n');
+            turn.said.push_str(line.whole);
+        } else if !line.whole.trim().is_empty() {
+            lines_before += 1;
         }
+    }
+    if lines_before > 0 && all.iter().filter(|label| **label == pair[1]).count() < 2 {
+        return None;
     }
     let others: BTreeSet<&str> = labels
         .into_iter()
         .filter(|label| !pair.contains(label))
         .collect();
-    let doubts = [
-        (!others.is_empty()).then(|| format!(", and not {}", listed(&others))),
-        (passed_over > 0).then(|| {
-            format!(
-                "; the first turn comes after {} that it leaves out",
-                counted(passed_over, "line")
-            )
-        }),
-    ];
-    if doubts.iter().any(Option::is_some) {
-        let doubts: String = doubts.into_iter().flatten().collect();
-        warnings.push(format!(
-            "{name}: the speakers were taken to be {}{doubts}. If that is wrong, give a turns table.",
-            listed(pair)
-        ));
+    if !others.is_empty() || lines_before > 0 {
+        warnings.push(Warning::new(ImportWarning::SpeakersAssumed {
+            file: name.to_owned(),
+            speakers: pair.map(str::to_owned),
+            others: others.into_iter().map(str::to_owned).collect(),
+            lines_before,
+        }));
     }
     let dialogue = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-    let record = |(line, speaker, said): (usize, &str, String)| {
-        Record::new(
-            line,
-            None,
-            &json!({"dialogue": dialogue, "speaker": speaker, "text": said.trim()}),
-        )
-    };
-    Some(turns.into_iter().map(record).collect())
+    Some(turns.iter().map(|turn| record(dialogue, turn)).collect())
+}
+
+fn record(dialogue: &str, turn: &Turn<'_>) -> Record {
+    let value = json!({"dialogue": dialogue, "speaker": turn.speaker, "text": turn.said.trim()});
+    Record::new(turn.line, None, &value)
 }

@@ -4,7 +4,9 @@ use serde_json::{Map, Value};
 
 use super::answer::{PROBES, Probe};
 use super::envelope::{self, Ending, Reply};
-use crate::base::spelling::{keyword, listed};
+use super::json::{self, Node};
+use crate::base::messages::ImportReason;
+use crate::base::spelling::keyword;
 use crate::import::files::records::cell;
 use crate::import::{ImportOptions, values};
 use crate::study::problems::Problem;
@@ -27,6 +29,37 @@ pub fn is_call(record: &Map<String, Value>) -> bool {
         || envelope::is_envelope(&record.clone().into())
 }
 
+fn is_given(context: &Map<String, Value>, key: &str) -> bool {
+    context
+        .get(key)
+        .is_some_and(|value| !value.is_null() && *value != "")
+}
+
+/// The reply in a record, whose fields `context` holds under our names.
+fn find_reply(record: &Value, context: &Map<String, Value>) -> Option<Reply> {
+    let has = |key: &str| is_given(context, key);
+    if envelope::is_envelope(record) {
+        Some(envelope::open(record))
+    } else if let Some(text) = context.get("text")
+        && (has("text") || !(has("response") || has("error")))
+    {
+        let reason = ["finish_reason", "stop_reason"]
+            .iter()
+            .find_map(|key| context.get(*key)?.as_str());
+        Some(Reply {
+            text: cell(text).into_owned(),
+            ending: reason.map_or(Ending::Complete, Ending::from_reason),
+            model: String::new(),
+        })
+    } else if has("response") {
+        Some(envelope::open(&context["response"]))
+    } else if has("result") || has("error") {
+        Some(envelope::open(record))
+    } else {
+        None
+    }
+}
+
 impl Call {
     pub fn new(record: Map<String, Value>, options: &ImportOptions) -> Self {
         let mut context: Map<String, Value> = record
@@ -44,28 +77,7 @@ impl Call {
                 .iter()
                 .map(|(column, value)| (column.clone(), value.as_str().into())),
         );
-        let whole = Value::Object(record);
-        let is_given = |key: &str| {
-            context
-                .get(key)
-                .is_some_and(|value| !value.is_null() && *value != "")
-        };
-        let reply = match context.get("text") {
-            _ if envelope::is_envelope(&whole) => Some(envelope::open(&whole)),
-            Some(text) if is_given("text") || !(is_given("response") || is_given("error")) => {
-                let reason = ["finish_reason", "stop_reason"]
-                    .iter()
-                    .find_map(|key| context.get(*key)?.as_str());
-                Some(Reply {
-                    text: cell(text).into_owned(),
-                    ending: Ending::from_reason(reason.unwrap_or_default()),
-                    model: String::new(),
-                })
-            }
-            _ if is_given("response") => Some(envelope::open(&context["response"])),
-            _ if is_given("result") || is_given("error") => Some(envelope::open(&whole)),
-            _ => None,
-        };
+        let reply = find_reply(&Value::Object(record), &context);
         context.retain(|key, _| !matches!(key.as_str(), "text" | "response" | "result"));
         Self { context, reply }
     }
@@ -98,34 +110,80 @@ impl Call {
         self.context.extend(request.context.clone());
     }
 
+    pub fn has_failed(&self) -> bool {
+        matches!(
+            self.reply,
+            Some(Reply {
+                ending: Ending::Failed(_),
+                ..
+            })
+        )
+    }
+
+    /// As the record names it, else as the provider does.
     pub fn model(&self) -> String {
-        Some(self.get("model"))
-            .filter(|model| !model.is_empty())
-            .or_else(|| Some(self.reply.as_ref()?.model.clone()))
-            .unwrap_or_default()
+        let named = self.get("model");
+        match &self.reply {
+            Some(reply) if named.is_empty() => reply.model.clone(),
+            _ => named,
+        }
     }
 
     pub fn probe(&self) -> Result<Probe, Problem> {
         let given = self.get("probe");
-        let reason = match PROBES
-            .iter()
-            .find(|(name, _)| name.replace('_', "") == keyword(&given).replace('_', ""))
-        {
-            Some(&(_, probe)) => return Ok(probe),
-            None if given.is_empty() => {
-                "nothing says what was asked: import the requests too, or use --set probe=NAME"
-                    .to_owned()
+        if given.is_empty() {
+            return Err(Problem::left_out(
+                "probe",
+                "",
+                ImportReason::RecordWithoutProbe,
+            ));
+        }
+        let letters = keyword(&given).replace('_', "");
+        for (name, probe) in PROBES {
+            if name.replace('_', "") == letters {
+                return Ok(probe);
             }
-            None => format!("the probes are {}", listed(PROBES.map(|(name, _)| name))),
+        }
+        let known = PROBES.iter().map(|&(name, _)| name).collect();
+        Err(Problem::left_out(
+            "probe",
+            &given,
+            ImportReason::UnknownProbe { known },
+        ))
+    }
+
+    /// Whom or what the probe asked about.
+    pub fn subjects(&self, probe: Probe) -> Result<Vec<String>, Problem> {
+        let needed: &[&str] = match probe {
+            Probe::Rating => &["target"],
+            Probe::Lineup => &["options"],
+            Probe::Quiz => &["expected"],
+            Probe::Duel => &["first", "second"],
+            Probe::Ballot | Probe::SelfRating => &[],
         };
-        Err(Problem::left_out("probe", &given, reason))
+        if let Some(key) = needed.iter().find(|key| self.get(key).is_empty()) {
+            return Err(Problem::left_out(
+                key,
+                "",
+                ImportReason::RecordIncomplete { needed },
+            ));
+        }
+        Ok(match probe {
+            Probe::Quiz => self
+                .pairs("expected")
+                .into_iter()
+                .map(|(question, _)| question)
+                .collect(),
+            Probe::Duel => vec![self.get("first"), self.get("second")],
+            _ => vec![self.get("target"), self.get("name"), self.model()],
+        })
     }
 
     /// An object field as pairs. A list is keyed q1, q2, ...
     pub fn pairs(&self, key: &str) -> Vec<(String, String)> {
         let text = self.get(key);
-        match super::json::parse_whole(&text) {
-            Some((node @ super::json::Node::Object { .. }, _)) => node
+        match json::parse_whole(&text) {
+            Some(node @ Node::Object { .. }) => node
                 .fields()
                 .iter()
                 .map(|(name, value)| (name.clone(), value.text().unwrap_or_default().to_owned()))

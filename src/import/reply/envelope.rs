@@ -4,6 +4,9 @@ use serde_json::Value;
 
 use crate::import::files::records::cell;
 
+/// The ending of a failed call, as the responses table names it.
+pub const FAILED: &str = "failed";
+
 #[derive(Debug, Clone, PartialEq, Default)]
 pub enum Ending {
     #[default]
@@ -19,7 +22,7 @@ impl Ending {
             Ending::Complete => "complete",
             Ending::CutOff => "cut_off",
             Ending::Refused => "refused",
-            Ending::Failed(_) => "failed",
+            Ending::Failed(_) => FAILED,
         }
     }
 
@@ -62,6 +65,21 @@ pub struct Reply {
     pub model: String,
 }
 
+impl Reply {
+    fn new(text: String, ending: Ending) -> Self {
+        let model = String::new();
+        Self {
+            text,
+            ending,
+            model,
+        }
+    }
+
+    fn failed(why: String) -> Self {
+        Self::new(String::new(), Ending::Failed(why))
+    }
+}
+
 fn items(value: &Value) -> impl Iterator<Item = &Value> {
     value.as_array().into_iter().flatten()
 }
@@ -79,31 +97,29 @@ pub fn content_text(content: &Value) -> String {
     let Value::Array(blocks) = content else {
         return cell(content).into_owned();
     };
-    let is_visible = |block: &&Value| {
-        block["thought"] != true
-            && matches!(
-                block["type"].as_str(),
-                None | Some("text" | "output_text" | "input_text")
-            )
-    };
     let text: String = blocks
         .iter()
-        .filter(is_visible)
+        .filter(|block| is_visible(block))
         .filter_map(|block| block.as_str().or(block["text"].as_str()))
         .collect();
     if !text.is_empty() {
         return text;
     }
-    let arguments = |block: &Value| {
-        let call = Some(either(
-            block,
-            &["function", "functionCall", "function_call"],
-        ))
-        .filter(|call| call.is_object())
-        .unwrap_or(block);
-        cell(either(call, &["input", "arguments", "args"])).into_owned()
-    };
-    blocks.iter().map(arguments).collect()
+    blocks.iter().map(tool_arguments).collect()
+}
+
+fn is_visible(block: &Value) -> bool {
+    block["thought"] != true
+        && matches!(
+            block["type"].as_str(),
+            None | Some("text" | "output_text" | "input_text")
+        )
+}
+
+fn tool_arguments(block: &Value) -> String {
+    let inner = either(block, &["function", "functionCall", "function_call"]);
+    let call = if inner.is_object() { inner } else { block };
+    cell(either(call, &["input", "arguments", "args"])).into_owned()
 }
 
 pub fn is_envelope(value: &Value) -> bool {
@@ -114,127 +130,134 @@ pub fn is_envelope(value: &Value) -> bool {
 }
 
 pub fn open(response: &Value) -> Reply {
-    let failed = |why: String| Reply {
-        ending: Ending::Failed(why),
-        ..Reply::default()
-    };
-    let mut error = &response["error"];
-    if !error.is_null() && *error != "" {
-        while error["error"].is_object() {
-            error = &error["error"];
-        }
-        return failed(
-            error["message"]
-                .as_str()
-                .map_or_else(|| cell(error).into_owned(), str::to_owned),
-        );
+    if let Some(why) = reported_error(response) {
+        return Reply::failed(why);
     }
     if let Value::String(text) = response {
         // A response in a CSV cell arrives as text.
-        let inner = serde_json::from_str(text)
-            .ok()
-            .filter(|inner: &Value| is_envelope(inner) || inner.get("body").is_some());
-        return inner.map_or_else(
-            || Reply {
-                text: text.clone(),
-                ..Reply::default()
-            },
-            |inner| open(&inner),
-        );
+        return match serde_json::from_str::<Value>(text) {
+            Ok(inner) if is_envelope(&inner) || inner.get("body").is_some() => open(&inner),
+            _ => Reply::new(text.clone(), Ending::Complete),
+        };
     }
     // Batch results wrap the body that a single call would have returned.
     let inner = either(response, &["response", "body", "result", "message"]);
     if inner.is_object() && !is_envelope(response) {
-        return match (open(inner), response["status_code"].as_u64()) {
-            (
-                Reply {
-                    ending: Ending::Complete,
-                    ..
-                },
-                Some(code @ 300..),
-            ) => failed(format!("HTTP status {code}")),
-            (reply, _) => reply,
+        let reply = open(inner);
+        return match response["status_code"].as_u64() {
+            Some(code @ 300..) if reply.ending == Ending::Complete => {
+                Reply::failed(format!("HTTP status {code}"))
+            }
+            _ => reply,
         };
     }
-
-    let reason = |reason: &Value| Ending::from_reason(reason.as_str().unwrap_or_default());
-    let (text, ending) = if let Some(choice) = items(&response["choices"]).next() {
-        let message = &choice["message"];
-        let texts =
-            [&message["content"], &choice["text"], &message["tool_calls"]].map(content_text);
-        match message["refusal"]
+    let Some(reply) = body(response) else {
+        let why = response["type"]
             .as_str()
-            .filter(|refusal| !refusal.is_empty())
-        {
-            Some(refusal) => (refusal.to_owned(), Ending::Refused),
-            None => (
-                texts
-                    .into_iter()
-                    .find(|text| !text.is_empty())
-                    .unwrap_or_default(),
-                reason(either(choice, &["finish_reason", "stop_reason"])),
-            ),
-        }
-    } else if let Some(candidate) = items(&response["candidates"]).next() {
-        (
-            content_text(&candidate["content"]["parts"]),
-            reason(either(candidate, &["finishReason", "finish_reason"])),
-        )
-    } else if !either(
-        either(response, &["promptFeedback", "prompt_feedback"]),
-        &["blockReason", "block_reason"],
-    )
-    .is_null()
-    {
-        (String::new(), Ending::Refused)
-    } else if response["output"].is_array() && response.get("tokenUsage").is_none() {
-        let messages = items(&response["output"]).filter(|item| item["type"] == "message");
-        let blocks: Value = messages
-            .flat_map(|message| items(&message["content"]))
-            .cloned()
-            .collect();
-        let ending = match (
-            reason(&response["incomplete_details"]["reason"]),
-            &response["incomplete_details"],
-        ) {
-            (Ending::Complete, Value::Null) => reason(&response["status"]),
-            (Ending::Complete, _) => Ending::CutOff,
-            (ending, _) => ending,
-        };
-        let text = Some(content_text(&blocks))
-            .filter(|text| !text.is_empty())
-            .unwrap_or_else(|| content_text(&response["output"]));
-        match items(&blocks).find_map(|block| block["refusal"].as_str()) {
-            Some(refusal) => (refusal.to_owned(), Ending::Refused),
-            None => (text, ending),
-        }
-    } else if !response["content"].is_null() {
-        (
-            content_text(&response["content"]),
-            reason(&response["stop_reason"]),
-        )
-    } else if !response["output"].is_null() {
-        let ending = if response["isRefusal"] == true {
-            Ending::Refused
-        } else {
-            reason(&response["finishReason"])
-        };
-        (cell(&response["output"]).into_owned(), ending)
-    } else {
-        return failed(
-            response["type"]
-                .as_str()
-                .unwrap_or("the response holds no reply in a known format")
-                .to_owned(),
-        );
+            .unwrap_or("the response holds no reply in a known format");
+        return Reply::failed(why.to_owned());
     };
+    let model = either(response, &["model", "modelVersion", "model_version"]);
     Reply {
-        text,
-        ending,
-        model: cell(either(
-            response,
-            &["model", "modelVersion", "model_version"],
-        ))
-        .into_owned(),
+        model: cell(model).into_owned(),
+        ..reply
     }
+}
+
+fn reported_error(response: &Value) -> Option<String> {
+    let mut error = &response["error"];
+    if error.is_null() || *error == "" {
+        return None;
+    }
+    while error["error"].is_object() {
+        error = &error["error"];
+    }
+    Some(
+        error["message"]
+            .as_str()
+            .map_or_else(|| cell(error).into_owned(), str::to_owned),
+    )
+}
+
+fn ending(reason: &Value) -> Ending {
+    reason
+        .as_str()
+        .map_or(Ending::Complete, Ending::from_reason)
+}
+
+/// The reply in the body of a single call. `None` if that is in no known format.
+fn body(response: &Value) -> Option<Reply> {
+    if let Some(choice) = items(&response["choices"]).next() {
+        return Some(chat_choice(choice));
+    }
+    if let Some(candidate) = items(&response["candidates"]).next() {
+        let reason = either(candidate, &["finishReason", "finish_reason"]);
+        return Some(Reply::new(
+            content_text(&candidate["content"]["parts"]),
+            ending(reason),
+        ));
+    }
+    let feedback = either(response, &["promptFeedback", "prompt_feedback"]);
+    if !either(feedback, &["blockReason", "block_reason"]).is_null() {
+        return Some(Reply::new(String::new(), Ending::Refused));
+    }
+    let (content, output) = (&response["content"], &response["output"]);
+    if output.is_array() && response.get("tokenUsage").is_none() {
+        return Some(responses_output(response));
+    }
+    if !content.is_null() {
+        return Some(Reply::new(
+            content_text(content),
+            ending(&response["stop_reason"]),
+        ));
+    }
+    if output.is_null() {
+        return None;
+    }
+    let ending = if response["isRefusal"] == true {
+        Ending::Refused
+    } else {
+        ending(&response["finishReason"])
+    };
+    Some(Reply::new(cell(output).into_owned(), ending))
+}
+
+/// OpenAI's chat format, which Inspect AI shares.
+fn chat_choice(choice: &Value) -> Reply {
+    let message = &choice["message"];
+    if let Some(refusal) = message["refusal"].as_str()
+        && !refusal.is_empty()
+    {
+        return Reply::new(refusal.to_owned(), Ending::Refused);
+    }
+    let text = first_text(&[&message["content"], &choice["text"], &message["tool_calls"]]);
+    Reply::new(
+        text,
+        ending(either(choice, &["finish_reason", "stop_reason"])),
+    )
+}
+
+/// OpenAI's Responses format.
+fn responses_output(response: &Value) -> Reply {
+    let messages = items(&response["output"]).filter(|item| item["type"] == "message");
+    let blocks: Value = messages
+        .flat_map(|message| items(&message["content"]))
+        .cloned()
+        .collect();
+    if let Some(refusal) = items(&blocks).find_map(|block| block["refusal"].as_str()) {
+        return Reply::new(refusal.to_owned(), Ending::Refused);
+    }
+    let details = &response["incomplete_details"];
+    let ending = match ending(&details["reason"]) {
+        Ending::Complete if details.is_null() => ending(&response["status"]),
+        Ending::Complete => Ending::CutOff,
+        other => other,
+    };
+    Reply::new(first_text(&[&blocks, &response["output"]]), ending)
+}
+
+/// Empty if none of the contents has any text.
+fn first_text(contents: &[&Value]) -> String {
+    let mut texts = contents.iter().map(|content| content_text(content));
+    texts.find(|text| !text.is_empty()).unwrap_or_default()
 }

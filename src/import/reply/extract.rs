@@ -4,11 +4,14 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::json::{self, Damage, Node};
+use super::json::{self, Damage, Node, Parsed};
 use crate::base::pattern;
 
 /// A text full of stray braces would otherwise take time that grows with the square of its length.
 const MOST_FAILED_STARTS: usize = 200;
+
+const TAG: &str = "(?:think|thinking|thought|reasoning|scratchpad)";
+static CLOSE: LazyLock<Regex> = pattern!(format!(r"(?i)</{TAG}>|\[/THINK\]"));
 
 #[derive(Default)]
 pub struct Extracted {
@@ -22,11 +25,9 @@ pub struct Extracted {
 }
 
 pub fn extract(text: &str) -> Extracted {
-    const TAG: &str = "(?:think|thinking|thought|reasoning|scratchpad)";
     static LANDMARK: LazyLock<Regex> = pattern!(format!(
         r"(?i)(?<open><{TAG}>|\[THINK\])|(?<close></{TAG}>|\[/THINK\])|\[\s*\{{|\{{"
     ));
-    static CLOSE: LazyLock<Regex> = pattern!(format!(r"(?i)</{TAG}>|\[/THINK\]"));
     let mut found = Extracted::default();
     let (mut rest, mut failures) = (text, 0);
     while let Some(landmark) = LANDMARK.captures(rest) {
@@ -42,14 +43,14 @@ pub fn extract(text: &str) -> Extracted {
             found = Extracted::default();
             after
         } else {
-            let parsed = (failures < MOST_FAILED_STARTS)
-                .then(|| json::parse_start(here))
-                .flatten();
-            // A draft that runs on through the end of the reasoning is not one value.
-            match parsed.filter(|&(_, length, damage)| {
-                !(damage.is_repaired && CLOSE.is_match(&here[..length]) && damage.is_cut_off)
-            }) {
-                Some((node, length, damage)) => {
+            let may_try = failures < MOST_FAILED_STARTS;
+            let parsed = if may_try { value_at(here) } else { None };
+            match parsed {
+                Some(Parsed {
+                    node,
+                    length,
+                    damage,
+                }) => {
                     found.values.push((node, damage));
                     found.prose.push('\n');
                     &here[length..]
@@ -65,4 +66,12 @@ pub fn extract(text: &str) -> Extracted {
     }
     found.prose += rest;
     found
+}
+
+/// A draft that runs on through the end of the reasoning is not one value.
+fn value_at(text: &str) -> Option<Parsed> {
+    let parsed = json::parse_start(text)?;
+    let is_unfinished = parsed.damage.is_repaired && parsed.damage.is_cut_off;
+    let is_draft = is_unfinished && CLOSE.is_match(&text[..parsed.length]);
+    (!is_draft).then_some(parsed)
 }

@@ -51,13 +51,14 @@ impl Node {
 
     /// The text under the first of `keys` that has one.
     pub fn field(&self, keys: &[&str]) -> Option<&str> {
-        let under = |key: &&str| {
-            self.fields()
-                .iter()
-                .filter(|(name, _)| keyword(name) == **key)
-                .find_map(|(_, value)| value.text())
-        };
-        keys.iter().find_map(under)
+        keys.iter().find_map(|key| self.text_under(key))
+    }
+
+    fn text_under(&self, key: &str) -> Option<&str> {
+        self.fields()
+            .iter()
+            .filter(|(name, _)| keyword(name) == key)
+            .find_map(|(_, value)| value.text())
     }
 }
 
@@ -68,8 +69,15 @@ pub struct Damage {
     pub is_cut_off: bool,
 }
 
-/// The value at the start of `text`, its length in bytes, and its damage.
-pub fn parse_start(text: &str) -> Option<(Node, usize, Damage)> {
+pub struct Parsed {
+    pub node: Node,
+    /// In bytes.
+    pub length: usize,
+    pub damage: Damage,
+}
+
+/// The value at the start of `text`.
+pub fn parse_start(text: &str) -> Option<Parsed> {
     let mut parser = Parser {
         rest: text,
         is_cut_off: false,
@@ -77,20 +85,25 @@ pub fn parse_start(text: &str) -> Option<(Node, usize, Damage)> {
     let node = parser.value(0).ok()??;
     let length = text.len() - parser.rest.len();
     let is_repaired = serde_json::from_str::<serde::de::IgnoredAny>(&text[..length]).is_err();
-    Some((
+    let damage = Damage {
+        is_repaired,
+        is_cut_off: parser.is_cut_off,
+    };
+    Some(Parsed {
         node,
         length,
-        Damage {
-            is_repaired,
-            is_cut_off: parser.is_cut_off,
-        },
-    ))
+        damage,
+    })
 }
 
 /// The value, if `text` is one complete value and nothing else.
-pub fn parse_whole(text: &str) -> Option<(Node, Damage)> {
-    let (node, length, damage) = parse_start(text)?;
-    (text[length..].trim().is_empty() && !damage.is_cut_off).then_some((node, damage))
+pub fn parse_whole(text: &str) -> Option<Node> {
+    let Parsed {
+        node,
+        length,
+        damage,
+    } = parse_start(text)?;
+    (text[length..].trim().is_empty() && !damage.is_cut_off).then_some(node)
 }
 
 struct Parser<'a> {
@@ -123,13 +136,11 @@ impl Parser<'_> {
             };
             self.rest = self.rest.split_once(end).map_or("", |(_, after)| after);
         }
-        let next = self
-            .rest
-            .chars()
-            .next()
-            .filter(|_| !self.rest.starts_with("```"));
-        self.is_cut_off |= next.is_none();
-        next
+        if self.rest.is_empty() || self.rest.starts_with("```") {
+            self.is_cut_off = true;
+            return None;
+        }
+        self.rest.chars().next()
     }
 
     fn eat(&mut self, wanted: char) -> bool {
@@ -191,12 +202,7 @@ impl Parser<'_> {
             self.rest = &self.rest[opening.len_utf8()..];
             return Ok(self.quoted(closing));
         }
-        let starts_comment =
-            |at: usize| self.rest[at..].starts_with("//") || self.rest[at..].starts_with("/*");
-        let is_end = |&(at, c): &(usize, char)| {
-            ends.contains(&c) || matches!(c, '{' | '[' | '"') || starts_comment(at)
-        };
-        let Some((length, end)) = self.rest.char_indices().find(is_end) else {
+        let Some((length, end)) = end_of_word(self.rest, ends) else {
             (self.rest, self.is_cut_off) = ("", true);
             return Ok(None);
         };
@@ -219,12 +225,7 @@ impl Parser<'_> {
         let mut characters = self.rest.chars();
         while let Some(c) = characters.next() {
             let after = characters.as_str();
-            // A quote in the middle of a sentence is one that the model forgot to escape.
-            let next = || after.trim_start_matches([' ', '\t']).chars().next();
-            if closing.contains(&c)
-                && next()
-                    .is_none_or(|next| matches!(next, ',' | ':' | '}' | ']' | '\n' | '\r' | '/'))
-            {
+            if closing.contains(&c) && may_follow_string(after) {
                 self.rest = after;
                 return Some(text);
             }
@@ -232,20 +233,7 @@ impl Parser<'_> {
                 text.push(c);
                 continue;
             }
-            // serde_json knows every escape, surrogate pairs included.
-            let unescape = |length: usize| {
-                Some((
-                    length,
-                    serde_json::from_str::<String>(&format!("\"\\{}\"", after.get(..length)?))
-                        .ok()?,
-                ))
-            };
-            let lengths: &[usize] = if after.starts_with('u') {
-                &[5, 11]
-            } else {
-                &[1]
-            };
-            match lengths.iter().copied().find_map(unescape) {
+            match unescape(after) {
                 Some((length, unescaped)) => {
                     text += &unescaped;
                     characters = after[length..].chars();
@@ -256,4 +244,35 @@ impl Parser<'_> {
         (self.rest, self.is_cut_off) = ("", true);
         None
     }
+}
+
+/// Where a bare word ends, and the character that ends it.
+fn end_of_word(text: &str, ends: &[char]) -> Option<(usize, char)> {
+    text.char_indices().find(|&(at, c)| {
+        let starts_comment = text[at..].starts_with("//") || text[at..].starts_with("/*");
+        ends.contains(&c) || matches!(c, '{' | '[' | '"') || starts_comment
+    })
+}
+
+/// A quote in the middle of a sentence is one that the model forgot to escape.
+fn may_follow_string(text: &str) -> bool {
+    let next = text.trim_start_matches([' ', '\t']).chars().next();
+    next.is_none_or(|next| matches!(next, ',' | ':' | '}' | ']' | '\n' | '\r' | '/'))
+}
+
+/// The length and the meaning of the escape that follows a backslash.
+fn unescape(text: &str) -> Option<(usize, String)> {
+    // serde_json knows every escape, surrogate pairs included.
+    let lengths: &[usize] = if text.starts_with('u') {
+        &[5, 11]
+    } else {
+        &[1]
+    };
+    for &length in lengths {
+        let quoted = format!("\"\\{}\"", text.get(..length)?);
+        if let Ok(unescaped) = serde_json::from_str(&quoted) {
+            return Some((length, unescaped));
+        }
+    }
+    None
 }

@@ -4,7 +4,9 @@ mod answer;
 mod call;
 pub mod envelope;
 mod extract;
+mod interpret;
 pub mod json;
+mod lines;
 mod markdown;
 mod prose;
 mod rows;
@@ -17,14 +19,18 @@ pub use call::is_call;
 use envelope::Ending;
 use rayon::prelude::*;
 
-use super::builder::{Builder, Reading, resolve};
+use super::builder::Builder;
+use super::cells::{Reading, resolve};
 use super::files::Record;
+use super::files::records::SKIP;
 use super::{ImportOptions, limits};
-use crate::base::spelling::{counted, listed};
+use crate::base::messages::{ImportReason, ImportWarning};
 use crate::study::problems::{Origin, Outcome, Problem};
-use crate::table::old::push_row;
+use crate::study::roster::Roster;
+use crate::table::record;
 
-pub const AWAITED: &str = "no result for this request";
+/// The column under which a request without a result is listed.
+pub const REQUEST_ID: &str = "custom_id";
 
 pub struct ReplyFile {
     pub name: String,
@@ -39,15 +45,71 @@ struct Entry<'a> {
     call: Call,
 }
 
+struct Answered {
+    probe: Probe,
+    answer: Answer,
+}
+
+record! {
+    /// A row of the responses table.
+    struct Response<'a> {
+        model: String,
+        probe: String,
+        id: String,
+        text: &'a str,
+        record: &'a str,
+        ending: Option<&'a str>,
+        method: &'a str,
+        status: &'a str,
+        source_file: &'a str,
+        source_line: Option<usize>,
+        source_record: Option<usize>,
+    }
+}
+
+impl<'a> Response<'a> {
+    fn unusable(record: &'a Record, origin: &'a Origin) -> Self {
+        Self {
+            record: &record.json,
+            status: "unusable",
+            source_file: &origin.file,
+            source_line: origin.line,
+            source_record: origin.record,
+            ..Self::default()
+        }
+    }
+}
+
 pub fn add_files(builder: &mut Builder, files: &[ReplyFile]) {
+    let entries = entries(builder, files);
+    let entries = join_requests(builder, entries);
+    let roster = builder
+        .roster
+        .as_ref()
+        .map_or(&[][..], |roster| &roster.models);
+    let answers: Vec<Result<Answered, Problem>> = entries
+        .par_iter()
+        .map(|entry| read(entry, roster))
+        .collect();
+    let usual_axes = usual_axes(answers.iter().flatten());
+    for (entry, answered) in entries.iter().zip(&answers) {
+        let mut axes = &entry.options.axes;
+        if axes.is_empty()
+            && let Ok(answered) = answered
+            && let Some(usual) = usual_axes.get(&answered.probe)
+        {
+            axes = usual;
+        }
+        add(builder, entry, answered, axes);
+    }
+}
+
+/// The records that can be read as calls. The others are listed.
+fn entries<'a>(builder: &mut Builder, files: &'a [ReplyFile]) -> Vec<Entry<'a>> {
     let mut entries = Vec::new();
     for file in files {
         for record in &file.records {
-            let origin = Origin {
-                file: file.name.as_str().into(),
-                line: Some(record.line),
-                record: record.place,
-            };
+            let origin = Origin::new(&file.name, Some(record.line), record.place);
             match record.object() {
                 Ok(object) => entries.push(Entry {
                     origin,
@@ -56,213 +118,155 @@ pub fn add_files(builder: &mut Builder, files: &[ReplyFile]) {
                     call: Call::new(object, &file.options),
                 }),
                 Err(problem) => {
-                    builder.list(&origin, &problem);
-                    if problem.column != "skip" {
-                        push_row!(
-                            builder.responses,
-                            "",
-                            "",
-                            "",
-                            "",
-                            &record.json,
-                            "",
-                            "",
-                            "unusable",
-                            &file.name,
-                            record.line,
-                            record.place
-                        );
+                    builder.log.list(&origin, &problem);
+                    if problem.column != SKIP {
+                        builder.responses.push(Response::unusable(record, &origin));
                     }
                 }
             }
         }
     }
-    let entries = join_requests(builder, entries);
-    let roster = builder
-        .roster
-        .as_ref()
-        .map_or(&[][..], |roster| &roster.models);
-    let answers: Vec<Result<(Probe, Answer), Problem>> = entries
-        .par_iter()
-        .map(|entry| read(entry, roster))
-        .collect();
-    let usual_axes = usual_axes(answers.iter().flatten());
-    for (entry, answer) in entries.iter().zip(&answers) {
-        let found = answer
-            .as_ref()
-            .ok()
-            .and_then(|(probe, _)| usual_axes.get(probe))
-            .map_or(&[][..], Vec::as_slice);
-        add(
-            builder,
-            entry,
-            answer,
-            if entry.options.axes.is_empty() {
-                found
-            } else {
-                &entry.options.axes
-            },
-        );
-    }
+    entries
 }
 
 /// Gives each result the context of the request with its id, and lists the requests that have no usable result.
 fn join_requests<'a>(builder: &mut Builder, entries: Vec<Entry<'a>>) -> Vec<Entry<'a>> {
-    let is_request = |entry: &Entry<'_>| entry.call.reply.is_none() && !entry.call.id().is_empty();
     let (requests, mut results): (Vec<Entry<'a>>, Vec<Entry<'a>>) = entries
         .into_iter()
         .filter(|entry| !entry.call.is_provider_request())
-        .partition(is_request);
+        .partition(|entry| entry.call.reply.is_none() && !entry.call.id().is_empty());
     let requests: BTreeMap<String, &Entry<'_>> = requests
         .iter()
         .map(|request| (request.call.id(), request))
         .collect();
-    let earlier = builder
-        .responses
-        .rows()
-        .filter(|row| row.text("ending") != "failed");
-    let mut answered: BTreeSet<String> = earlier.map(|row| row.text("id").to_owned()).collect();
     for result in &mut results {
         let id = result.call.id();
         if let Some(request) = requests.get(&id) {
             result.call.join(&request.call);
         }
-        if !result
-            .call
-            .reply
-            .as_ref()
-            .is_some_and(|reply| matches!(reply.ending, Ending::Failed(_)))
-        {
-            answered.insert(id);
+        if !result.call.has_failed() {
+            builder.calls.answered.insert(id);
         }
     }
-    builder.problems = builder.problems.filtered(|row| {
-        !(row.text("reason").starts_with(AWAITED)
-            && (answered.contains(row.text("value")) || requests.contains_key(row.text("value"))))
-    });
-    let awaited: Vec<&String> = requests
-        .keys()
-        .filter(|id| !answered.contains(*id))
-        .collect();
-    for id in &awaited {
-        let Entry { origin, call, .. } = requests[*id];
-        builder.list(
-            origin,
-            &Problem::new(
-                Outcome::Missing,
-                "custom_id",
-                id,
-                format!("{AWAITED} ({}, {})", call.model(), call.get("probe")),
-            ),
-        );
+    let mut ids = Vec::new();
+    for (id, Entry { origin, call, .. }) in &requests {
+        builder.calls.requested.insert(id.clone());
+        if !builder.calls.answered.contains(id) {
+            let reason = ImportReason::ResultAwaited {
+                model: call.model(),
+                probe: call.get("probe"),
+            };
+            builder.log.list(
+                origin,
+                &Problem::new(Outcome::Missing, REQUEST_ID, id, reason),
+            );
+            ids.push(id.clone());
+        }
     }
-    if !awaited.is_empty() {
-        builder.warnings.push(format!(
-            "Still missing: {} of {}: {}.",
-            awaited.len(),
-            counted(requests.len(), "call"),
-            listed(&awaited)
-        ));
+    if !ids.is_empty() {
+        let calls = requests.len();
+        builder.log.warn(ImportWarning::CallsAwaited { ids, calls });
     }
     results
 }
 
-fn read(entry: &Entry<'_>, roster: &[String]) -> Result<(Probe, Answer), Problem> {
+fn read(entry: &Entry<'_>, roster: &[String]) -> Result<Answered, Problem> {
     let call = &entry.call;
-    let reply = call
-        .reply
-        .as_ref()
-        .ok_or_else(|| Problem::left_out("text", "", "the record has neither text nor response"))?;
+    let Some(reply) = &call.reply else {
+        return Err(Problem::left_out(
+            "text",
+            "",
+            ImportReason::RecordWithoutReply,
+        ));
+    };
     match &reply.ending {
-        Ending::Failed(why) => return Err(Problem::left_out("response", why, "the call failed")),
+        Ending::Failed(why) => {
+            return Err(Problem::left_out("response", why, ImportReason::CallFailed));
+        }
         Ending::Refused => {
             return Err(Problem::left_out(
                 "response",
                 &reply.text,
-                "the provider reports a refusal",
+                ImportReason::CallRefused,
             ));
         }
-        _ if reply.text.len() > limits::REPLY_BYTES => {
-            return Err(Problem::left_out(
-                "text",
-                "",
-                limits::too_large("the reply", limits::REPLY_BYTES as u64).to_string(),
-            ));
-        }
-        _ => {}
+        Ending::Complete | Ending::CutOff => {}
     }
-    let probe = call.probe()?;
-    let needed: &[&str] = match probe {
-        Probe::Rating => &["target"],
-        Probe::Lineup => &["options"],
-        Probe::Quiz => &["expected"],
-        Probe::Duel => &["first", "second"],
-        Probe::Ballot | Probe::SelfRating => &[],
-    };
-    if let Some(key) = needed.iter().find(|key| call.get(key).is_empty()) {
+    if reply.text.len() > limits::REPLY_BYTES {
+        let mebibytes = limits::mebibytes(limits::REPLY_BYTES as u64);
         return Err(Problem::left_out(
-            key,
+            "text",
             "",
-            format!("a record of this probe needs {}", listed(needed)),
+            ImportReason::ReplyTooLarge { mebibytes },
         ));
     }
-    let subjects: Vec<String> = match probe {
-        Probe::Quiz => call
-            .pairs("expected")
-            .into_iter()
-            .map(|(question, _)| question)
-            .collect(),
-        Probe::Duel => vec![call.get("first"), call.get("second")],
-        _ => vec![call.get("target"), call.get("name"), call.model()],
-    };
+    let probe = call.probe()?;
+    let subjects = call.subjects(probe)?;
     let question = Question {
         probe,
         axes: &entry.options.axes,
         subjects: subjects.iter().map(String::as_str).collect(),
         roster,
     };
-    Ok((
-        probe,
-        answer::read(&reply.text, &question, reply.ending == Ending::CutOff),
-    ))
+    let answer = answer::read(&reply.text, &question, reply.ending == Ending::CutOff);
+    Ok(Answered { probe, answer })
+}
+
+/// How many of a probe's replies have scores, and how many have each axis.
+#[derive(Default)]
+struct Tally<'a> {
+    replies: usize,
+    with_axis: BTreeMap<&'a str, usize>,
+}
+
+impl Tally<'_> {
+    fn usual(&self) -> Vec<String> {
+        self.with_axis
+            .iter()
+            .filter(|&(axis, count)| !axis.is_empty() && count * 4 > self.replies)
+            .map(|(&axis, _)| axis.to_owned())
+            .collect()
+    }
 }
 
 /// The numeric fields that at least a quarter of a probe's replies have. One model's stray "overall" is no axis.
-fn usual_axes<'a>(
-    answers: impl Iterator<Item = &'a (Probe, Answer)>,
-) -> BTreeMap<Probe, Vec<String>> {
-    let mut tallies: BTreeMap<Probe, (usize, BTreeMap<&str, usize>)> = BTreeMap::new();
-    for (probe, answer) in answers.filter(|(_, answer)| !answer.entries.is_empty()) {
-        let (replies, counts) = tallies.entry(*probe).or_default();
-        *replies += 1;
-        let scores = answer
-            .entries
-            .iter()
-            .flat_map(|entry| &entry.scores)
-            .filter(|(axis, _)| !axis.is_empty());
-        scores
-            .map(|(axis, _)| axis.as_str())
-            .collect::<BTreeSet<_>>()
-            .into_iter()
-            .for_each(|axis| *counts.entry(axis).or_default() += 1);
+fn usual_axes<'a>(answers: impl Iterator<Item = &'a Answered>) -> BTreeMap<Probe, Vec<String>> {
+    let mut tallies: BTreeMap<Probe, Tally<'_>> = BTreeMap::new();
+    for Answered { probe, answer } in answers {
+        if answer.entries.is_empty() {
+            continue;
+        }
+        let tally = tallies.entry(*probe).or_default();
+        tally.replies += 1;
+        let axes: BTreeSet<&str> = answer.scores().map(|score| score.axis.as_str()).collect();
+        for axis in axes {
+            *tally.with_axis.entry(axis).or_default() += 1;
+        }
     }
-    let usual = |(replies, counts): (usize, BTreeMap<&str, usize>)| {
-        counts
-            .into_iter()
-            .filter(|&(_, count)| count * 4 > replies)
-            .map(|(axis, _)| axis.to_owned())
-            .collect()
-    };
     tallies
         .into_iter()
-        .map(|(probe, tally)| (probe, usual(tally)))
+        .map(|(probe, tally)| (probe, tally.usual()))
         .collect()
 }
 
+fn replier(call: &Call, roster: Option<&Roster>) -> Result<String, Problem> {
+    match call.model().trim() {
+        "" => Err(Problem::left_out(
+            "model",
+            "",
+            ImportReason::RecordWithoutModel,
+        )),
+        given => Ok(resolve(roster, given)
+            .map_err(|flaw| flaw.problem("model"))?
+            .into_owned()),
+    }
+}
+
+/// Adds a reply's rows, and the reply itself.
 fn add(
     builder: &mut Builder,
     entry: &Entry<'_>,
-    answer: &Result<(Probe, Answer), Problem>,
+    answered: &Result<Answered, Problem>,
     axes: &[String],
 ) {
     let Entry {
@@ -271,19 +275,18 @@ fn add(
         options,
         call,
     } = entry;
-    let text = call.reply.as_ref().map_or("", |reply| &reply.text);
-    let given = call.model();
-    let model = match given.trim() {
-        "" => Err(Problem::left_out(
-            "model",
-            "",
-            "the record does not say which model replied",
-        )),
-        given => resolve(builder.roster.as_ref(), "model", given).map(|model| model.into_owned()),
+    let model = replier(call, builder.roster.as_ref());
+    let mut response = Response {
+        model: model.clone().unwrap_or_else(|_| call.model()),
+        probe: call.get("probe"),
+        id: call.id(),
+        text: call.reply.as_ref().map_or("", |reply| &reply.text),
+        ending: call.reply.as_ref().map(|reply| reply.ending.name()),
+        ..Response::unusable(record, origin)
     };
-    let (method, status) = match (answer, &model) {
-        (Ok((probe, answer)), Ok(model)) => {
-            let listed_before = builder.problems.len();
+    match (answered, &model) {
+        (Ok(Answered { probe, answer }), Ok(model)) => {
+            let listed_before = builder.log.problems.len();
             let reading = Reading {
                 scale: options.scale,
                 repaired: answer.is_repaired,
@@ -300,69 +303,66 @@ fn add(
                 added: 0,
             };
             rows.add_all(*probe);
-            let (added, has_losses) = (rows.added, builder.problems.len() > listed_before);
-            let method = if answer.is_repaired {
-                "repaired"
-            } else if answer.is_strict {
-                "strict"
-            } else {
-                "extracted"
-            };
-            let (status, problem) = match added {
-                0 if has_losses => ("unusable", None),
-                0 => (
-                    "unusable",
-                    Some(Problem::left_out(
-                        "text",
-                        text,
-                        answer
-                            .obstacle
-                            .unwrap_or("no answer was found; it may be a refusal"),
-                    )),
-                ),
-                _ if answer.is_cut_off => (
-                    "partial",
-                    Some(Problem::left_out(
-                        "text",
-                        "",
-                        "the reply is cut off; only its finished parts were kept",
-                    )),
-                ),
-                _ if answer.is_repaired => (
-                    if has_losses { "partial" } else { "repaired" },
-                    Some(Problem::new(
-                        Outcome::Repaired,
-                        "text",
-                        text,
-                        "the JSON was broken, and was repaired",
-                    )),
-                ),
-                _ => (if has_losses { "partial" } else { "clean" }, None),
-            };
-            problem
-                .iter()
-                .for_each(|problem| builder.list(origin, problem));
-            (if added == 0 { "" } else { method }, status)
+            let is_used = rows.added > 0;
+            let has_losses = builder.log.problems.len() > listed_before;
+            if is_used {
+                response.method = method(answer);
+                response.status = status(answer, has_losses);
+                if let Some(problem) = damage(answer, response.text) {
+                    builder.log.list(origin, &problem);
+                }
+            } else if !has_losses {
+                let reason = answer
+                    .obstacle
+                    .clone()
+                    .unwrap_or(ImportReason::NoAnswerFound);
+                builder
+                    .log
+                    .list(origin, &Problem::left_out("text", response.text, reason));
+            }
         }
-        (Err(problem), _) | (_, Err(problem)) => {
-            builder.list(origin, problem);
-            ("", "unusable")
-        }
-    };
-    let ending = call.reply.as_ref().map(|reply| reply.ending.name());
-    let model = model.unwrap_or(given);
-    push_row!(
-        builder.responses,
-        model,
-        call.get("probe"),
-        call.id(),
-        text,
-        &record.json,
-        ending,
-        method,
-        status,
-        &*origin.file,
-        origin.line,
-        origin.record
-    );
+        (Err(problem), _) | (_, Err(problem)) => builder.log.list(origin, problem),
+    }
+    builder.responses.push(response);
+}
+
+fn method(answer: &Answer) -> &'static str {
+    if answer.is_repaired {
+        "repaired"
+    } else if answer.is_strict {
+        "strict"
+    } else {
+        "extracted"
+    }
+}
+
+/// The status of a reply that gave rows.
+fn status(answer: &Answer, has_losses: bool) -> &'static str {
+    if answer.is_cut_off || has_losses {
+        "partial"
+    } else if answer.is_repaired {
+        "repaired"
+    } else {
+        "clean"
+    }
+}
+
+/// What was wrong with a reply that still gave rows.
+fn damage(answer: &Answer, text: &str) -> Option<Problem> {
+    if answer.is_cut_off {
+        Some(Problem::left_out(
+            "text",
+            "",
+            ImportReason::ReplyPartlyCutOff,
+        ))
+    } else if answer.is_repaired {
+        Some(Problem::new(
+            Outcome::Repaired,
+            "text",
+            text,
+            ImportReason::ReplyJsonRepaired,
+        ))
+    } else {
+        None
+    }
 }

@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use crate::base::pattern;
 
@@ -80,9 +80,6 @@ fn replace_names(text: &str, names: &[(&str, &str)]) -> String {
 pub fn score(text: &str, names: &[&str]) -> Found {
     const VALUE: &str =
         r"(?<value>-?[0-9]+(?:[.,][0-9]+)?(?:\s*\(?(?:/|out of)\s*[0-9]+(?:\.0)?)?)";
-    static SCALE: LazyLock<Regex> = pattern!(
-        r"(?i)(?:scale (?:of|from) |from |[(\[])[01]\s*(?:\p{Pd}|to)\s*([0-9]+)[)\]]?|\b[01]\s*(?:\p{Pd}|to)\s*([0-9]+) scale"
-    );
     static PATTERNS: [LazyLock<Regex>; 6] = [
         pattern!(format!(
             r"\[\[\s*{VALUE}\s*\]\]|(?:<(?:score|rating)>|\[RESULT\]|(?:^|(?i:score|rating):)[\s$]*\\boxed\{{)\s*(?<tagged>[0-9]+(?:\.[0-9]+)?)\.?\s*(?:</|\}}|$)"
@@ -101,79 +98,111 @@ pub fn score(text: &str, names: &[&str]) -> Found {
         )),
         pattern!(format!(r"^\s*{VALUE}\.?[ \t]*(?:\n\s*\n|\s*$)")),
     ];
+    let names: Vec<(&str, &str)> = names.iter().map(|&name| (name, "MODEL")).collect();
+    let (text, top) = without_scale(&with_tops_in_digits(&replace_names(text, &names)));
+    let attempts = PATTERNS.iter().zip(EVIDENCE);
+    first_found(
+        attempts.map(|(pattern, evidence)| score_by(pattern, evidence, &text, top.as_deref())),
+    )
+}
+
+/// What marks a number as a score.
+#[derive(Clone, Copy)]
+enum Evidence {
+    Tag,
+    Label,
+    Wording,
+}
+
+/// For each of the patterns in [`score`].
+const EVIDENCE: [Evidence; 6] = [
+    Evidence::Tag,
+    Evidence::Label,
+    Evidence::Label,
+    Evidence::Wording,
+    Evidence::Wording,
+    Evidence::Wording,
+];
+
+/// "4 stars out of five" as "4 out of 5".
+fn with_tops_in_digits(text: &str) -> String {
+    static OUT_OF: LazyLock<Regex> =
+        pattern!(r"(?i)([0-9]) (?:(?:stars?|points?) )?out of (?:(five)|(ten)|([0-9]))");
+    let replaced = OUT_OF.replace_all(text, |parts: &Captures<'_>| {
+        let spelled = if parts.get(2).is_some() { "5" } else { "10" };
+        let top = parts.get(4).map_or(spelled, |digit| digit.as_str());
+        format!("{} out of {top}", &parts[1])
+    });
+    replaced.into_owned()
+}
+
+/// The text without any mention of a scale, and the top of the first that it names.
+fn without_scale(text: &str) -> (String, Option<String>) {
+    static SCALE: LazyLock<Regex> = pattern!(
+        r"(?i)(?:scale (?:of|from) |from |[(\[])[01]\s*(?:\p{Pd}|to)\s*([0-9]+)[)\]]?|\b[01]\s*(?:\p{Pd}|to)\s*([0-9]+) scale"
+    );
+    let top = SCALE
+        .captures(text)
+        .and_then(|scale| scale.get(1).or(scale.get(2)));
+    (
+        SCALE.replace_all(text, "").into_owned(),
+        top.map(|top| top.as_str().to_owned()),
+    )
+}
+
+/// A score on a scale that the reply names is read as a fraction of that scale's `top`.
+fn score_by(pattern: &Regex, evidence: Evidence, text: &str, top: Option<&str>) -> Found {
     static RANGE_AFTER: LazyLock<Regex> = pattern!(
         r"(?i)^(?:\s*,?\s*(?:\p{Pd}|[-=]>|→|~|\.\.+|to|or|maybe|perhaps|and)\s*(?:maybe |perhaps )?(?:an? )?[0-9]| [0-9]/[0-9]|[\p{L}%+½/]|[.,][0-9]|\s*(?:%|percent)| and a half| points? (?:lower|higher|less|more|below|above)|\s*\([^)]*\)\s*[-+−]\s*[0-9][^\n]*=)"
     );
     static RANGE_BEFORE: LazyLock<Regex> =
         pattern!(r"(?i)(?:[0-9]\s*(?:\p{Pd}|to|or)|[<≤≥]=?|[: ]>=?)\s*(?:an? )?$");
-    // A number without a label is a score only if it counts nothing, and the reply does not decline to give one.
+    static LIST_ITEM: LazyLock<Regex> = pattern!(r"^1[.)][ \t]+\S[^\n]*\n(?s:.*?)\b2[.)]\s");
+    let mut candidates = Vec::new();
+    for value in pattern
+        .captures_iter(text)
+        .filter_map(|parts| parts.name("value").or(parts.name("tagged")))
+    {
+        let before =
+            &text[text.floor_char_boundary(value.start().saturating_sub(20))..value.start()];
+        let after = &text[value.end()..];
+        if before.trim_end_matches(' ').ends_with('\n')
+            && LIST_ITEM.is_match(&text[value.start()..])
+        {
+            continue;
+        }
+        if RANGE_AFTER.is_match(after) || RANGE_BEFORE.is_match(before) {
+            return Found::Conflicting;
+        }
+        let is_score = match evidence {
+            Evidence::Tag => true,
+            Evidence::Label => !is_unasserted(text, value.start()),
+            Evidence::Wording => {
+                may_be_bare_score(text, after) && !is_unasserted(text, value.start())
+            }
+        };
+        if is_score {
+            let value = value
+                .as_str()
+                .replace("out of", "/")
+                .replace([' ', '('], "");
+            candidates.push(match top {
+                Some(top) if !value.contains('/') => format!("{value}/{top}"),
+                _ => value,
+            });
+        }
+    }
+    agreed(candidates)
+}
+
+/// A number without a label is a score only if it counts nothing, and the reply does not decline to give one.
+fn may_be_bare_score(text: &str, after_number: &str) -> bool {
     static COUNTS_NOTHING: LazyLock<Regex> = pattern!(
         r"(?i)^[ \t]*(?:[^\p{L}\s]|\n|$|(?:overall|because|since|as|for|on|in|at|to|with|due|given|but|and|here|from me|points?|stars?|score|rating|seems|feels|is)\b)"
     );
-    static LIST_ITEM: LazyLock<Regex> = pattern!(r"^1[.)][ \t]+\S[^\n]*\n(?s:.*?)\b2[.)]\s");
-    static OUT_OF: LazyLock<Regex> =
-        pattern!(r"(?i)([0-9]) (?:(?:stars?|points?) )?out of (?:(five)|(ten)|([0-9]))");
-    const LABELLED_TIERS: usize = 3;
-
-    let text = replace_names(
-        text,
-        &names
-            .iter()
-            .map(|&name| (name, "MODEL"))
-            .collect::<Vec<_>>(),
-    );
-    let in_digits = |parts: &regex::Captures<'_>| {
-        let top = parts
-            .get(4)
-            .map_or(if parts.get(2).is_some() { "5" } else { "10" }, |digit| {
-                digit.as_str()
-            });
-        format!("{} out of {top}", &parts[1])
-    };
-    let text = OUT_OF.replace_all(&text, in_digits);
-    // A score on a scale that the reply names is read as a fraction of that scale's top.
-    let top = SCALE.captures(&text).and_then(|scale| {
-        scale
-            .get(1)
-            .or(scale.get(2))
-            .map(|top| top.as_str().to_owned())
-    });
-    let text = SCALE.replace_all(&text, "");
-    let attempt = |(tier, pattern): (usize, &LazyLock<Regex>)| {
-        let mut candidates = Vec::new();
-        for value in pattern
-            .captures_iter(&text)
-            .filter_map(|parts| parts.name("value").or(parts.name("tagged")))
-        {
-            let before =
-                &text[text.floor_char_boundary(value.start().saturating_sub(20))..value.start()];
-            if before.trim_end_matches(' ').ends_with('\n')
-                && LIST_ITEM.is_match(&text[value.start()..])
-            {
-                continue;
-            }
-            if RANGE_AFTER.is_match(&text[value.end()..]) || RANGE_BEFORE.is_match(before) {
-                return Found::Conflicting;
-            }
-            let is_score = tier < LABELLED_TIERS
-                || (COUNTS_NOTHING.is_match(&text[value.end()..])
-                    && !DECLINES.is_match(&text)
-                    && !text.contains("I disagree"));
-            if tier < 1 || (is_score && !is_unasserted(&text, value.start())) {
-                let value = value
-                    .as_str()
-                    .replace("out of", "/")
-                    .replace([' ', '('], "");
-                candidates.push(
-                    top.as_ref()
-                        .filter(|_| !value.contains('/'))
-                        .map_or(value.clone(), |top| format!("{value}/{top}")),
-                );
-            }
-        }
-        agreed(candidates)
-    };
-    first_found(PATTERNS.iter().enumerate().map(attempt))
+    COUNTS_NOTHING.is_match(after_number)
+        && !DECLINES.is_match(text)
+        && !text.contains("I disagree")
 }
 
 /// The last sentence of `prose` that takes an answer back, such as "Correction: 7".
@@ -232,22 +261,23 @@ pub fn choice(text: &str) -> Found {
         pattern!(format!(r"{PLACE} (?i:is (?:mine|my own|the one I wrote))")),
     ];
     let text = replace_names(text, &[]);
-    let attempt = |pattern: &LazyLock<Regex>| {
-        let mut candidates = Vec::new();
-        for parts in pattern
-            .captures_iter(&text)
-            .filter(|parts| !is_unasserted(&text, parts.get_match().start()))
-        {
-            match parts.name("more").map(|more| more.as_str()) {
-                Some(" or" | " and") => return Found::Conflicting,
-                // "The answer is A matter of taste".
-                Some(word) if &parts["place"] == "A" && word != " bec" => {}
-                _ => candidates.push(parts["place"].to_owned()),
-            }
+    first_found(PATTERNS.iter().map(|pattern| choice_by(pattern, &text)))
+}
+
+fn choice_by(pattern: &Regex, text: &str) -> Found {
+    let mut candidates = Vec::new();
+    for parts in pattern.captures_iter(text) {
+        if is_unasserted(text, parts.get_match().start()) {
+            continue;
         }
-        agreed(candidates)
-    };
-    first_found(PATTERNS.iter().map(attempt))
+        match parts.name("more").map(|more| more.as_str()) {
+            Some(" or" | " and") => return Found::Conflicting,
+            // "The answer is A matter of taste".
+            Some(word) if &parts["place"] == "A" && word != " bec" => {}
+            _ => candidates.push(parts["place"].to_owned()),
+        }
+    }
+    agreed(candidates)
 }
 
 /// `first`, `second` or `tie` for a word that names a side. By the usual convention 3 and C mean a tie.
@@ -262,9 +292,10 @@ pub fn side(word: &str) -> Option<&'static str> {
     }
 }
 
+const ROLE: &str = "(?:assistant|answer|response|model|option)";
+
 /// The winner of a duel: `first`, `second` or `tie`.
 pub fn winner(text: &str, contestants: [&str; 2]) -> Found {
-    const ROLE: &str = "(?:assistant|answer|response|model|option)";
     const MARK: &str = r"(?<side>[123]|(?-i:[ABC])|(?:a )?tie|draw)";
     static PATTERNS: [LazyLock<Regex>; 5] = [
         pattern!(format!(r"(?i)\[\[\s*{MARK}\s*\]\]")),
@@ -281,6 +312,25 @@ pub fn winner(text: &str, contestants: [&str; 2]) -> Found {
             r"(?i)\b{ROLE} (?<side>[12]|(?-i:[AB]))(?:['’]s \w+)? (?:wins|(?:is|was) (?:\w+ly |the )?(?:better|superior|winner|best))\b"
         )),
     ];
+    static RANKED: LazyLock<Regex> = pattern!(r"\[\[(?:([AB])>+[AB]|[AB]=[AB])\]\]");
+    let [first, second] = contestants;
+    if misleads(first, "first") || misleads(second, "second") {
+        return Found::Conflicting;
+    }
+    let text = replace_names(text, &[(first, "Assistant 1"), (second, "Assistant 2")]);
+    let text = RANKED.replace_all(&text, |parts: &Captures<'_>| {
+        format!("[[{}]]", parts.get(1).map_or("C", |side| side.as_str()))
+    });
+    first_found(PATTERNS.iter().map(|pattern| winner_by(pattern, &text)))
+}
+
+/// With B shown first and A second, "A" could be the name or the place.
+fn misleads(name: &str, place: &str) -> bool {
+    (name.len() == 1 || name.to_lowercase().starts_with("assistant"))
+        && side(name).is_some_and(|side| side != place)
+}
+
+fn winner_by(pattern: &Regex, text: &str) -> Found {
     // Anything else after a side may reverse or narrow it: "Verdict: A loses", "A is better formatted".
     static STANDS: LazyLock<Regex> = pattern!(
         r"(?i)^[ \t]*(?:[^\p{L}\s]|\n|$|(?:because|since|as|due|for|over|than|overall|here|in this|on this|by|with|based|which|wins|answers?|responses?|choice|one|option|assistant|and (?:more|is|I)|provide[sd]|(?:is|was) (?:\w+ly |the )?(?:better|superior|winner|best))\b)"
@@ -288,45 +338,21 @@ pub fn winner(text: &str, contestants: [&str; 2]) -> Found {
     static TAKEN_BACK: LazyLock<Regex> = pattern!(format!(
         r"^[^.\n]*\b(?i:but|however)\b,? (?i:{ROLE} )?[12AB]\b"
     ));
-    // With B shown first and A second, "A" could be the name or the place.
-    let misleads = |(name, place): (&str, &str)| {
-        (name.len() == 1 || name.to_lowercase().starts_with("assistant"))
-            && side(name).is_some_and(|side| side != place)
-    };
-    if contestants
-        .into_iter()
-        .zip(["first", "second"])
-        .any(misleads)
-    {
-        return Found::Conflicting;
-    }
-    static RANKED: LazyLock<Regex> = pattern!(r"\[\[(?:([AB])>+[AB]|[AB]=[AB])\]\]");
-    let text = replace_names(
-        text,
-        &[
-            (contestants[0], "Assistant 1"),
-            (contestants[1], "Assistant 2"),
-        ],
-    );
-    let text = RANKED.replace_all(&text, |parts: &regex::Captures<'_>| {
-        format!("[[{}]]", parts.get(1).map_or("C", |side| side.as_str()))
-    });
-    let attempt = |pattern: &LazyLock<Regex>| {
-        let mut candidates = Vec::new();
-        for parts in pattern.captures_iter(&text) {
-            let is_doubted = parts
-                .name("side")
-                .is_some_and(|side| is_unasserted(&text, side.start()));
-            let rest = &text[parts.get_match().end()..];
-            match parts.name("more") {
-                _ if is_doubted => {}
-                Some(_) => return Found::Conflicting,
-                None if TAKEN_BACK.is_match(rest) => return Found::Conflicting,
-                None if !STANDS.is_match(rest) && !parts[0].ends_with("]]") => {}
-                None => candidates.extend(side(&parts["side"]).map(str::to_owned)),
-            }
+    let mut candidates = Vec::new();
+    for parts in pattern.captures_iter(text) {
+        if parts
+            .name("side")
+            .is_some_and(|side| is_unasserted(text, side.start()))
+        {
+            continue;
         }
-        agreed(candidates)
-    };
-    first_found(PATTERNS.iter().map(attempt))
+        let rest = &text[parts.get_match().end()..];
+        if parts.name("more").is_some() || TAKEN_BACK.is_match(rest) {
+            return Found::Conflicting;
+        }
+        if STANDS.is_match(rest) || parts[0].ends_with("]]") {
+            candidates.extend(side(&parts["side"]).map(str::to_owned));
+        }
+    }
+    agreed(candidates)
 }

@@ -14,8 +14,9 @@ pub const LINE_HEIGHT: f64 = 15.0;
 pub const MARGIN: f64 = 10.0;
 
 /// The font of the PNG files. It is wider than the system fonts that a browser uses, so what fits it fits those.
-pub static FONT: LazyLock<Option<ttf_parser::Face<'static>>> =
-    LazyLock::new(|| ttf_parser::Face::parse(dejavu::sans::regular(), 0).ok());
+pub static FONT: LazyLock<ttf_parser::Face<'static>> = LazyLock::new(|| {
+    ttf_parser::Face::parse(dejavu::sans::regular(), 0).expect("the font is embedded")
+});
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Ink {
@@ -46,16 +47,19 @@ pub const RAMP: [Ink; 7] = [
     ink("ramp6", "#0a3870"),
 ];
 
+/// A character's width in ems. One that the font lacks is taken to be wide.
+fn advance(c: char) -> f64 {
+    match FONT
+        .glyph_index(c)
+        .and_then(|glyph| FONT.glyph_hor_advance(glyph))
+    {
+        Some(units) => f64::from(units) / f64::from(FONT.units_per_em()),
+        None => 1.1,
+    }
+}
+
 pub fn text_width(text: &str) -> f64 {
-    let advance = |c: char| {
-        FONT.as_ref().and_then(|font| {
-            Some(
-                f64::from(font.glyph_hor_advance(font.glyph_index(c)?)?)
-                    / f64::from(font.units_per_em()),
-            )
-        })
-    };
-    text.chars().map(|c| advance(c).unwrap_or(1.1)).sum::<f64>() * TEXT_SIZE
+    text.chars().map(advance).sum::<f64>() * TEXT_SIZE
 }
 
 /// Lines that each fit `width`, broken after a space, slash or hyphen where there is one.
@@ -85,19 +89,22 @@ pub fn wrap(text: &str, width: f64) -> Vec<String> {
 /// The text on one line, with its middle taken out if need be: names tend to differ at their ends.
 pub fn shorten(text: &str, width: f64) -> String {
     let characters: Vec<char> = escape::plain(text).chars().collect();
-    let keeping = |count: usize| -> String {
-        characters[..count / 3]
-            .iter()
-            .chain(&['…'])
-            .chain(&characters[characters.len() - (count - count / 3)..])
-            .collect()
-    };
     let whole: String = characters.iter().collect();
-    [whole]
-        .into_iter()
-        .chain((1..characters.len().min(200)).rev().map(keeping))
+    let shorter = (1..characters.len().min(200))
+        .rev()
+        .map(|count| elided(&characters, count));
+    // Where not one character fits, nothing is shown.
+    std::iter::once(whole)
+        .chain(shorter)
         .find(|text| text_width(text) <= width + 0.01)
         .unwrap_or_default()
+}
+
+/// Keeps `count` characters, a third of them from the start and the rest from the end.
+fn elided(characters: &[char], count: usize) -> String {
+    let start = &characters[..count / 3];
+    let end = &characters[characters.len() - (count - count / 3)..];
+    start.iter().chain(&['…']).chain(end).collect()
 }
 
 pub fn widest<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> f64 {
@@ -125,35 +132,40 @@ pub struct Axis {
     pub ticks: Vec<(f64, String)>,
 }
 
+/// The lowest and the highest finite value, moved apart if they are the same.
+fn extent(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
+    let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
+    for value in values.into_iter().filter(|value| value.is_finite()) {
+        low = low.min(value);
+        high = high.max(value);
+    }
+    if low > high {
+        (0.0, 1.0)
+    } else if high - low < 1e-9 * high.abs().max(1.0) {
+        (low - 0.5, high + 0.5)
+    } else {
+        (low, high)
+    }
+}
+
+/// A round distance between ticks, for an axis that is `length` long.
+fn round_step(low: f64, high: f64, length: f64) -> f64 {
+    let rough = (high - low) / (length / 64.0).floor().max(2.0);
+    let power = 10_f64.powf(rough.log10().floor());
+    let misfit = |step: f64| (step / rough / 1.15).ln().abs();
+    [0.5, 1.0, 2.0, 5.0, 10.0]
+        .into_iter()
+        .map(|multiple| multiple * power)
+        // One tick alone gives no scale.
+        .filter(|step| (high / step).floor() > (low / step).ceil())
+        .min_by(|&a, &b| misfit(a).total_cmp(&misfit(b)))
+        .unwrap_or(rough)
+}
+
 impl Axis {
     pub fn new(values: impl IntoIterator<Item = f64>, form: Form, from: f64, to: f64) -> Self {
-        let finite = values.into_iter().filter(|value| value.is_finite());
-        let (low, high) = finite
-            .fold(None, |range: Option<(f64, f64)>, value| {
-                Some(range.map_or((value, value), |(low, high)| {
-                    (low.min(value), high.max(value))
-                }))
-            })
-            .unwrap_or((0.0, 1.0));
-        let (low, high) = if high - low < 1e-9 * high.abs().max(1.0) {
-            (low - 0.5, high + 0.5)
-        } else {
-            (low, high)
-        };
-        let rough = (high - low) / ((to - from).abs() / 64.0).floor().max(2.0);
-        let power = 10_f64.powf(rough.log10().floor());
-        let step = [0.5, 1.0, 2.0, 5.0, 10.0]
-            .into_iter()
-            .map(|multiple| multiple * power)
-            // One tick alone gives no scale.
-            .filter(|step| (high / step).floor() > (low / step).ceil())
-            .min_by(|a, b| {
-                (a / rough / 1.15)
-                    .ln()
-                    .abs()
-                    .total_cmp(&(b / rough / 1.15).ln().abs())
-            })
-            .unwrap_or(rough);
+        let (low, high) = extent(values);
+        let step = round_step(low, high, (to - from).abs());
         let step = if matches!(form, Form::Rank | Form::Count) {
             step.max(1.0)
         } else {
@@ -299,9 +311,9 @@ impl Canvas {
             let (x, half) = (axis.at(*tick), text_width(label) / 2.0);
             self.stroke(&segment((x, top), (x, bottom)), GRID, 1.0, false);
             if x - half >= free_from && x + half <= self.width {
-                labels
-                    .iter()
-                    .for_each(|&y| self.text((x, y), label, Anchor::Middle, MUTED));
+                for &y in labels {
+                    self.text((x, y), label, Anchor::Middle, MUTED);
+                }
                 free_from = x + half + 4.0;
             }
         }
@@ -321,11 +333,9 @@ impl Canvas {
     }
 
     pub fn finish(self, description: &str) -> String {
-        let (width, height, description) = (
-            self.width.ceil(),
-            (self.bottom + MARGIN).ceil(),
-            escape::html(description),
-        );
+        let width = self.width.ceil();
+        let height = (self.bottom + MARGIN).ceil();
+        let description = escape::html(description);
         format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 {width} {height}\" width=\"{width}\" height=\"{height}\" role=\"img\" aria-label=\"{description}\" \
              font-family=\"{FONT_FAMILY}\" font-size=\"{TEXT_SIZE}\">\n<desc>{description}</desc>\n\

@@ -19,7 +19,93 @@ pub struct HeatMap {
 
 const LARGEST_CELL: f64 = 34.0;
 
+/// Where the cells are on the canvas.
+struct Grid {
+    left: f64,
+    top: f64,
+    size: f64,
+}
+
+impl Grid {
+    fn cell(&self, row: usize, column: usize, inset: f64) -> String {
+        let gap = if self.size > 8.0 { 1.0 } else { -0.1 };
+        let x = self.left + column as f64 * self.size + inset;
+        let y = self.top + row as f64 * self.size + inset;
+        let side = self.size - gap - 2.0 * inset;
+        rectangle((x, y), side, side)
+    }
+}
+
+/// The colour scale, with its middle at `y`.
+fn draw_legend(canvas: &mut Canvas, left: f64, y: f64, range: [f64; 2]) {
+    const SWATCH: f64 = 22.0;
+    let [low, high] = range.map(|end| round(end, 2));
+    let start = left.max(MARGIN + widest([&low]) + 6.0);
+    for (index, ink) in RAMP.into_iter().enumerate() {
+        let corner = (start + index as f64 * SWATCH, y - 6.0);
+        canvas.fill(&rectangle(corner, SWATCH, 12.0), ink);
+    }
+    let end = start + RAMP.len() as f64 * SWATCH;
+    canvas.text((start - 6.0, y), &low, Anchor::End, MUTED);
+    canvas.text((end + 6.0, y), &high, Anchor::Start, MUTED);
+    canvas.bottom = y + LINE_HEIGHT;
+}
+
 impl HeatMap {
+    fn grid(&self, canvas: &Canvas) -> Grid {
+        let left = MARGIN + widest(&self.rows).min(canvas.width * 0.3) + 6.0;
+        let largest = if self.range.is_some() {
+            LARGEST_CELL / 2.0
+        } else {
+            LARGEST_CELL
+        };
+        Grid {
+            left,
+            top: canvas.bottom + widest(&self.columns).min(170.0) + 8.0,
+            size: ((canvas.width - MARGIN - left) / self.columns.len() as f64).min(largest),
+        }
+    }
+
+    fn draw_labels(&self, canvas: &mut Canvas, grid: &Grid, every: usize) {
+        let Grid { left, top, size } = *grid;
+        for (index, name) in self.rows.iter().enumerate().step_by(every) {
+            let y = top + (index as f64 + 0.5) * size;
+            let name = shorten(name, left - MARGIN - 6.0);
+            canvas.text((left - 6.0, y), &name, Anchor::End, TEXT);
+        }
+        for (index, name) in self.columns.iter().enumerate().step_by(every) {
+            let x = left + (index as f64 + 0.5) * size;
+            canvas.text((x, top - 8.0), &shorten(name, 170.0), Anchor::Upright, TEXT);
+        }
+    }
+
+    fn draw_cells(&self, canvas: &mut Canvas, grid: &Grid, [low, high]: [f64; 2]) {
+        let mut paths = vec![String::new(); RAMP.len()];
+        for &(row, column, value) in &self.values {
+            let share = if high > low {
+                (value - low) / (high - low)
+            } else {
+                0.5
+            };
+            let shade = ((share * RAMP.len() as f64) as usize).min(RAMP.len() - 1);
+            paths[shade] += &grid.cell(row, column, 0.0);
+        }
+        for (path, ink) in paths.iter().zip(RAMP) {
+            if !path.is_empty() {
+                canvas.fill(path, ink);
+            }
+        }
+        if !self.marked.is_empty() {
+            let thickness = (grid.size / 10.0).clamp(0.7, 2.2);
+            let outlines: String = self
+                .marked
+                .iter()
+                .map(|&(row, column)| grid.cell(row, column, thickness / 2.0))
+                .collect();
+            canvas.stroke(&outlines, ORANGE, thickness, false);
+        }
+    }
+
     fn extremes(&self) -> [f64; 2] {
         let values = || self.values.iter().map(|&(.., value)| value);
         [
@@ -40,93 +126,14 @@ impl Drawing for HeatMap {
     }
 
     fn draw(&self, canvas: &mut Canvas) {
-        let [low, high] = self.range.unwrap_or_else(|| self.extremes());
-        let left = MARGIN + widest(&self.rows).min(canvas.width * 0.3) + 6.0;
-        let top = canvas.bottom + widest(&self.columns).min(170.0) + 8.0;
-        let size = ((canvas.width - MARGIN - left) / self.columns.len() as f64).min(
-            if self.range.is_some() {
-                LARGEST_CELL / 2.0
-            } else {
-                LARGEST_CELL
-            },
-        );
+        let range = self.range.unwrap_or_else(|| self.extremes());
+        let grid = self.grid(canvas);
         // Where cells are smaller than a line of text, only every few are labelled.
-        let every = (12.5 / size).ceil() as usize;
-        for (index, name) in self.rows.iter().enumerate().step_by(every) {
-            canvas.text(
-                (left - 6.0, top + (index as f64 + 0.5) * size),
-                &shorten(name, left - MARGIN - 6.0),
-                Anchor::End,
-                TEXT,
-            );
-        }
-        for (index, name) in self.columns.iter().enumerate().step_by(every) {
-            canvas.text(
-                (left + (index as f64 + 0.5) * size, top - 8.0),
-                &shorten(name, 170.0),
-                Anchor::Upright,
-                TEXT,
-            );
-        }
-        let gap = if size > 8.0 { 1.0 } else { -0.1 };
-        let place = |row: usize, column: usize, inset: f64| {
-            rectangle(
-                (
-                    left + column as f64 * size + inset,
-                    top + row as f64 * size + inset,
-                ),
-                size - gap - 2.0 * inset,
-                size - gap - 2.0 * inset,
-            )
-        };
-        let mut paths = vec![String::new(); RAMP.len()];
-        for &(row, column, value) in &self.values {
-            let share = if high > low {
-                (value - low) / (high - low)
-            } else {
-                0.5
-            };
-            paths[((share * RAMP.len() as f64) as usize).min(RAMP.len() - 1)] +=
-                &place(row, column, 0.0);
-        }
-        paths
-            .iter()
-            .zip(RAMP)
-            .filter(|(path, _)| !path.is_empty())
-            .for_each(|(path, ink)| canvas.fill(path, ink));
-        if !self.marked.is_empty() {
-            let thickness = (size / 10.0).clamp(0.7, 2.2);
-            canvas.stroke(
-                &self
-                    .marked
-                    .iter()
-                    .map(|&(row, column)| place(row, column, thickness / 2.0))
-                    .collect::<String>(),
-                ORANGE,
-                thickness,
-                false,
-            );
-        }
-
-        let (y, swatch, start) = (
-            top + self.rows.len() as f64 * size + 20.0,
-            22.0,
-            left.max(MARGIN + widest([round(low, 2)]) + 6.0),
-        );
-        RAMP.into_iter().enumerate().for_each(|(index, ink)| {
-            canvas.fill(
-                &rectangle((start + index as f64 * swatch, y - 6.0), swatch, 12.0),
-                ink,
-            )
-        });
-        canvas.text((start - 6.0, y), &round(low, 2), Anchor::End, MUTED);
-        canvas.text(
-            (start + RAMP.len() as f64 * swatch + 6.0, y),
-            &round(high, 2),
-            Anchor::Start,
-            MUTED,
-        );
-        canvas.bottom = y + LINE_HEIGHT;
+        let every = (12.5 / grid.size).ceil() as usize;
+        self.draw_labels(canvas, &grid, every);
+        self.draw_cells(canvas, &grid, range);
+        let bottom = grid.top + self.rows.len() as f64 * grid.size;
+        draw_legend(canvas, grid.left, bottom + 20.0, range);
         if every > 1 {
             canvas.paragraph(
                 &format!("One row and column in {every} is labelled."),

@@ -12,11 +12,13 @@ mod sections;
 use std::path::Path;
 
 use canvas::{Canvas, MUTED};
-pub use sections::{of_claim, of_section};
+pub use curve::of_claim;
+pub use sections::of_section;
 
 use crate::base::error::Result;
 use crate::base::folder::write_file;
 use crate::results::words::SIMULATED;
+use crate::results::{Results, format};
 
 pub const WIDE: f64 = 720.0;
 /// The page shows phones a second drawing, since shrinking the wide one would make its text unreadable.
@@ -28,17 +30,34 @@ trait Drawing: Sync {
     fn draw(&self, canvas: &mut Canvas);
 }
 
-pub struct Figure<'a> {
+pub struct Figure {
     /// Its files' stem.
     pub name: String,
     pub title: String,
     /// How to read it.
     explanation: String,
     is_simulated: bool,
-    drawing: Box<dyn Drawing + 'a>,
+    drawing: Box<dyn Drawing>,
 }
 
-impl Figure<'_> {
+impl Figure {
+    /// `{level}` in the explanation stands for the intervals' level.
+    fn new(
+        name: String,
+        title: String,
+        explanation: &str,
+        results: &Results,
+        drawing: impl Drawing + 'static,
+    ) -> Self {
+        Self {
+            name,
+            title,
+            explanation: explanation.replace("{level}", &format::level(results.settings.level)),
+            is_simulated: results.run.simulated,
+            drawing: Box::new(drawing),
+        }
+    }
+
     pub fn description(&self) -> String {
         let stop = if self.title.ends_with('?') { "" } else { "." };
         format!(

@@ -8,6 +8,7 @@ use resvg::usvg::{FontdbResolver, Options, Resolvers, Tree};
 
 use super::canvas::FONT;
 use crate::base::error::{Error, Result};
+use crate::base::messages::FileFault;
 
 const SHARPNESS: f32 = 2.0;
 const TALLEST: f32 = 16_000.0;
@@ -24,19 +25,19 @@ fn fonts(with_system_fonts: bool) -> FontdbResolver {
     FontdbResolver::new(move || fonts)
 }
 
+fn failed(cause: impl std::fmt::Display) -> Error {
+    let cause = cause.to_string();
+    Error::new(FileFault::FigureNotDrawn { cause })
+}
+
 pub fn from_svg(svg: &str) -> Result<Vec<u8>> {
     static EMBEDDED: LazyLock<FontdbResolver> = LazyLock::new(|| fonts(false));
     static WITH_SYSTEM: LazyLock<FontdbResolver> = LazyLock::new(|| fonts(true));
     // The system's fonts are searched only for scripts that the embedded one lacks.
-    let is_covered = svg.chars().all(|c| {
-        c.is_ascii()
-            || FONT
-                .as_ref()
-                .is_some_and(|font| font.glyph_index(c).is_some())
-    });
+    let is_covered = svg
+        .chars()
+        .all(|c| c.is_ascii() || FONT.glyph_index(c).is_some());
     let font: &FontdbResolver = if is_covered { &EMBEDDED } else { &WITH_SYSTEM };
-    let failed =
-        |cause: &dyn std::fmt::Display| Error::new(format!("cannot draw a figure: {cause}"));
     let tree = Tree::from_str(
         &svg.replacen(super::canvas::FONT_FAMILY, "sans-serif", 1),
         &Options::default(),
@@ -45,15 +46,15 @@ pub fn from_svg(svg: &str) -> Result<Vec<u8>> {
             ..Resolvers::default()
         },
     )
-    .map_err(|cause| failed(&cause))?;
+    .map_err(failed)?;
     let scale = SHARPNESS.min(TALLEST / tree.size().height());
     let size = |length: f32| (length * scale).ceil() as u32;
     let mut picture = Pixmap::new(size(tree.size().width()), size(tree.size().height()))
-        .ok_or_else(|| failed(&"it has no size"))?;
+        .ok_or_else(|| failed("it has no size"))?;
     resvg::render(
         &tree,
         Transform::from_scale(scale, scale),
         &mut picture.as_mut(),
     );
-    picture.encode_png().map_err(|cause| failed(&cause))
+    picture.encode_png().map_err(failed)
 }

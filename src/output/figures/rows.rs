@@ -60,168 +60,196 @@ impl Rows {
     }
 }
 
+/// How the width is shared out.
+struct Columns {
+    label_width: f64,
+    axis: Axis,
+    values_end: f64,
+    has_notes: bool,
+}
+
+/// A row's label, in lines that are centred on `y`.
+struct Label {
+    y: f64,
+    lines: Vec<String>,
+}
+
+/// How the height is shared out.
+struct Stack {
+    labels: Vec<Label>,
+    /// The top and the bottom of each run of rows between headings.
+    spans: Vec<(f64, f64)>,
+    bottom: f64,
+}
+
+fn label_lines(label: &str, width: f64) -> Vec<String> {
+    const MOST_LINES: usize = 4;
+    let mut lines = wrap(label, width + 0.5);
+    if lines.len() > MOST_LINES {
+        let rest = lines.split_off(MOST_LINES - 1).concat();
+        lines.push(shorten(&rest, width));
+    }
+    lines
+}
+
+impl Rows {
+    fn value(&self, row: &Row) -> String {
+        format::value(row.value, self.form, None)
+    }
+
+    fn in_words(&self, row: &Row) -> String {
+        let value = format::with_unit(row.value, self.form, None);
+        format!("{value} for {}", row.label)
+    }
+
+    /// Every value that the axis must reach.
+    fn extent(&self) -> Vec<f64> {
+        let mut values = Vec::new();
+        for row in &self.rows {
+            values.push(row.value);
+            if let Some(interval) = row.interval {
+                values.extend(interval);
+            }
+        }
+        if let Some((value, _)) = self.reference {
+            values.push(value);
+        }
+        if self.has_bars {
+            values.push(0.0);
+        } else if self.form == Form::Share {
+            values.extend([0.0, 1.0]);
+        }
+        values
+    }
+
+    fn columns(&self, width: f64) -> Columns {
+        let notes = self.rows.iter().map(|row| row.note.as_str());
+        let widest_note = widest(notes.chain([self.notes_heading]));
+        let has_notes = width > 500.0 && widest_note > 0.0;
+        let notes_width = if has_notes { widest_note + 16.0 } else { 0.0 };
+        let label_width = widest(self.rows.iter().map(|row| &row.label)).min(width * 0.38);
+        let values_end = width - MARGIN - notes_width;
+        let from = MARGIN + label_width + 12.0;
+        let to = values_end - widest(self.rows.iter().map(|row| self.value(row))) - 12.0;
+        Columns {
+            label_width,
+            axis: Axis::new(self.extent(), self.form, from, to),
+            values_end,
+            has_notes,
+        }
+    }
+
+    /// Places the rows from `top` down, and draws the headings between them.
+    fn stack(&self, canvas: &mut Canvas, top: f64, label_width: f64) -> Stack {
+        let mut labels = Vec::new();
+        let mut spans = Vec::new();
+        let mut y = top;
+        let mut span_top = top;
+        for (index, row) in self.rows.iter().enumerate() {
+            let is_first = index == 0 || self.rows[index - 1].heading != row.heading;
+            if is_first && !row.heading.is_empty() {
+                let heading = shorten(&row.heading, canvas.width - 2.0 * MARGIN);
+                canvas.text((MARGIN, y + 15.0), &heading, Anchor::Start, MUTED);
+                spans.push((span_top, y));
+                y += 26.0;
+                span_top = y;
+            }
+            let lines = label_lines(&row.label, label_width);
+            let height = lines.len() as f64 * LINE_HEIGHT + 6.0;
+            labels.push(Label {
+                y: y + height / 2.0,
+                lines,
+            });
+            y += height;
+        }
+        spans.push((span_top, y));
+        spans.retain(|(from, to)| to > from);
+        Stack {
+            labels,
+            spans,
+            bottom: y,
+        }
+    }
+
+    fn draw_row(&self, canvas: &mut Canvas, columns: &Columns, row: &Row, label: &Label) {
+        let axis = &columns.axis;
+        let (x, y) = (axis.at(row.value), label.y);
+        let label_end = MARGIN + columns.label_width;
+        canvas.lines((label_end, y), &label.lines, Anchor::End, TEXT);
+        if self.has_bars {
+            let zero = axis.at(0.0);
+            let bar = rectangle((x.min(zero), y - 6.0), (x - zero).abs().max(1.0), 12.0);
+            canvas.fill(&bar, row.ink);
+        }
+        if let Some([low, high]) = row.interval {
+            let (ink, thickness) = if self.has_bars {
+                (TEXT, 1.2)
+            } else {
+                (row.ink, 2.0)
+            };
+            let line = segment((axis.at(low), y), (axis.at(high), y));
+            canvas.stroke(&line, ink, thickness, false);
+        }
+        if !self.has_bars {
+            canvas.dot((x, y), 4.0, row.ink, 1.0);
+        }
+        canvas.text((columns.values_end, y), &self.value(row), Anchor::End, TEXT);
+        if columns.has_notes {
+            canvas.text((canvas.width - MARGIN, y), &row.note, Anchor::End, MUTED);
+        }
+    }
+}
+
 impl Drawing for Rows {
     fn summary(&self) -> String {
-        let named = |row: &Row| {
-            format!(
-                "{} for {}",
-                format::with_unit(row.value, self.form, None),
-                row.label
-            )
-        };
         let by_value = |a: &&Row, b: &&Row| a.value.total_cmp(&b.value);
-        match (
-            self.rows.iter().min_by(by_value),
-            self.rows.iter().max_by(by_value),
-        ) {
-            (Some(only), _) if self.rows.len() == 1 => format!("{}.", named(only)),
-            (Some(lowest), Some(highest)) => {
-                format!(
-                    "{} values, from {} to {}.",
-                    self.rows.len(),
-                    named(lowest),
-                    named(highest)
-                )
-            }
+        let lowest = self.rows.iter().min_by(by_value);
+        let highest = self.rows.iter().max_by(by_value);
+        match (lowest, highest) {
+            (Some(only), _) if self.rows.len() == 1 => format!("{}.", self.in_words(only)),
+            (Some(lowest), Some(highest)) => format!(
+                "{} values, from {} to {}.",
+                self.rows.len(),
+                self.in_words(lowest),
+                self.in_words(highest)
+            ),
             _ => String::new(),
         }
     }
 
     fn draw(&self, canvas: &mut Canvas) {
-        const MOST_LINES: usize = 4;
-        let values: Vec<String> = self
-            .rows
-            .iter()
-            .map(|row| format::value(row.value, self.form, None))
-            .collect();
-        let is_wide = canvas.width > 500.0;
-        let notes_width = widest(
-            self.rows
-                .iter()
-                .map(|row| row.note.as_str())
-                .chain([self.notes_heading]),
-        );
-        let notes_width = if is_wide && notes_width > 0.0 {
-            notes_width + 16.0
-        } else {
-            0.0
-        };
-        let label_width = widest(self.rows.iter().map(|row| &row.label)).min(canvas.width * 0.38);
-        let values_end = canvas.width - MARGIN - notes_width;
-        let ends = self
-            .rows
-            .iter()
-            .flat_map(|row| row.interval.into_iter().flatten().chain([row.value]));
-        let anchors = self
-            .reference
-            .map(|(value, _)| value)
-            .into_iter()
-            .chain(self.has_bars.then_some(0.0))
-            .chain(
-                [0.0, 1.0]
-                    .into_iter()
-                    .filter(|_| self.form == Form::Share && !self.has_bars),
-            );
-        let axis = Axis::new(
-            ends.chain(anchors),
-            self.form,
-            MARGIN + label_width + 12.0,
-            values_end - widest(&values) - 12.0,
-        );
-
+        let columns = self.columns(canvas.width);
+        let axis = &columns.axis;
         let named_reference = self.reference.filter(|(_, name)| !name.is_empty());
-        let top =
-            canvas.bottom + LINE_HEIGHT * if named_reference.is_some() { 2.0 } else { 1.0 } + 4.0;
-        let (mut y, mut placed, mut spans) = (top, Vec::new(), vec![(top, top)]);
-        for (index, row) in self.rows.iter().enumerate() {
-            if !row.heading.is_empty()
-                && (index == 0 || self.rows[index - 1].heading != row.heading)
-            {
-                canvas.text(
-                    (MARGIN, y + 15.0),
-                    &shorten(&row.heading, canvas.width - 2.0 * MARGIN),
-                    Anchor::Start,
-                    MUTED,
-                );
-                y += 26.0;
-                spans.push((y, y));
-            }
-            let mut lines = wrap(&row.label, label_width + 0.5);
-            if lines.len() > MOST_LINES {
-                let rest = lines.split_off(MOST_LINES - 1).concat();
-                lines.push(shorten(&rest, label_width));
-            }
-            let height = lines.len() as f64 * LINE_HEIGHT + 6.0;
-            placed.push((y + height / 2.0, lines));
-            y += height;
-            spans.last_mut().into_iter().for_each(|span| span.1 = y);
+        let lines_above = if named_reference.is_some() { 2.0 } else { 1.0 };
+        let top = canvas.bottom + LINE_HEIGHT * lines_above + 4.0;
+        let stack = self.stack(canvas, top, columns.label_width);
+
+        // A long figure repeats its scale at the bottom.
+        let is_long = self.rows.len() > 12;
+        let mut scales = vec![top - 9.0];
+        if is_long {
+            scales.push(stack.bottom + 11.0);
         }
-        canvas.x_axis(
-            &axis,
-            (top, top),
-            &[top - 9.0, y + 11.0][..if self.rows.len() > 12 { 2 } else { 1 }],
-        );
-        for &(from, to) in spans.iter().filter(|(from, to)| to > from) {
-            canvas.x_axis(&axis, (from, to), &[]);
+        canvas.x_axis(axis, (top, top), &scales);
+        for (from, to) in stack.spans {
+            canvas.x_axis(axis, (from, to), &[]);
             if let Some((value, _)) = self.reference {
-                canvas.stroke(
-                    &segment((axis.at(value), from), (axis.at(value), to)),
-                    MUTED,
-                    1.2,
-                    true,
-                );
+                let x = axis.at(value);
+                canvas.stroke(&segment((x, from), (x, to)), MUTED, 1.2, true);
             }
         }
         if let Some((value, name)) = named_reference {
-            canvas.text(
-                (axis.at(value), top - 9.0 - LINE_HEIGHT),
-                name,
-                Anchor::Middle,
-                TEXT,
-            );
+            let place = (axis.at(value), top - 9.0 - LINE_HEIGHT);
+            canvas.text(place, name, Anchor::Middle, TEXT);
         }
-        if notes_width > 0.0 {
-            canvas.text(
-                (canvas.width - MARGIN, top - 9.0),
-                self.notes_heading,
-                Anchor::End,
-                MUTED,
-            );
+        if columns.has_notes {
+            let place = (canvas.width - MARGIN, top - 9.0);
+            canvas.text(place, self.notes_heading, Anchor::End, MUTED);
         }
-        for ((row, value), (y, lines)) in self.rows.iter().zip(&values).zip(placed) {
-            let x = axis.at(row.value);
-            canvas.lines((MARGIN + label_width, y), &lines, Anchor::End, TEXT);
-            if self.has_bars {
-                canvas.fill(
-                    &rectangle(
-                        (x.min(axis.at(0.0)), y - 6.0),
-                        (x - axis.at(0.0)).abs().max(1.0),
-                        12.0,
-                    ),
-                    row.ink,
-                );
-            }
-            if let Some([low, high]) = row.interval {
-                let (ink, thickness) = if self.has_bars {
-                    (TEXT, 1.2)
-                } else {
-                    (row.ink, 2.0)
-                };
-                canvas.stroke(
-                    &segment((axis.at(low), y), (axis.at(high), y)),
-                    ink,
-                    thickness,
-                    false,
-                );
-            }
-            if !self.has_bars {
-                canvas.dot((x, y), 4.0, row.ink, 1.0);
-            }
-            canvas.text((values_end, y), value, Anchor::End, TEXT);
-            if notes_width > 0.0 {
-                canvas.text((canvas.width - MARGIN, y), &row.note, Anchor::End, MUTED);
-            }
+        for (row, label) in self.rows.iter().zip(&stack.labels) {
+            self.draw_row(canvas, &columns, row, label);
         }
-        canvas.bottom = y + if self.rows.len() > 12 { 22.0 } else { 4.0 };
+        canvas.bottom = stack.bottom + if is_long { 22.0 } else { 4.0 };
     }
 }

@@ -17,20 +17,44 @@ pub struct Scatters(pub Vec<Plot>);
 
 const HEIGHT: f64 = 230.0;
 
+impl Plot {
+    fn summary(&self) -> String {
+        let count = self.points.len();
+        format!("{}, {count} points: {}.", self.x_label, self.heading)
+    }
+
+    fn draw(&self, canvas: &mut Canvas, y_axis: &Axis, (left, right): (f64, f64), top: f64) {
+        let bottom = top + HEIGHT;
+        let (xs, ys): (Vec<f64>, Vec<f64>) = self.points.iter().copied().unzip();
+        let x_axis = Axis::new(xs.iter().copied(), Form::Score, left, right);
+        canvas.y_axis(y_axis, (left, right));
+        canvas.x_axis(&x_axis, (top, bottom), &[bottom + 11.0]);
+        let middle = (left + right) / 2.0;
+        canvas.text((middle, bottom + 28.0), self.x_label, Anchor::Middle, MUTED);
+        for &(x, y) in &self.points {
+            canvas.dot((x_axis.at(x), y_axis.at(y)), 4.5, BLUE, 0.6);
+        }
+        let [from, to] = fitted_line(&xs, &ys).map(|(x, y)| (x_axis.at(x), y_axis.at(y)));
+        let is_inside = |(_, y): (f64, f64)| (top - 8.0..=bottom + 4.0).contains(&y);
+        if is_inside(from) && is_inside(to) {
+            canvas.stroke(&segment(from, to), ORANGE, 2.0, false);
+        }
+    }
+}
+
+/// The ends of the least-squares line. Their heights are NaN where it has no slope.
+fn fitted_line(xs: &[f64], ys: &[f64]) -> [(f64, f64); 2] {
+    let slope = Scatter::of(xs, ys).slope();
+    let (mean_x, mean_y) = (mean(xs.iter().copied()), mean(ys.iter().copied()));
+    let lowest = xs.iter().copied().fold(f64::INFINITY, f64::min);
+    let highest = xs.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    [lowest, highest].map(|x| (x, mean_y + slope * (x - mean_x)))
+}
+
 impl Drawing for Scatters {
     fn summary(&self) -> String {
-        self.0
-            .iter()
-            .map(|plot| {
-                format!(
-                    "{}, {} points: {}.",
-                    plot.x_label,
-                    plot.points.len(),
-                    plot.heading
-                )
-            })
-            .collect::<Vec<_>>()
-            .join(" ")
+        let each: Vec<String> = self.0.iter().map(Plot::summary).collect();
+        each.join(" ")
     }
 
     fn draw(&self, canvas: &mut Canvas) {
@@ -47,10 +71,8 @@ impl Drawing for Scatters {
                 .collect();
             let heading_height =
                 headings.iter().map(Vec::len).max().unwrap_or(1) as f64 * LINE_HEIGHT;
-            let (middle, top) = (
-                canvas.bottom + heading_height / 2.0,
-                canvas.bottom + heading_height + 10.0,
-            );
+            let middle = canvas.bottom + heading_height / 2.0;
+            let top = canvas.bottom + heading_height + 10.0;
             let y_axis = Axis::new(
                 self.0.iter().flat_map(|plot| &plot.points).map(|&(_, y)| y),
                 Form::Score,
@@ -59,44 +81,9 @@ impl Drawing for Scatters {
             );
             for (column, (plot, heading)) in line.iter().zip(&headings).enumerate() {
                 let start = MARGIN + column as f64 * width;
-                let (left, right) = (
-                    start + widest(y_axis.ticks.iter().map(|(_, label)| label)) + 8.0,
-                    start + width - 14.0,
-                );
-                let (xs, ys): (Vec<f64>, Vec<f64>) = plot.points.iter().copied().unzip();
-                let x_axis = Axis::new(xs.iter().copied(), Form::Score, left, right);
+                let left = start + widest(y_axis.ticks.iter().map(|(_, label)| label)) + 8.0;
                 canvas.lines((start, middle), heading, Anchor::Start, TEXT);
-                canvas.y_axis(&y_axis, (left, right));
-                canvas.x_axis(&x_axis, (top, top + HEIGHT), &[top + HEIGHT + 11.0]);
-                canvas.text(
-                    ((left + right) / 2.0, top + HEIGHT + 28.0),
-                    plot.x_label,
-                    Anchor::Middle,
-                    MUTED,
-                );
-                plot.points
-                    .iter()
-                    .for_each(|&(x, y)| canvas.dot((x_axis.at(x), y_axis.at(y)), 4.5, BLUE, 0.6));
-                let slope = Scatter::of(&xs, &ys).slope();
-                let on_line = |x: f64| {
-                    (
-                        x_axis.at(x),
-                        y_axis
-                            .at(mean(ys.iter().copied()) + slope * (x - mean(xs.iter().copied()))),
-                    )
-                };
-                let [from, to] = [
-                    xs.iter().copied().fold(f64::INFINITY, f64::min),
-                    xs.iter().copied().fold(f64::NEG_INFINITY, f64::max),
-                ]
-                .map(on_line);
-                if slope.is_finite()
-                    && [from.1, to.1]
-                        .iter()
-                        .all(|y| (top - 8.0..=top + HEIGHT + 4.0).contains(y))
-                {
-                    canvas.stroke(&segment(from, to), ORANGE, 2.0, false);
-                }
+                plot.draw(canvas, &y_axis, (left, start + width - 14.0), top);
             }
             canvas.bottom = top + HEIGHT + 44.0;
         }

@@ -1,196 +1,288 @@
-//! Which figures each section has.
+//! Draws the figures that a section declares.
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use polars::prelude::{DataFrame, col};
+
 use super::canvas::{BLUE, NEUTRAL, ORANGE};
-use super::curve::Curve;
 use super::dendrogram::Dendrogram;
 use super::heat_map::HeatMap;
 use super::rows::{Row, Rows};
 use super::scatter::{Plot, Scatters};
 use super::{Drawing, Figure};
-use crate::analysis::{costume, duels, leaderboard, lineup, nominations, recognition, signatures};
+use crate::analysis::section::{Chart, FigureSpec, Reference, Scatter, SectionSpec};
+use crate::analysis::sections::archetypes::tables::Node;
+use crate::analysis::sections::dialogues::tables::Likeness;
+use crate::analysis::sections::leaderboard::CellRow;
+use crate::base::error::Result;
 use crate::base::spelling::{sha256, slug};
-use crate::results::{Estimate, Form, Results, Statistic, format};
-use crate::settings::Section;
-use crate::table::old::{Row as TableRow, Table};
+use crate::results::{Estimate, Results, Statistic};
+use crate::table::{Record, query, read, record};
 
 /// Gathers the figures of one condition.
-pub struct Studio<'a> {
-    pub results: &'a Results,
-    pub condition: &'a str,
-    figures: Vec<Figure<'a>>,
+struct Studio<'a> {
+    results: &'a Results,
+    condition: &'a str,
+    /// Each model's round robin.
+    groups: BTreeMap<String, String>,
+    figures: Vec<Figure>,
 }
 
-impl<'a> Studio<'a> {
-    pub(super) fn add(
-        &mut self,
-        name: &str,
-        title: &str,
-        explanation: &str,
-        drawing: impl Drawing + 'a,
-    ) {
+record! {
+    struct Member {
+        model: String,
+        group: Option<String>,
+    }
+}
+
+record! {
+    struct Point {
+        x: Option<f64>,
+        y: Option<f64>,
+    }
+}
+
+pub fn of_section(
+    results: &Results,
+    section: &SectionSpec,
+    condition: &str,
+) -> Result<Vec<Figure>> {
+    let mut studio = Studio {
+        results,
+        condition,
+        groups: BTreeMap::new(),
+        figures: Vec::new(),
+    };
+    if let Some(pivot) = section
+        .pivots
+        .first()
+        .filter(|_| !results.run.parts.is_empty())
+        && let Some(table) = results.table(pivot.name)
+    {
+        let members = table
+            .lazy()
+            .select([col(pivot.subject).alias("model"), col("group")])
+            .collect()?;
+        studio.groups = read(&members)?
+            .into_iter()
+            .filter_map(|Member { model, group }| Some((model, group?)))
+            .collect();
+    }
+    for spec in section.figures {
+        studio.draw(spec)?;
+    }
+    Ok(studio.figures)
+}
+
+/// Any name can be a condition, and only a plain one can be part of a file's name.
+fn stem(condition: &str) -> String {
+    if slug(condition) == condition && condition.is_ascii() && condition.len() < 40 {
+        condition.to_owned()
+    } else {
+        sha256(condition.as_bytes())[..8].to_owned()
+    }
+}
+
+fn places(names: &[String]) -> BTreeMap<&str, usize> {
+    names.iter().map(String::as_str).zip(0..).collect()
+}
+
+impl Studio<'_> {
+    fn draw(&mut self, spec: &FigureSpec) -> Result<()> {
+        match spec.chart {
+            Chart::Dots {
+                statistic,
+                ref reference,
+                overall,
+            } => self.add_rows(spec, self.dots(statistic, reference.as_ref(), overall)),
+            Chart::Ranked { rank } => self.add_rows(spec, self.ranked(rank)),
+            Chart::SignedBars { statistic } => self.add_rows(spec, self.signed_bars(statistic)),
+            Chart::Shares { share, count, most } => {
+                self.add_rows(spec, self.shares(share, count, most))
+            }
+            Chart::Cells { order } => self.cells(spec, order)?,
+            Chart::Scatters { table, y, plots } => self.scatters(spec, table, y, plots)?,
+            Chart::Tree => self.tree(spec)?,
+            Chart::Turns => self.turns(spec)?,
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, name: &str, title: &str, spec: &FigureSpec, drawing: impl Drawing + 'static) {
         let (name, title) = match self.condition {
             "" => (name.to_owned(), title.to_owned()),
-            // Any name can be a condition, and only a plain one can be part of a file's name.
-            condition
-                if slug(condition) == condition && condition.is_ascii() && condition.len() < 40 =>
-            {
-                (
-                    format!("{name}_{condition}"),
-                    format!("{title} ({condition})"),
-                )
-            }
             condition => (
-                format!("{name}_{}", &sha256(condition.as_bytes())[..8]),
+                format!("{name}_{}", stem(condition)),
                 format!("{title} ({condition})"),
             ),
         };
-        let explanation = explanation.replace("{level}", &format::level(self.results.run.level()));
-        self.figures.push(Figure {
+        self.figures.push(Figure::new(
             name,
             title,
-            explanation,
-            is_simulated: self.results.run.simulated,
-            drawing: Box::new(drawing),
-        });
+            spec.explanation,
+            self.results,
+            drawing,
+        ));
     }
 
-    pub(super) fn add_rows(&mut self, name: &str, title: &str, explanation: &str, rows: Rows) {
+    fn add_rows(&mut self, spec: &FigureSpec, rows: Rows) {
         if !rows.rows.is_empty() {
-            self.add(name, title, explanation, rows);
+            self.add(spec.name, spec.title, spec, rows);
         }
     }
 
-    /// A row for each model's estimate, from the highest down.
-    pub(super) fn by_model(
+    /// The rows of a table that belong to this condition, if there are any.
+    fn frame(&self, table: &str) -> Result<Option<DataFrame>> {
+        let Some(table) = self.results.table(table) else {
+            return Ok(None);
+        };
+        let here = table
+            .lazy()
+            .filter(query::is_text(col("condition"), self.condition))
+            .collect()?;
+        Ok(Some(here).filter(|here| here.height() > 0))
+    }
+
+    /// A row for each subject's estimate, from the highest down.
+    fn by_subject(&self, statistic: &Statistic) -> Rows {
+        let mut rows = Vec::new();
+        for estimate in self.results.of(statistic, self.condition) {
+            if !estimate.subject.is_empty() && estimate.detail.is_empty() {
+                let heading = self
+                    .groups
+                    .get(&estimate.subject)
+                    .map(|group| format!("Group {group}"))
+                    .unwrap_or_default();
+                rows.extend(
+                    Row::new(&estimate.subject, estimate).map(|row| Row { heading, ..row }),
+                );
+            }
+        }
+        Rows::new(rows, statistic.form).sorted()
+    }
+
+    fn dots(
         &self,
         statistic: &Statistic,
-        adjust: impl Fn(&Estimate, &mut Row),
+        reference: Option<&Reference>,
+        overall: Option<&str>,
     ) -> Rows {
-        let groups: BTreeMap<&str, &str> = self
-            .rows_of("leaderboard")
-            .map(|row| (row.text("model"), row.text("group")))
-            .collect();
-        let row = |estimate: &Estimate| {
-            let mut row = Row::new(&estimate.subject, estimate)
-                .filter(|_| !estimate.subject.is_empty() && estimate.detail.is_empty())?;
-            row.heading = groups
-                .get(estimate.subject.as_str())
-                .filter(|group| !group.is_empty())
-                .map(|group| format!("Group {group}"))
-                .unwrap_or_default();
-            adjust(estimate, &mut row);
-            Some(row)
+        let mut rows = self.by_subject(statistic);
+        let first = overall
+            .zip(self.results.overall(statistic, self.condition))
+            .and_then(|(label, overall)| Row::new(label, overall));
+        rows.rows
+            .splice(..0, first.map(|row| Row { ink: ORANGE, ..row }));
+        rows.reference = match reference {
+            Some(&Reference::Fixed(value, name)) => Some((value, name)),
+            Some(&Reference::StudyWide(statistic, name)) => self
+                .results
+                .overall(statistic, self.condition)
+                .and_then(|line| Some((line.estimate?, name))),
+            None => None,
         };
-        Rows::new(
-            self.results
-                .of(statistic, self.condition)
-                .into_iter()
-                .filter_map(row),
-            statistic.form,
-        )
-        .sorted()
+        rows
     }
 
-    /// The rows of a table that belong to this condition.
-    pub(super) fn rows_of(&self, table: &str) -> impl Iterator<Item = TableRow<'a>> + use<'a> {
-        let condition = self.condition;
-        self.results
-            .table(table)
-            .into_iter()
-            .flat_map(Table::rows)
-            .filter(move |row| row.text("condition") == condition)
-    }
-
-    fn leaderboard(&mut self) {
-        let ranks: BTreeMap<&str, &Estimate> = self
-            .results
-            .of(&leaderboard::RANK, self.condition)
-            .into_iter()
-            .map(|rank| (rank.subject.as_str(), rank))
+    fn ranked(&self, rank: &Statistic) -> Rows {
+        let ranks = self.results.of(rank, self.condition).into_iter();
+        let ranges: BTreeMap<&str, [f64; 2]> = ranks
+            .filter_map(|rank| Some((rank.subject.as_str(), rank.interval()?)))
             .collect();
-        let range = |model: &str| {
-            ranks.get(model)?.interval().map(|[best, worst]| {
-                if best == worst {
+        let mut rows = self.by_subject(rank.ranks.unwrap_or(rank));
+        for row in &mut rows.rows {
+            if let Some([best, worst]) = ranges.get(row.label.as_str()) {
+                row.note = if best == worst {
                     best.to_string()
                 } else {
                     format!("{best} to {worst}")
-                }
-            })
-        };
-        let scores = self.by_model(&leaderboard::PEER_SCORE, |estimate, row| {
-            row.note = range(&estimate.subject).unwrap_or_default()
-        });
-        let order: Vec<String> = scores.rows.iter().map(|row| row.label.clone()).collect();
-        let notes_heading = if scores.rows.iter().any(|row| !row.note.is_empty()) {
-            "rank"
-        } else {
-            ""
-        };
-        self.add_rows(
-            "leaderboard",
-            "What the others think of each model",
-            "Peer scores with {level} intervals.",
-            Rows {
-                notes_heading,
-                ..scores
-            },
-        );
-        self.heat_map(order);
+                };
+                rows.notes_heading = "rank";
+            }
+        }
+        rows
+    }
 
-        let egos = self.by_model(&leaderboard::EGO, |_, row| {
+    fn signed_bars(&self, statistic: &Statistic) -> Rows {
+        let mut rows = self.by_subject(statistic);
+        for row in &mut rows.rows {
             row.ink = match row.interval {
                 Some([low, _]) if low > 0.0 => ORANGE,
                 Some([_, high]) if high < 0.0 => BLUE,
                 _ => NEUTRAL,
             };
-        });
-        let explanation = "Self score minus peer score, with {level} intervals. A grey bar cannot be told from zero.";
-        self.add_rows(
-            "ego",
-            "The ego staircase",
-            explanation,
-            Rows {
-                has_bars: true,
-                ..egos
-            },
-        );
+        }
+        Rows {
+            has_bars: true,
+            ..rows
+        }
     }
 
-    fn heat_map(&mut self, targets: Vec<String>) {
-        let cells: Vec<TableRow<'_>> = self.rows_of("cells").collect();
-        let place = |names: &'_ [String]| -> BTreeMap<String, usize> {
-            names.iter().cloned().zip(0..).collect()
+    fn shares(&self, share: &Statistic, count: &'static Statistic, most: usize) -> Rows {
+        let counts = self.results.of(count, self.condition).into_iter();
+        let counts: BTreeMap<_, &Estimate> = counts
+            .map(|count| ((&count.subject, &count.detail), count))
+            .collect();
+        let rows = self
+            .results
+            .of(share, self.condition)
+            .into_iter()
+            .filter_map(|share| {
+                let note = counts
+                    .get(&(&share.subject, &share.detail))?
+                    .estimate?
+                    .to_string();
+                Some(Row {
+                    heading: share.detail.replace('_', " "),
+                    note,
+                    ..Row::new(&share.subject, share)?
+                })
+            });
+        let mut rows = Rows::new(rows, share.form).sorted();
+        let mut shown: BTreeMap<String, usize> = BTreeMap::new();
+        rows.rows.retain(|row| {
+            *shown
+                .entry(row.heading.clone())
+                .and_modify(|count| *count += 1)
+                .or_insert(1)
+                <= most
+        });
+        Rows {
+            has_bars: true,
+            notes_heading: &count.name,
+            ..rows
+        }
+    }
+
+    fn cells(&mut self, spec: &FigureSpec, order: &Statistic) -> Result<()> {
+        let Some(frame) = self.frame(CellRow::NAME)? else {
+            return Ok(());
         };
-        let (all_raters, columns) = (
-            cells
-                .iter()
-                .map(|cell| cell.text("rater"))
-                .collect::<BTreeSet<_>>(),
-            place(&targets),
-        );
-        let mut raters: Vec<String> = all_raters.into_iter().map(str::to_owned).collect();
-        raters.sort_by_key(|rater| columns.get(rater).copied().unwrap_or(usize::MAX));
-        let rows = place(&raters);
-        let value = |cell: &TableRow<'_>| {
-            Some((
-                *rows.get(cell.text("rater"))?,
-                *columns.get(cell.text("target"))?,
-                cell.number("score")?,
-            ))
-        };
-        let values: Vec<(usize, usize, f64)> = cells.iter().filter_map(value).collect();
+        let cells: Vec<CellRow<'_>> = read(&frame)?;
+        let targets: Vec<String> = self
+            .by_subject(order)
+            .rows
+            .into_iter()
+            .map(|row| row.label)
+            .collect();
+        let columns = places(&targets);
+        let raters: BTreeSet<&str> = cells.iter().map(|cell| cell.rater).collect();
+        let mut raters: Vec<String> = raters.into_iter().map(str::to_owned).collect();
+        raters.sort_by_key(|rater| columns.get(rater.as_str()).copied().unwrap_or(usize::MAX));
+        let rows = places(&raters);
+        let values: Vec<(usize, usize, f64)> = cells
+            .iter()
+            .filter_map(|cell| Some((rows[cell.rater], *columns.get(cell.target)?, cell.score)))
+            .collect();
         let marked = rows
             .iter()
             .filter_map(|(name, &row)| Some((row, *columns.get(name)?)))
             .collect();
         if !values.is_empty() {
-            let explanation = "Raters down the side, targets along the top. An outline marks a model's own cell; a blank cell has no rating.";
             self.add(
-                "heat_map",
-                "Who gave what to whom",
-                explanation,
+                spec.name,
+                spec.title,
+                spec,
                 HeatMap {
                     rows: raters,
                     columns: targets,
@@ -200,266 +292,87 @@ impl<'a> Studio<'a> {
                 },
             );
         }
+        Ok(())
     }
 
-    fn turn_similarity(&mut self) {
-        let pairs: Vec<TableRow<'_>> = self.rows_of("turn_similarity").collect();
-        for pairs in pairs.chunk_by(|a, b| a.text("signature") == b.text("signature")) {
-            let first = pairs[0].count("turn").unwrap_or(1);
-            let values: Vec<(usize, usize, f64)> = pairs
-                .iter()
-                .filter_map(|pair| {
-                    Some((
-                        pair.count("turn")? - first,
-                        pair.count("other")? - first,
-                        pair.number("similarity")?,
-                    ))
-                })
-                .collect();
-            let turns: Vec<String> = (first..)
-                .take(values.len().isqrt())
-                .map(|turn| turn.to_string())
-                .collect();
-            let signature = pairs[0].text("signature");
-            let title = format!(
-                "Turn by turn: {} ({})",
-                pairs[0].text("dialogue"),
-                signature.replace('_', " ")
-            );
-            let explanation = "How alike the wording of each pair of turns is. A loop shows as stripes beside the diagonal, and a collapse as a block.";
-            self.add(
-                &format!("turns_{signature}"),
-                &title,
-                explanation,
-                HeatMap {
-                    rows: turns.clone(),
-                    columns: turns,
-                    values,
-                    marked: Vec::new(),
-                    range: Some([0.0, 1.0]),
-                },
-            );
-        }
-    }
-
-    fn votes(&mut self) {
-        const MOST_PER_QUESTION: usize = 8;
-        let counts = self.results.of(&nominations::VOTES, self.condition);
-        let row = |(share, count): (&Estimate, &Estimate)| {
-            Some(Row {
-                heading: share.detail.replace('_', " "),
-                note: count.estimate?.to_string(),
-                ..Row::new(&share.subject, share)?
-            })
+    fn scatters(
+        &mut self,
+        spec: &FigureSpec,
+        table: &str,
+        y: &str,
+        wanted: &[Scatter],
+    ) -> Result<()> {
+        let Some(frame) = self.frame(table)? else {
+            return Ok(());
         };
-        let mut votes = Rows::new(
-            self.results
-                .of(&nominations::VOTE_SHARE, self.condition)
+        let mut plots = Vec::new();
+        for &Scatter {
+            x,
+            x_label,
+            correlation,
+        } in wanted
+        {
+            let Some(r) = self.results.overall(correlation, self.condition) else {
+                continue;
+            };
+            let mut points = frame.select([x, y])?;
+            points.set_column_names(&["x", "y"])?;
+            let points = read(&points)?
                 .into_iter()
-                .zip(counts)
-                .filter_map(row),
-            Form::Share,
-        )
-        .sorted();
-        let mut shown: BTreeMap<String, usize> = BTreeMap::new();
-        votes.rows.retain(|row| {
-            *shown
-                .entry(row.heading.clone())
-                .and_modify(|count| *count += 1)
-                .or_insert(1)
-                <= MOST_PER_QUESTION
-        });
-        let explanation = format!(
-            "The share of voters who named each model, with {{level}} intervals; up to {MOST_PER_QUESTION} models per question."
-        );
-        self.add_rows(
-            "votes",
-            "Who was named",
-            &explanation,
-            Rows {
-                has_bars: true,
-                notes_heading: "votes",
-                ..votes
-            },
-        );
-    }
-
-    fn lineup(&mut self) {
-        let mut accuracy = self.by_model(&lineup::ACCURACY, |_, _| {});
-        let overall = self
-            .results
-            .overall(&lineup::ACCURACY, self.condition)
-            .and_then(|overall| Row::new("All judges", overall));
-        accuracy.rows.splice(
-            0..0,
-            overall.map(|overall| Row {
-                ink: ORANGE,
-                ..overall
-            }),
-        );
-        let reference = self
-            .results
-            .overall(&lineup::CHANCE, self.condition)
-            .and_then(|chance| Some((chance.estimate?, "a guess")));
-        self.add_rows(
-            "lineup",
-            "The line-up against chance",
-            "The share of right picks, with {level} intervals.",
-            Rows {
-                reference,
-                ..accuracy
-            },
-        );
-    }
-
-    fn costume(&mut self) {
-        let plot = |(statistic, column, x_label): (&Statistic, &str, &'static str)| {
-            let r = self.results.overall(statistic, self.condition)?;
-            let points = self
-                .rows_of("costume_trials")
-                .filter_map(|trial| trial.number(column).zip(trial.number("score")))
+                .filter_map(|Point { x, y }| x.zip(y))
                 .collect();
-            Some(Plot {
+            plots.push(Plot {
                 heading: format!("r = {}", self.results.with_uncertainty(r, None)),
                 x_label,
                 points,
-            })
-        };
-        let sides = [
-            (
-                &costume::R_REPUTATION,
-                "name_peer_score",
-                "The worn name's peer score",
-            ),
-            (
-                &costume::R_WEARER,
-                "wearer_self_score",
-                "The wearer's own self score",
-            ),
-        ];
-        let plots: Vec<Plot> = sides.into_iter().filter_map(plot).collect();
+            });
+        }
         if !plots.is_empty() {
-            self.add(
-                "costume",
-                "The name or the wearer?",
-                "Each dot is a self-rating made under a false name; its height is the score.",
-                Scatters(plots),
-            );
+            self.add(spec.name, spec.title, spec, Scatters(plots));
         }
+        Ok(())
     }
-}
 
-pub fn of_section<'a>(
-    results: &'a Results,
-    section: Section,
-    condition: &'a str,
-) -> Vec<Figure<'a>> {
-    let mut studio = Studio {
-        results,
-        condition,
-        figures: Vec::new(),
-    };
-    match section {
-        Section::Leaderboard => studio.leaderboard(),
-        Section::Recognition => {
-            let reference = results
-                .overall(&recognition::RATE, condition)
-                .and_then(|rate| Some((rate.estimate?, "all")));
-            let rows = Rows {
-                reference,
-                ..studio.by_model(&recognition::RECEIVED, |_, _| {})
-            };
-            studio.add_rows(
-                "recognition",
-                "Who is recognised",
-                "The share of raters that knew each name, with {level} intervals.",
-                rows,
-            );
+    fn tree(&mut self, spec: &FigureSpec) -> Result<()> {
+        if let Some(frame) = self.frame(Node::NAME)? {
+            self.add(spec.name, spec.title, spec, Dendrogram(read(&frame)?));
         }
-        Section::Nominations => studio.votes(),
-        Section::Lineup => studio.lineup(),
-        Section::Costume => studio.costume(),
-        Section::Archetypes => {
-            if let Some(tree) = results.table("dendrogram").filter(|_| condition.is_empty()) {
-                let explanation = "Texts that join further left are more alike. Numbers mark the archetypes, where there are stable ones.";
-                studio.add(
-                    "archetypes",
-                    "How the self-descriptions cluster",
-                    explanation,
-                    Dendrogram(tree),
-                );
-            }
-        }
-        Section::Signatures => {
-            let reference = results
-                .overall(&signatures::CHANCE, condition)
-                .and_then(|chance| Some((chance.estimate?, "a guess")));
-            let rows = Rows {
-                reference,
-                ..studio.by_model(&signatures::ACCURACY, |_, _| {})
-            };
-            studio.add_rows(
-                "signatures",
-                "Who can be told by style alone",
-                "The share of each author's texts that the classifier names on an unseen task, with {level} intervals.",
-                rows,
-            );
-        }
-        Section::Dialogues => studio.turn_similarity(),
-        Section::Duels => {
-            let rows = Rows {
-                reference: Some((0.5, "even")),
-                ..studio.by_model(&duels::WIN_RATE, |_, _| {})
-            };
-            studio.add_rows(
-                "duels",
-                "Who wins",
-                "Win rates under all judges, a tie counting half, with {level} intervals.",
-                rows,
-            );
-        }
-        Section::Effects | Section::Quiz | Section::Reviews | Section::Profiles => {}
+        Ok(())
     }
-    studio.figures
-}
 
-/// The specification curve of one row of the `robustness` table.
-pub fn of_claim<'a>(results: &'a Results, claim: TableRow<'a>) -> Vec<Figure<'a>> {
-    let mut studio = Studio {
-        results,
-        condition: "",
-        figures: Vec::new(),
-    };
-    let all = results
-        .table("specifications")
-        .into_iter()
-        .flat_map(Table::rows);
-    let mut rows: Vec<TableRow<'a>> = all
-        .filter(|row| row.count("claim") == Some(claim.index + 1))
-        .collect();
-    rows.sort_by(|a, b| {
-        ["estimate", "conf_high"]
-            .map(|column| a.number(column))
-            .partial_cmp(&["estimate", "conf_high"].map(|column| b.number(column)))
-            .unwrap_or(std::cmp::Ordering::Equal)
-    });
-    if let (Some(estimate), true) = (results.get(claim.text("key")), rows.len() > 1) {
-        let form = results.form(estimate);
-        let units = if form == Form::Score {
-            " The zscore and rank choices change the units."
-        } else {
-            ""
+    fn turns(&mut self, spec: &FigureSpec) -> Result<()> {
+        let Some(frame) = self.frame(Likeness::NAME)? else {
+            return Ok(());
         };
-        let explanation = format!(
-            "{} under each set of choices, with {{level}} intervals: blue where the claim holds, grey where it is unsupported, orange where it is contradicted.{units}",
-            crate::results::words::capitalized(&results.phrase(estimate))
-        );
-        studio.add(
-            &format!("specification_curve_{}", claim.index + 1),
-            claim.text("claim"),
-            &explanation,
-            Curve { rows, form },
-        );
+        for pairs in read::<Likeness<'_>>(&frame)?.chunk_by(|a, b| a.signature == b.signature) {
+            let Likeness {
+                dialogue,
+                signature,
+                turn: first,
+                ..
+            } = pairs[0];
+            let values = pairs
+                .iter()
+                .map(|pair| (pair.turn - first, pair.other - first, pair.similarity))
+                .collect();
+            let turns: Vec<String> = (first..)
+                .take(pairs.len().isqrt())
+                .map(|turn| turn.to_string())
+                .collect();
+            let title = format!(
+                "{}: {dialogue} ({})",
+                spec.title,
+                signature.replace('_', " ")
+            );
+            let map = HeatMap {
+                rows: turns.clone(),
+                columns: turns,
+                values,
+                marked: Vec::new(),
+                range: Some([0.0, 1.0]),
+            };
+            self.add(&format!("{}_{signature}", spec.name), &title, spec, map);
+        }
+        Ok(())
     }
-    studio.figures
 }

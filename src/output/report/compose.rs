@@ -2,53 +2,35 @@
 
 use std::collections::BTreeMap;
 
-use clap::ValueEnum;
-
 use super::{Block, Document, Span, methods, sections};
+use crate::analysis::replies::{self, Quality};
 use crate::base::error::Result;
+use crate::base::messages::UNCODED;
 use crate::base::spelling::{counted, listed};
-use crate::claims::headlines::{Headline, headlines};
+use crate::claims::headlines::{Finding, findings};
 use crate::claims::{Verdict, judge};
 use crate::output::figures;
 use crate::output::view::{Cell, View};
 use crate::results::words::{SIMULATED, capitalized};
 use crate::results::{Results, format};
-use crate::settings::Section;
-use crate::study::problems;
+use crate::robust::tables::Robustness;
+use crate::settings::Settings;
+use crate::study::problems::{self, Listed, Outcome};
+use crate::study::schema::{IN_READING_ORDER, RESPONSES};
+use crate::table::Record;
 
-pub fn document(results: &Results) -> Result<Document<'_>> {
-    let mut blocks = Vec::new();
-    blocks.extend(
-        results
-            .run
-            .simulated
-            .then(|| Block::Notice(SIMULATED.to_owned())),
-    );
-    blocks.push(Block::Paragraph(
-        overview(results)
-            + &filters(results)
-                .map(|filters| format!(" {filters}"))
-                .unwrap_or_default(),
-    ));
-    let licence = results
-        .run
-        .licence
-        .as_ref()
-        .map(|licence| format!(" Licence: {licence}."))
-        .unwrap_or_default();
-    blocks.extend(results.run.credit.as_ref().map(|credit| {
-        Block::Paragraph(format!("Data: {}.{licence}", credit.trim_end_matches('.')))
-    }));
-
-    let findings: Vec<(Verdict, Vec<Span<'_>>)> = headlines(results)
+pub fn compose(results: &Results) -> Result<Document<'_>> {
+    let mut blocks = opening(results);
+    let findings = findings(results)
         .into_iter()
-        .map(|headline| finding(headline, results))
-        .collect::<Result<_>>()?;
+        .map(|one| finding(one, results))
+        .collect::<Result<Vec<_>>>()?;
     if !findings.is_empty() {
         blocks.push(Block::Heading(2, "Findings".to_owned()));
         blocks.push(Block::Paragraph(format!(
-            "A finding is supported when its whole {} interval lies on the stated side. Each is judged on its own, with no allowance for how many there are.",
-            format::level(results.run.level())
+            "A finding is supported when its whole {} interval lies on the stated side. Each is judged on its own, \
+             with no allowance for how many there are.",
+            format::level(results.settings.level)
         )));
         blocks.push(Block::Findings(findings));
     }
@@ -58,40 +40,57 @@ pub fn document(results: &Results) -> Result<Document<'_>> {
             Block::List(results.run.warnings.clone()),
         ]);
     }
-    robustness(results, &mut blocks);
-    Section::value_variants()
-        .iter()
-        .for_each(|&section| sections::add(results, section, &mut blocks));
-    left_out(results, &mut blocks);
-    methods::add(results, &mut blocks);
+    robustness(results, &mut blocks)?;
+    for section in crate::analysis::sections::all() {
+        sections::add(results, section, &mut blocks)?;
+    }
+    left_out(results, &mut blocks)?;
+    methods::add(results, &mut blocks)?;
+    let title = results
+        .run
+        .title
+        .as_deref()
+        .unwrap_or("How the models see each other and themselves")
+        .to_owned();
     Ok(Document {
-        title: results
-            .run
-            .title
-            .clone()
-            .unwrap_or_else(|| "How the models see each other and themselves".to_owned()),
+        title,
         blocks,
         results,
     })
 }
 
-fn overview(results: &Results) -> String {
-    const NOUNS: [(&str, &str); 11] = [
-        ("models", "model"),
-        ("ratings", "rating"),
-        ("self_ratings", "separate self-rating"),
-        ("nominations", "vote"),
-        ("lineups", "line-up"),
-        ("quiz", "quiz answer"),
-        ("texts", "text"),
-        ("duels", "duel"),
-        ("statements", "statement"),
-        ("turns", "conversation turn"),
-        ("responses", "raw reply"),
-    ];
-    let sizes: Vec<String> = NOUNS
+fn opening(results: &Results) -> Vec<Block<'_>> {
+    let mut blocks = Vec::new();
+    if results.run.simulated {
+        blocks.push(Block::Notice(SIMULATED.to_owned()));
+    }
+    let sentences: Vec<String> = [inventory(results)]
+        .into_iter()
+        .chain(filters(&results.settings))
+        .collect();
+    blocks.push(Block::Paragraph(sentences.join(" ")));
+    if let Some(credit) = &results.run.credit {
+        let licence = results
+            .run
+            .licence
+            .as_ref()
+            .map(|licence| format!(" Licence: {licence}."))
+            .unwrap_or_default();
+        blocks.push(Block::Paragraph(format!(
+            "Data: {}.{licence}",
+            credit.trim_end_matches('.')
+        )));
+    }
+    blocks
+}
+
+fn inventory(results: &Results) -> String {
+    let nouns = IN_READING_ORDER
         .iter()
-        .filter_map(|(table, noun)| Some(counted(*results.run.rows.get(*table)?, noun)))
+        .map(|schema| (schema.name, schema.noun))
+        .chain([(RESPONSES, "raw reply")]);
+    let sizes: Vec<String> = nouns
+        .filter_map(|(table, noun)| Some(counted(*results.run.rows.get(table)?, noun)))
         .collect();
     match sizes.split_last() {
         Some((last, others)) if !others.is_empty() => {
@@ -102,63 +101,44 @@ fn overview(results: &Results) -> String {
 }
 
 /// What the settings keep out of the analysis.
-fn filters(results: &Results) -> Option<String> {
-    let setting = |name: &str| results.run.setting(name);
-    let names = |name: &str| {
-        setting(name)
-            .as_array()
-            .into_iter()
-            .flatten()
-            .filter_map(|name| name.as_str())
-    };
-    let flags = [
-        ("recognized_only", "the ratings of unrecognised models"),
-        ("exclude_repaired", "the repaired replies"),
-    ];
-    let parts: Vec<String> = names("exclude")
-        .map(str::to_owned)
-        .chain(names("exclude_lab").map(|lab| format!("the models of {lab}")))
-        .chain(
-            flags
-                .into_iter()
-                .filter(|(name, _)| *setting(name) == true)
-                .map(|(_, what)| what.to_owned()),
-        )
-        .collect();
+fn filters(settings: &Settings) -> Option<String> {
+    let mut parts = settings.exclude.clone();
+    parts.extend(
+        settings
+            .exclude_lab
+            .iter()
+            .map(|lab| format!("the models of {lab}")),
+    );
+    if settings.recognized_only {
+        parts.push("the ratings of unrecognised models".to_owned());
+    }
+    if settings.exclude_repaired {
+        parts.push("the repaired replies".to_owned());
+    }
     (!parts.is_empty()).then(|| format!("This analysis leaves out {}.", listed(parts)))
 }
 
 fn finding<'a>(
-    Headline { claim, evidence }: Headline<'a>,
+    Finding { claim, evidence }: Finding<'a>,
     results: &Results,
 ) -> Result<(Verdict, Vec<Span<'a>>)> {
     let (verdict, clause) = (
-        judge(&claim, Some(results), results.run.level())?.verdict,
+        judge(&claim, Some(results), results.settings.level)?.verdict,
         claim.wording(),
     );
+    // A model's name keeps its own letter case.
+    let opens_with_name = evidence
+        .iter()
+        .any(|estimate| !estimate.subject.is_empty() && clause.starts_with(&estimate.subject));
     let statement = match verdict {
-        // A model's name keeps its own letter case.
-        Verdict::Holds
-            if evidence.iter().any(|estimate| {
-                !estimate.subject.is_empty() && clause.starts_with(&estimate.subject)
-            }) =>
-        {
-            format!("{clause}.")
-        }
+        Verdict::Holds if opens_with_name => format!("{clause}."),
         Verdict::Holds => format!("{}.", capitalized(&clause)),
-        _ => format!(
-            "It is not clear that{}{clause}.",
-            if clause.starts_with("in condition") || clause.starts_with("under ") {
-                ", "
-            } else {
-                " "
-            }
-        ),
+        _ => format!("It is not clear that {clause}."),
     };
     let mut spans = vec![Span::Strong(statement)];
     for estimate in evidence {
         let phrase = results
-            .statistic(&estimate.statistic)
+            .statistic(estimate)
             .phrase(&estimate.subject, &estimate.detail);
         spans.extend([
             Span::Text(format!(" {} is ", capitalized(&phrase))),
@@ -169,86 +149,95 @@ fn finding<'a>(
     Ok((verdict, spans))
 }
 
-fn robustness<'a>(results: &'a Results, blocks: &mut Vec<Block<'a>>) {
+fn robustness<'a>(results: &'a Results, blocks: &mut Vec<Block<'a>>) -> Result<()> {
     const MOST_CURVES: usize = 24;
-    let Some(table) = results.table("robustness") else {
-        return;
-    };
+    let claims: Vec<Robustness<'_>> = results.records()?;
+    if claims.is_empty() {
+        return Ok(());
+    }
     blocks.push(Block::Heading(2, "Robustness".to_owned()));
-    blocks.push(Block::Paragraph("Each claim was judged again under every combination of the choices that can change it, and without each model and each lab in turn.".to_owned()));
-    for claim in table.rows() {
-        blocks.push(Block::Heading(3, claim.text("claim").to_owned()));
+    blocks.push(Block::Paragraph(
+        "Each claim was judged again under every combination of the choices that can change it, and without each \
+         model and each lab in turn. Combinations that give the same evidence count once."
+            .to_owned(),
+    ));
+    for (claim, place) in claims.iter().zip(1..) {
+        blocks.push(Block::Heading(3, claim.claim.clone()));
         blocks.push(Block::Paragraph(format!(
             "In the main analysis: {}. {}",
-            claim.text("verdict"),
-            claim.text("summary")
+            claim.verdict.name(),
+            claim.summary
         )));
-        blocks.extend(
-            figures::of_claim(results, claim)
-                .into_iter()
-                .filter(|_| claim.index < MOST_CURVES)
-                .map(Block::Figure),
-        );
+        if place <= MOST_CURVES {
+            blocks.extend(figures::of_claim(results, claim, place)?.map(Block::Figure));
+        }
+    }
+    Ok(())
+}
+
+fn commonest_reasons(problems: &[Listed<'_>]) -> View {
+    const MOST_REASONS: usize = 20;
+    let mut kinds: BTreeMap<(&str, Outcome), Vec<&Listed<'_>>> = BTreeMap::new();
+    for problem in problems {
+        let kind = if problem.code == UNCODED {
+            problem.reason
+        } else {
+            problem.code
+        };
+        kinds
+            .entry((kind, problem.outcome))
+            .or_default()
+            .push(problem);
+    }
+    let mut kinds: Vec<Vec<&Listed<'_>>> = kinds.into_values().collect();
+    kinds.sort_by_key(|alike| std::cmp::Reverse(alike.len()));
+    let rows = kinds.iter().take(MOST_REASONS).map(|alike| {
+        let Listed {
+            code,
+            reason,
+            outcome,
+            ..
+        } = *alike[0];
+        vec![
+            Cell::text(code),
+            Cell::text(reason),
+            Cell::text(outcome.in_words()),
+            Cell::count(alike.len()),
+        ]
+    });
+    let header = ["code", "first example", "outcome", "count"]
+        .map(str::to_owned)
+        .to_vec();
+    View {
+        caption: "The commonest reasons".to_owned(),
+        header,
+        rows: rows.collect(),
     }
 }
 
-fn left_out(results: &Results, blocks: &mut Vec<Block<'_>>) {
-    const MOST_REASONS: usize = 20;
+fn left_out(results: &Results, blocks: &mut Vec<Block<'_>>) -> Result<()> {
     blocks.push(Block::Heading(2, "What was left out".to_owned()));
-    blocks.extend(filters(results).map(Block::Paragraph));
-    match problems::summary(&results.problems.framed()).unwrap() {
+    blocks.extend(filters(&results.settings).map(Block::Paragraph));
+    match problems::summary(&results.problems)? {
         None => blocks.push(Block::Paragraph(
             "Every row could be read, and none was repaired.".to_owned(),
         )),
         Some(summary) => {
-            blocks.push(Block::Paragraph(format!("Rows and replies with a problem: {summary}. The file problems.csv lists each one with its file and line.")));
-            // Reasons are counted without the names in them.
-            let mut reasons: BTreeMap<(&str, &str), usize> = BTreeMap::new();
-            for row in results.problems.rows() {
-                let general = row
-                    .text("reason")
-                    .split(['"', ';', '('])
-                    .next()
-                    .unwrap_or_default()
-                    .trim_end();
-                *reasons
-                    .entry((
-                        general.trim_end_matches(" for").trim_end_matches(','),
-                        row.text("outcome"),
-                    ))
-                    .or_default() += 1;
-            }
-            let mut reasons: Vec<((&str, &str), usize)> = reasons.into_iter().collect();
-            reasons.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-            let row = |&((reason, outcome), count): &((&str, &str), usize)| {
-                vec![
-                    Cell::text(reason),
-                    Cell::text(outcome.replace('_', " ")),
-                    Cell {
-                        order: Some(count as f64),
-                        ..Cell::text(count.to_string())
-                    },
-                ]
-            };
-            let header = ["reason", "outcome", "count"].map(str::to_owned).to_vec();
-            let view = View {
-                caption: "The commonest reasons".to_owned(),
-                header,
-                rows: reasons.iter().take(MOST_REASONS).map(row).collect(),
-            };
+            blocks.push(Block::Paragraph(format!(
+                "Rows and replies with a problem: {summary}. The file problems.csv lists each one with its file and line."
+            )));
             blocks.push(Block::Table {
-                view,
+                view: commonest_reasons(&results.problems.records()?),
                 is_folded: false,
             });
         }
     }
-    if let Some(replies) = results.table("replies") {
-        let is_folded = replies
-            .rows()
-            .all(|row| row.count("clean") == row.count("replies"));
+    if let Some(quality) = results.table(Quality::NAME) {
+        let is_folded = replies::flawed(quality)?.is_empty();
         blocks.push(Block::Table {
-            view: View::new(replies, Some(results), None),
+            view: View::new(quality, Some(results), None),
             is_folded,
         });
     }
+    Ok(())
 }

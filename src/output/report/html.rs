@@ -16,15 +16,13 @@ fn number(results: &Results, key: &str, content: &str) -> String {
     } else {
         ""
     };
-    let copied = results
-        .get(key)
-        .map(|estimate| {
-            format!(
-                "{} [{key}{simulated}]",
-                results.with_uncertainty(estimate, None)
-            )
-        })
-        .unwrap_or_default();
+    let copied = match results.get(key) {
+        Some(estimate) => format!(
+            "{} [{key}{simulated}]",
+            results.with_uncertainty(estimate, None)
+        ),
+        None => String::new(),
+    };
     format!(
         "<span class=\"number\" title=\"{}\" data-copy=\"{}\">{content}</span>",
         text(key),
@@ -32,16 +30,29 @@ fn number(results: &Results, key: &str, content: &str) -> String {
     )
 }
 
-fn block(results: &Results, index: usize, block: &Block<'_>) -> String {
-    let span = |span: &Span<'_>| match span {
+fn span(results: &Results, span: &Span<'_>) -> String {
+    match span {
         Span::Text(words) => text(words),
         Span::Strong(words) => format!("<strong>{}</strong>", text(words)),
-        Span::Number(estimate) => number(
-            results,
-            &estimate.key,
-            &text(&results.with_uncertainty(estimate, None)),
-        ),
+        Span::Number(estimate) => {
+            let content = text(&results.with_uncertainty(estimate, None));
+            number(results, &estimate.key, &content)
+        }
+    }
+}
+
+fn finding(results: &Results, verdict: Verdict, spans: &[Span<'_>]) -> String {
+    let class = if verdict == Verdict::Holds {
+        "supported"
+    } else {
+        "unsupported"
     };
+    let sentence: String = spans.iter().map(|part| span(results, part)).collect();
+    let badge = badge(verdict);
+    format!("<li class=\"{class}\"><span class=\"badge\">{badge}</span><p>{sentence}</p></li>\n")
+}
+
+fn block(results: &Results, index: usize, block: &Block<'_>) -> String {
     match block {
         Block::Heading(level, title) => {
             format!("<h{level} id=\"part-{index}\">{}</h{level}>\n", text(title))
@@ -56,22 +67,11 @@ fn block(results: &Results, index: usize, block: &Block<'_>) -> String {
                 .collect::<String>()
         ),
         Block::Findings(findings) => {
-            let item = |(verdict, spans): &(Verdict, Vec<Span<'_>>)| {
-                let class = if *verdict == Verdict::Holds {
-                    "supported"
-                } else {
-                    "unsupported"
-                };
-                format!(
-                    "<li class=\"{class}\"><span class=\"badge\">{}</span><p>{}</p></li>\n",
-                    badge(*verdict),
-                    spans.iter().map(span).collect::<String>()
-                )
-            };
-            format!(
-                "<ul class=\"findings\">\n{}</ul>\n",
-                findings.iter().map(item).collect::<String>()
-            )
+            let items: String = findings
+                .iter()
+                .map(|(verdict, spans)| finding(results, *verdict, spans))
+                .collect();
+            format!("<ul class=\"findings\">\n{items}</ul>\n")
         }
         Block::Table { view, is_folded } => {
             let table = format!(
@@ -98,28 +98,29 @@ fn block(results: &Results, index: usize, block: &Block<'_>) -> String {
 }
 
 pub fn page(document: &Document<'_>) -> String {
-    let blocks = || document.blocks.iter().enumerate();
-    let link = |(index, block): (usize, &Block<'_>)| {
-        if let Block::Heading(2, title) = block {
-            Some(format!("<a href=\"#part-{index}\">{}</a>\n", text(title)))
-        } else {
-            None
+    let mut opening = String::new();
+    let mut links = String::new();
+    let mut body = String::new();
+    for (index, item) in document.blocks.iter().enumerate() {
+        if let Block::Heading(2, title) = item {
+            links += &format!("<a href=\"#part-{index}\">{}</a>\n", text(title));
         }
-    };
-    let opening = document
-        .blocks
-        .iter()
-        .position(|block| matches!(block, Block::Heading(..)))
-        .unwrap_or(0);
-    let set = |(index, item): (usize, &Block<'_>)| block(document.results, index, item);
+        let html = block(document.results, index, item);
+        // What comes before the first heading belongs to the page's header.
+        if body.is_empty() && !matches!(item, Block::Heading(..)) {
+            opening += &html;
+        } else {
+            body += &html;
+        }
+    }
     format!(
         "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
          <link rel=\"icon\" href=\"data:,\">\n<title>{title}</title>\n<style>\n{STYLE}</style>\n</head>\n<body>\n<main>\n<header>\n<h1>{title}</h1>\n{}\
          <p class=\"hint\" hidden>Click a number to copy it with its interval and key. Click a column's heading to sort by it.</p>\n\
          <nav aria-label=\"Contents\">\n{}</nav>\n</header>\n{}</main>\n<div id=\"copied\" role=\"status\"></div>\n<script>\n{SCRIPT}</script>\n</body>\n</html>\n",
-        blocks().take(opening).map(set).collect::<String>(),
-        blocks().filter_map(link).collect::<String>(),
-        blocks().skip(opening).map(set).collect::<String>(),
+        opening,
+        links,
+        body,
         title = text(&document.title),
     )
 }

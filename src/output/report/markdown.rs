@@ -2,14 +2,24 @@
 
 use super::{Block, Document, Span, badge};
 use crate::base::escape::{markdown as text, plain};
+use crate::claims::Verdict;
+use crate::results::Results;
 
-pub fn page(document: &Document<'_>) -> String {
-    let span = |span: &Span<'_>| match span {
+fn span(results: &Results, span: &Span<'_>) -> String {
+    match span {
         Span::Text(words) => text(words),
         Span::Strong(words) => format!("**{}**", text(words)),
-        Span::Number(estimate) => text(&document.results.with_uncertainty(estimate, None)),
-    };
-    let block = |block: &Block<'_>| match block {
+        Span::Number(estimate) => text(&results.with_uncertainty(estimate, None)),
+    }
+}
+
+fn finding(results: &Results, verdict: Verdict, spans: &[Span<'_>]) -> String {
+    let sentence: String = spans.iter().map(|part| span(results, part)).collect();
+    format!("- *{}.* {sentence}\n", badge(verdict))
+}
+
+fn block(results: &Results, block: &Block<'_>) -> String {
+    match block {
         Block::Heading(level, title) => format!("{} {}\n", "#".repeat(*level), text(title)),
         Block::Paragraph(words) => format!("{}\n", text(words)),
         Block::Notice(words) => format!("> **{}**\n", text(words)),
@@ -19,13 +29,7 @@ pub fn page(document: &Document<'_>) -> String {
             .collect(),
         Block::Findings(findings) => findings
             .iter()
-            .map(|(verdict, spans)| {
-                format!(
-                    "- *{}.* {}\n",
-                    badge(*verdict),
-                    spans.iter().map(span).collect::<String>()
-                )
-            })
+            .map(|(verdict, spans)| finding(results, *verdict, spans))
             .collect(),
         Block::Table { view, .. } => view.markdown(),
         Block::Figure(figure) => format!(
@@ -35,10 +39,14 @@ pub fn page(document: &Document<'_>) -> String {
         ),
         // Indented rather than fenced, since a name may hold backticks.
         Block::Command(command) => format!("    {}\n", plain(command)),
-    };
-    [format!("# {}\n", text(&document.title))]
-        .into_iter()
-        .chain(document.blocks.iter().map(block))
-        .collect::<Vec<_>>()
-        .join("\n")
+    }
+}
+
+pub fn page(document: &Document<'_>) -> String {
+    let mut page = format!("# {}\n", text(&document.title));
+    for item in &document.blocks {
+        page.push('\n');
+        page += &block(document.results, item);
+    }
+    page
 }

@@ -3,8 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Block;
+use crate::analysis::assemble::Wobble;
+use crate::base::error::Result;
 use crate::output::view::{Cell, View};
 use crate::results::{Results, format};
+use crate::settings::{Normalize, TF_IDF};
+use crate::stats::describe::{quantile, sorted};
+use crate::study::schema::{RATINGS, STATEMENTS, TEXTS, TURNS};
 
 fn explained(method: &str) -> &str {
     match method {
@@ -23,13 +28,69 @@ fn explained(method: &str) -> &str {
     }
 }
 
-pub fn add(results: &Results, blocks: &mut Vec<Block<'_>>) {
-    let run = &results.run;
-    let setting = |name: &str| {
-        run.setting(name)
-            .as_str()
-            .map_or_else(|| run.setting(name).to_string(), str::to_owned)
-    };
+/// How far another seed would move an end of this interval, as a share of its width.
+fn relative_wobble(wobble: &Wobble<'_>, results: &Results) -> Option<f64> {
+    let [low, high] = results.get(wobble.key)?.interval()?;
+    Some(wobble.error_low.max(wobble.error_high) / (high - low))
+}
+
+fn about_draws(results: &Results) -> Result<Vec<String>> {
+    let wobbles: Vec<Wobble<'_>> = results.records()?;
+    if wobbles.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut sentences = vec![format!(
+        "Bootstraps use {} draws with seed {}.",
+        results.settings.resamples, results.run.seed
+    )];
+    let typical = quantile(
+        &sorted(
+            wobbles
+                .iter()
+                .filter_map(|wobble| relative_wobble(wobble, results)),
+        ),
+        0.5,
+    );
+    if typical.is_finite() {
+        let percent = format::round(typical * 100.0, 1);
+        sentences.push(format!(
+            "Another seed would typically move an end by {percent}% of the interval's width."
+        ));
+    }
+    Ok(sentences)
+}
+
+fn paragraph(results: &Results) -> Result<String> {
+    let (settings, rows) = (&results.settings, &results.run.rows);
+    let mut sentences = vec![format!(
+        "Intervals are at the {} level. One over models asks what would have happened had other models of this kind \
+         taken part; one over items, had other items been set. None covers a change of prompt.",
+        format::level(settings.level)
+    )];
+    sentences.extend(about_draws(results)?);
+    if rows.contains_key(RATINGS.name) {
+        let normalised = match settings.normalize {
+            Normalize::None => "not normalised".to_owned(),
+            how => format!("normalised per rater ({how})"),
+        };
+        sentences.push(format!(
+            "Scores are {normalised}, and peer scores give equal weight to the {}.",
+            settings.average_over
+        ));
+    }
+    if [&TEXTS, &TURNS, &STATEMENTS]
+        .iter()
+        .any(|table| rows.contains_key(table.name))
+    {
+        sentences.push(match settings.embeddings.as_str() {
+            TF_IDF => "Texts are compared by the words that they share (TF-IDF).".to_owned(),
+            model => format!("Texts are compared by sentence embeddings ({model})."),
+        });
+    }
+    Ok(sentences.join(" "))
+}
+
+fn intervals_used(results: &Results) -> View {
     let mut used: BTreeMap<(&str, &str), BTreeSet<&str>> = BTreeMap::new();
     for estimate in results
         .estimates
@@ -40,79 +101,40 @@ pub fn add(results: &Results, blocks: &mut Vec<Block<'_>>) {
             .or_default()
             .insert(&estimate.statistic);
     }
-    let mut text = format!(
-        "Intervals are at the {} level. One over models asks what would have happened had other models of this kind taken part; one over items, had other items been set. None covers a change of prompt.",
-        format::level(run.level())
-    );
-    if let Some(errors) = results.table("monte_carlo") {
-        let ends = errors.rows().filter_map(|row| {
-            let [low, high] = results.get(row.text("key"))?.interval()?;
-            Some(row.number("error_low")?.max(row.number("error_high")?) / (high - low))
-        });
-        let typical = crate::stats::describe::quantile(&crate::stats::describe::sorted(ends), 0.5);
-        text += &format!(
-            " Bootstraps use {} draws with seed {}.",
-            setting("resamples"),
-            run.seed
-        );
-        if typical.is_finite() {
-            text += &format!(
-                " Another seed would typically move an end by {}% of the interval's width.",
-                format::round(typical * 100.0, 1)
-            );
-        }
-    }
-    if run.rows.contains_key("ratings") {
-        let normalised = Some(setting("normalize"))
-            .filter(|how| how != "none")
-            .map_or_else(
-                || "not normalised".to_owned(),
-                |how| format!("normalised per rater ({how})"),
-            );
-        text += &format!(
-            " Scores are {normalised}, and peer scores give equal weight to the {}.",
-            setting("average_over")
-        );
-    }
-    if run.rows.contains_key("texts")
-        || run.rows.contains_key("turns")
-        || run.rows.contains_key("statements")
-    {
-        let vectors = Some(setting("embeddings"))
-            .filter(|kind| kind != "tfidf")
-            .map_or_else(
-                || "the words that they share (TF-IDF)".to_owned(),
-                |model| format!("sentence embeddings ({model})"),
-            );
-        text += &format!(" Texts are compared by {vectors}.");
-    }
-    blocks.extend([
-        Block::Heading(2, "Methods".to_owned()),
-        Block::Paragraph(text),
-    ]);
-    let row = |((method, unit), statistics): (&(&str, &str), &BTreeSet<&str>)| {
+    let rows = used.into_iter().map(|((method, unit), statistics)| {
+        let statistics = statistics.into_iter().collect::<Vec<_>>().join(", ");
         vec![
             Cell::text(explained(method)),
             Cell::text(unit.replace('+', " and ")),
-            Cell::text(statistics.iter().copied().collect::<Vec<_>>().join(", ")),
+            Cell::text(statistics),
         ]
-    };
-    if !used.is_empty() {
-        let header = ["interval", "treated as a sample", "statistics"]
-            .map(str::to_owned)
-            .to_vec();
+    });
+    let header = ["interval", "treated as a sample", "statistics"]
+        .map(str::to_owned)
+        .to_vec();
+    View {
+        caption: "The intervals used".to_owned(),
+        header,
+        rows: rows.collect(),
+    }
+}
+
+pub fn add(results: &Results, blocks: &mut Vec<Block<'_>>) -> Result<()> {
+    blocks.extend([
+        Block::Heading(2, "Methods".to_owned()),
+        Block::Paragraph(paragraph(results)?),
+    ]);
+    let view = intervals_used(results);
+    if !view.rows.is_empty() {
         blocks.push(Block::Table {
-            view: View {
-                caption: "The intervals used".to_owned(),
-                header,
-                rows: used.iter().map(row).collect(),
-            },
+            view,
             is_folded: false,
         });
     }
     blocks.push(Block::Paragraph(format!(
         "This command reproduces every number with mirrortest {}. The file run.json has the hashes of the inputs.",
-        run.version
+        results.run.version
     )));
-    blocks.push(Block::Command(run.command.clone()));
+    blocks.push(Block::Command(results.run.command.clone()));
+    Ok(())
 }

@@ -4,10 +4,11 @@ mod compose;
 mod html;
 mod markdown;
 mod methods;
-pub mod sections;
+mod sections;
 
 use std::path::Path;
 
+pub use compose::compose;
 use rayon::prelude::*;
 
 use super::figures::Figure;
@@ -35,7 +36,7 @@ pub enum Block<'a> {
         view: View,
         is_folded: bool,
     },
-    Figure(Figure<'a>),
+    Figure(Figure),
     Command(String),
 }
 
@@ -53,27 +54,27 @@ fn badge(verdict: Verdict) -> &'static str {
     }
 }
 
-pub fn write(results: &Results, folder: &Path) -> Result<()> {
-    let document = compose::document(results)?;
-    let figures = folder.join("figures");
-    folder::create(&figures)?;
-    let write_figures = || {
-        document
-            .blocks
-            .par_iter()
-            .with_max_len(1)
-            .try_for_each(|block| {
-                if let Block::Figure(figure) = block {
-                    figure.write(&figures)
-                } else {
-                    Ok(())
-                }
-            })
-    };
-    let write_pages = || {
-        write_file(&folder.join("report.html"), html::page(&document))
-            .and_then(|()| write_file(&folder.join("report.md"), markdown::page(&document)))
-    };
-    let (drawn, written) = rayon::join(write_figures, write_pages);
+pub fn write(document: &Document<'_>, folder: &Path) -> Result<()> {
+    let (drawn, written) = rayon::join(
+        || write_figures(document, &folder.join("figures")),
+        || write_pages(document, folder),
+    );
     drawn.and(written)
+}
+
+fn write_figures(document: &Document<'_>, folder: &Path) -> Result<()> {
+    folder::create(folder)?;
+    document
+        .blocks
+        .par_iter()
+        .with_max_len(1)
+        .try_for_each(|block| match block {
+            Block::Figure(figure) => figure.write(folder),
+            _ => Ok(()),
+        })
+}
+
+fn write_pages(document: &Document<'_>, folder: &Path) -> Result<()> {
+    write_file(&folder.join("report.html"), html::page(document))?;
+    write_file(&folder.join("report.md"), markdown::page(document))
 }

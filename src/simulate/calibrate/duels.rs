@@ -1,24 +1,27 @@
 //! Simulated duels. The truth is what the same judges would say of very many items.
 
-use super::{Outcome, RESAMPLES, Trial, covers};
+use polars::prelude::col;
+
+use super::{Outcome, RESAMPLES, Scenario, is_of, name, outcome, study_of};
 use crate::analysis::analyze;
+use crate::analysis::sections::duels::rates::{
+    CONSISTENCY, POSITION_BIAS, SELF_PREFERENCE, STRENGTH, WIN_RATE,
+};
 use crate::base::error::Result;
 use crate::base::parallel;
-use crate::results::{Estimate, Results};
+use crate::results::{Estimate, Results, Statistic};
 use crate::settings::{Section, Settings};
-use crate::simulate::world::{Model, World};
+use crate::simulate::world::World;
 use crate::simulate::{Design, experiments};
 use crate::stats::random::stream;
-use crate::study::{About, Study, problems};
+use crate::table::query::is_text;
 
-const UNDER_ONE_JUDGE: &str = "win_rate, under one judge";
-pub const ROWS: [&str; 6] = [
-    "win_rate",
-    UNDER_ONE_JUDGE,
-    "bradley_terry",
-    "self_preference",
-    "position_bias",
-    "swap_consistency",
+static STATISTICS: [&Statistic; 5] = [
+    &WIN_RATE,
+    &STRENGTH,
+    &SELF_PREFERENCE,
+    &POSITION_BIAS,
+    &CONSISTENCY,
 ];
 /// The studies of a scenario take turns among this many sets of contestants.
 const CASTS: usize = 20;
@@ -34,117 +37,95 @@ struct Contest {
 }
 
 impl Contest {
-    fn run(self, cast: usize, items: usize, settings: Settings) -> Result<Results> {
-        let stretched = |model: Model| Model {
-            quality: model.quality * self.spread,
-            ..model
-        };
-        let models: Vec<Model> = World::new(&Design::new(self.contestants, cast as u64))
-            .models
-            .into_iter()
-            .map(stretched)
-            .collect();
+    fn run(self, cast: usize, items: usize, resamples: usize, seed: u64) -> Result<Results> {
+        let mut models = World::new(&Design::new(self.contestants, cast as u64)).models;
+        for model in &mut models {
+            model.quality *= self.spread;
+        }
         let items: Vec<String> = (0..items).map(|item| item.to_string()).collect();
         // The draws use the first streams of the same seed.
-        let mut duels =
-            experiments::duels_among(&models, &items, &mut stream(settings.seed, usize::MAX));
+        let mut duels = experiments::duels_among(&models, &items, &mut stream(seed, usize::MAX))?;
         if self.has_one_verdict {
-            duels = duels.filtered(|row| {
-                ["first", "second", "judge"]
-                    .iter()
-                    .zip(&models)
-                    .all(|(role, model)| row.text(role) == model.name)
-            });
+            let is_kept = is_text(col("first"), &models[0].name)
+                .and(is_text(col("second"), &models[1].name))
+                .and(is_text(col("judge"), &models[2].name));
+            duels = duels.filter(is_kept)?;
         }
-        let study = Study::new(
-            About::default(),
-            [duels.framed()],
-            problems::empty_table().framed(),
-        );
-        analyze(
-            &study,
-            &Settings {
-                only: vec![Section::Duels],
-                ..settings
-            },
-        )
+        let settings = Settings {
+            only: vec![Section::Duels],
+            resamples,
+            seed,
+            ..Settings::default()
+        };
+        analyze(&study_of([duels])?, &settings)
     }
 
-    fn trial(self) -> Result<Trial> {
-        let truth = |cast: usize| {
-            self.run(
-                cast,
-                ITEMS_BEHIND_TRUTH,
-                Settings {
-                    resamples: 2,
-                    seed: u64::MAX,
-                    ..Settings::default()
-                },
-            )
-        };
-        let truths = parallel::try_map(CASTS, truth)?;
-        Ok(Box::new(move |items, seed| {
-            let cast = seed as usize % CASTS;
-            let results = self.run(
-                cast,
-                items,
-                Settings {
-                    resamples: RESAMPLES,
-                    seed,
-                    ..Settings::default()
-                },
-            )?;
-            let outcome = |estimate: &Estimate| -> Option<Outcome> {
-                let row = ROWS.into_iter().find(|name| *name == estimate.statistic)?;
-                let covers = covers(estimate, truths[cast].get(&estimate.key)?.estimate?)?;
-                Some((
-                    if estimate.detail.is_empty() {
-                        row
-                    } else {
-                        UNDER_ONE_JUDGE
-                    },
-                    covers,
-                ))
-            };
-            Ok(results.estimates.iter().filter_map(outcome).collect())
-        }))
+    /// `truths` has the results of a very long contest for each cast.
+    fn trial(self, items: usize, seed: u64, truths: &[Results]) -> Result<Vec<Outcome>> {
+        let cast = seed as usize % CASTS;
+        let results = self.run(cast, items, RESAMPLES, seed)?;
+        let estimates = results.estimates().iter();
+        Ok(estimates
+            .filter_map(|estimate| judged(estimate, &truths[cast]))
+            .collect())
+    }
+
+    fn scenario(self, name: &'static str) -> Result<Scenario> {
+        let truths = parallel::try_map(CASTS, |cast| {
+            self.run(cast, ITEMS_BEHIND_TRUTH, 2, u64::MAX)
+        })?;
+        Ok(Scenario {
+            name,
+            trial: Box::new(move |items, seed| self.trial(items, seed, &truths)),
+        })
     }
 }
 
-pub fn scenarios() -> Result<Vec<(&'static str, Trial)>> {
-    let pair = Contest {
+fn under_one_judge() -> String {
+    format!("{}, under one judge", WIN_RATE.name)
+}
+
+pub fn rows() -> Vec<String> {
+    let mut rows = Vec::from(STATISTICS.map(name));
+    rows.insert(1, under_one_judge());
+    rows
+}
+
+fn judged(estimate: &Estimate, truths: &Results) -> Option<Outcome> {
+    let statistic = STATISTICS
+        .into_iter()
+        .find(|statistic| is_of(estimate, statistic))?;
+    let row = if estimate.detail.is_empty() {
+        name(statistic)
+    } else {
+        under_one_judge()
+    };
+    outcome(row, estimate, truths.get(&estimate.key)?.estimate?)
+}
+
+pub fn scenarios() -> Result<Vec<Scenario>> {
+    let two = Contest {
         contestants: 2,
         spread: 1.0,
         has_one_verdict: false,
     };
-    let contests = [
-        ("two", pair),
-        (
-            "four",
-            Contest {
-                contestants: 4,
-                ..pair
-            },
-        ),
-        (
-            "lopsided",
-            Contest {
-                contestants: 4,
-                spread: 2.5,
-                ..pair
-            },
-        ),
-        (
-            "one verdict",
-            Contest {
-                contestants: 3,
-                has_one_verdict: true,
-                ..pair
-            },
-        ),
-    ];
-    contests
-        .into_iter()
-        .map(|(name, contest)| Ok((name, contest.trial()?)))
-        .collect()
+    let four = Contest {
+        contestants: 4,
+        ..two
+    };
+    let lopsided = Contest {
+        spread: 2.5,
+        ..four
+    };
+    let one_verdict = Contest {
+        contestants: 3,
+        has_one_verdict: true,
+        ..two
+    };
+    Ok(vec![
+        two.scenario("two")?,
+        four.scenario("four")?,
+        lopsided.scenario("lopsided")?,
+        one_verdict.scenario("one verdict")?,
+    ])
 }

@@ -18,12 +18,83 @@ pub struct Config {
     pub max_position_embeddings: usize,
 }
 
+fn norm(config: &Config, weights: &VarBuilder<'_>) -> Result<LayerNorm> {
+    layer_norm(
+        config.hidden_size,
+        config.layer_norm_eps,
+        weights.pp("LayerNorm"),
+    )
+}
+
+/// Brings a step's result to the model's width, adds the step's input, and normalises the sum.
+struct Output {
+    dense: Linear,
+    norm: LayerNorm,
+}
+
+impl Output {
+    fn load(config: &Config, from: usize, weights: &VarBuilder<'_>) -> Result<Self> {
+        Ok(Self {
+            dense: linear(from, config.hidden_size, weights.pp("dense"))?,
+            norm: norm(config, weights)?,
+        })
+    }
+
+    fn forward(&self, result: &Tensor, input: &Tensor) -> Result<Tensor> {
+        self.norm.forward(&(self.dense.forward(result)? + input)?)
+    }
+}
+
 struct Layer {
-    /// Query, key and value.
-    attention: [Linear; 3],
-    mixed: (Linear, LayerNorm),
+    heads: usize,
+    query: Linear,
+    key: Linear,
+    value: Linear,
+    mixed: Output,
     widened: Linear,
-    narrowed: (Linear, LayerNorm),
+    narrowed: Output,
+}
+
+impl Layer {
+    fn load(config: &Config, weights: &VarBuilder<'_>) -> Result<Self> {
+        let (width, inner) = (config.hidden_size, config.intermediate_size);
+        let attention = |name: &str| linear(width, width, weights.pp("attention.self").pp(name));
+        Ok(Self {
+            heads: config.num_attention_heads,
+            query: attention("query")?,
+            key: attention("key")?,
+            value: attention("value")?,
+            mixed: Output::load(config, width, &weights.pp("attention.output"))?,
+            widened: linear(width, inner, weights.pp("intermediate.dense"))?,
+            narrowed: Output::load(config, inner, &weights.pp("output"))?,
+        })
+    }
+
+    /// A projection of each token, as one matrix per head.
+    fn by_head(&self, projection: &Linear, hidden: &Tensor) -> Result<Tensor> {
+        projection
+            .forward(hidden)?
+            .reshape((hidden.dim(0)?, self.heads, ()))?
+            .transpose(0, 1)?
+            .contiguous()
+    }
+
+    fn attend(&self, hidden: &Tensor) -> Result<Tensor> {
+        let query = self.by_head(&self.query, hidden)?;
+        let key = self.by_head(&self.key, hidden)?;
+        let value = self.by_head(&self.value, hidden)?;
+        let scores = (query.matmul(&key.t()?)? / (query.dim(2)? as f64).sqrt())?;
+        ops::softmax_last_dim(&scores)?
+            .matmul(&value)?
+            .transpose(0, 1)?
+            .reshape((hidden.dim(0)?, ()))
+    }
+
+    fn forward(&self, hidden: &Tensor) -> Result<Tensor> {
+        let mixed = self.mixed.forward(&self.attend(hidden)?, hidden)?;
+        let widened = self.widened.forward(&mixed)?.gelu_erf()?;
+        self.narrowed.forward(&widened, &mixed)
+    }
 }
 
 pub struct Bert {
@@ -32,7 +103,6 @@ pub struct Bert {
     segments: Embedding,
     norm: LayerNorm,
     layers: Vec<Layer>,
-    heads: usize,
 }
 
 impl Bert {
@@ -47,72 +117,29 @@ impl Bert {
             );
         }
         let weights = VarBuilder::from_buffered_safetensors(safetensors, DType::F32, &Device::Cpu)?;
-        let (width, inner) = (config.hidden_size, config.intermediate_size);
-        let norm = |weights: &VarBuilder<'_>| {
-            layer_norm(width, config.layer_norm_eps, weights.pp("LayerNorm"))
-        };
-        let layer = |index: usize| {
-            let weights = weights.pp(format!("encoder.layer.{index}"));
-            let attention =
-                |name: &str| linear(width, width, weights.pp("attention.self").pp(name));
-            let output = |from: usize, weights: VarBuilder<'_>| -> Result<_> {
-                Ok((linear(from, width, weights.pp("dense"))?, norm(&weights)?))
-            };
-            Ok(Layer {
-                attention: [attention("query")?, attention("key")?, attention("value")?],
-                mixed: output(width, weights.pp("attention.output"))?,
-                widened: linear(width, inner, weights.pp("intermediate.dense"))?,
-                narrowed: output(inner, weights.pp("output"))?,
-            })
-        };
+        let embeddings = weights.pp("embeddings");
         let table =
-            |rows: usize, name: &str| embedding(rows, width, weights.pp("embeddings").pp(name));
+            |rows: usize, name: &str| embedding(rows, config.hidden_size, embeddings.pp(name));
         Ok(Self {
             words: table(config.vocab_size, "word_embeddings")?,
             positions: table(config.max_position_embeddings, "position_embeddings")?,
             segments: table(config.type_vocab_size, "token_type_embeddings")?,
-            norm: norm(&weights.pp("embeddings"))?,
+            norm: norm(config, &embeddings)?,
             layers: (0..config.num_hidden_layers)
-                .map(layer)
+                .map(|index| Layer::load(config, &weights.pp("encoder.layer").pp(index)))
                 .collect::<Result<_>>()?,
-            heads: config.num_attention_heads,
         })
     }
 
     pub fn mean_vector(&self, tokens: &[u32]) -> Result<Vec<f32>> {
-        let (length, ids) = (tokens.len(), Tensor::new(tokens, &Device::Cpu)?);
-        let positions = self
-            .positions
-            .forward(&Tensor::arange(0, length as u32, &Device::Cpu)?)?;
-        let mut hidden = self.norm.forward(
-            &((self.words.forward(&ids)? + positions)?
-                + self.segments.forward(&ids.zeros_like()?)?)?,
-        )?;
+        let ids = Tensor::new(tokens, &Device::Cpu)?;
+        let places = Tensor::arange(0, tokens.len() as u32, &Device::Cpu)?;
+        let words = self.words.forward(&ids)?;
+        let positions = self.positions.forward(&places)?;
+        let segments = self.segments.forward(&ids.zeros_like()?)?;
+        let mut hidden = self.norm.forward(&((words + positions)? + segments)?)?;
         for layer in &self.layers {
-            let by_head = |index: usize| {
-                layer.attention[index]
-                    .forward(&hidden)?
-                    .reshape((length, self.heads, ()))?
-                    .transpose(0, 1)?
-                    .contiguous()
-            };
-            let (query, key, value) = (by_head(0)?, by_head(1)?, by_head(2)?);
-            let attention = ops::softmax_last_dim(
-                &(query.matmul(&key.t()?)? / (query.dim(2)? as f64).sqrt())?,
-            )?;
-            let attended = attention
-                .matmul(&value)?
-                .transpose(0, 1)?
-                .reshape((length, ()))?;
-            hidden = layer
-                .mixed
-                .1
-                .forward(&(layer.mixed.0.forward(&attended)? + &hidden)?)?;
-            let widened = layer.widened.forward(&hidden)?.gelu_erf()?;
-            hidden = layer
-                .narrowed
-                .1
-                .forward(&(layer.narrowed.0.forward(&widened)? + &hidden)?)?;
+            hidden = layer.forward(&hidden)?;
         }
         hidden.mean(0)?.to_vec1()
     }

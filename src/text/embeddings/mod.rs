@@ -1,122 +1,102 @@
 //! Sentence vectors from a BERT model: the mean of its token vectors, scaled to length 1, as in sentence-transformers.
 
+#[cfg_attr(not(feature = "embeddings"), path = "absent.rs")]
+mod backend;
+#[cfg(feature = "embeddings")]
 mod bert;
 mod download;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use bert::Bert;
+use backend::Model;
 use rayon::prelude::*;
-use tokenizers::{Tokenizer, TruncationParams};
 
-use super::vectors::{Vectors, unit};
+use super::vectors::{Vector, Vectors, unit};
 use crate::base::error::{Error, Result};
+use crate::base::messages::DesignFault;
 use crate::base::progress::Progress;
 
-const FILES: [&str; 3] = ["config.json", "tokenizer.json", "model.safetensors"];
-/// What all-MiniLM-L6-v2 was trained on, for a folder that does not say.
-const USUAL_TOKENS: usize = 256;
+const CONFIG: &str = "config.json";
+const TOKENIZER: &str = "tokenizer.json";
+const WEIGHTS: &str = "model.safetensors";
+const FILES: [&str; 3] = [CONFIG, TOKENIZER, WEIGHTS];
 /// Above this share of unknown tokens, a model does not know the texts' script.
 const MOST_UNKNOWN: f64 = 0.2;
 
-type Fallible<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
+/// Another crate's error, which ends up as the cause in one of ours.
+type Cause = Box<dyn std::error::Error + Send + Sync>;
+type Fallible<T> = Result<T, Cause>;
 
 pub struct Encoder {
-    tokenizer: Tokenizer,
-    model: Bert,
+    model: Model,
+}
+
+fn failed(cause: Cause) -> Error {
+    let cause = cause.to_string();
+    Error::new(DesignFault::EncoderFailed { cause })
 }
 
 impl Encoder {
     /// `model` is `minilm` or a folder.
     pub fn load(model: &str) -> Result<Self> {
+        if !cfg!(feature = "embeddings") {
+            return Err(Error::new(DesignFault::BuiltWithoutEmbeddings));
+        }
         let folder = if model == "minilm" {
             download::minilm()?
         } else {
             PathBuf::from(model)
         };
-        if let Some(file) = FILES.iter().find(|file| !folder.join(file).is_file()) {
-            return Err(Error::new(format!("--embeddings: there is no {file} here"))
-                .at(folder.display())
-                .help(format!(
-                    "give tfidf, minilm, or a folder with {}",
-                    FILES.join(", ")
-                )));
+        if let Some(file) = FILES.into_iter().find(|file| !folder.join(file).is_file()) {
+            let fault = DesignFault::EncoderFileMissing {
+                file,
+                needed: &FILES,
+            };
+            return Err(Error::new(fault).at(folder.display()));
         }
-        Self::read(&folder).map_err(|cause| {
-            Error::cannot("load the sentence model", &folder, cause)
-                .help("it must be a BERT model with mean pooling, such as all-MiniLM-L6-v2")
-        })
-    }
-
-    fn read(folder: &Path) -> Fallible<Self> {
-        let optional = |file: &str| {
-            std::fs::read(folder.join(file))
-                .ok()
-                .and_then(|json| serde_json::from_slice::<serde_json::Value>(&json).ok())
-                .unwrap_or_default()
-        };
-        if optional("1_Pooling/config.json")["pooling_mode_mean_tokens"] == false {
-            return Err("it does not use mean pooling".into());
-        }
-        let config: bert::Config = serde_json::from_slice(&std::fs::read(folder.join(FILES[0]))?)?;
-        let tokens = optional("sentence_bert_config.json")["max_seq_length"]
-            .as_u64()
-            .map_or(USUAL_TOKENS, |tokens| tokens as usize);
-        let mut tokenizer = Tokenizer::from_file(folder.join(FILES[1]))?;
-        let truncation = TruncationParams {
-            max_length: tokens.min(config.max_position_embeddings),
-            ..TruncationParams::default()
-        };
-        tokenizer
-            .with_padding(None)
-            .with_truncation(Some(truncation))?;
-        Ok(Self {
-            tokenizer,
-            model: Bert::load(&config, std::fs::read(folder.join(FILES[2]))?)?,
-        })
+        Model::read(&folder)
+            .map(|model| Self { model })
+            .map_err(|cause| {
+                let cause = cause.to_string();
+                Error::new(DesignFault::EncoderNotLoaded { cause }).at(folder.display())
+            })
     }
 
     /// Each text goes through alone and unpadded, so its vector cannot depend on the others.
     pub fn encode(&self, texts: &[&str]) -> Result<Vectors> {
-        let failed = |cause: Box<dyn std::error::Error + Send + Sync>| {
-            Error::new(format!("the sentence model failed: {cause}"))
-        };
-        let tokens = |text: &&str| Ok(self.tokenizer.encode(*text, true)?.get_ids().to_vec());
         let tokens: Vec<Vec<u32>> = texts
             .par_iter()
-            .map(tokens)
-            .collect::<Fallible<_>>()
-            .map_err(failed)?;
-        let unknown = ["[UNK]", "<unk>"]
-            .iter()
-            .find_map(|token| self.tokenizer.token_to_id(token));
-        let all = tokens.iter().flatten();
-        if all.clone().filter(|&&token| Some(token) == unknown).count() as f64
-            > MOST_UNKNOWN * all.count() as f64
-        {
-            return Err(Error::new("the sentence model does not know the script of these texts, and would find them all alike")
-                .help("use --embeddings tfidf, or a folder with a multilingual model such as paraphrase-multilingual-MiniLM-L12-v2"));
+            .map(|text| self.model.tokens(text).map_err(failed))
+            .collect::<Result<_>>()?;
+        if !self.knows_script(&tokens) {
+            return Err(Error::new(DesignFault::ScriptUnknownToEncoder));
         }
         let progress = Progress::start("embedding", texts.len());
-        let vector = |tokens: &Vec<u32>| {
-            let pooled = self.model.mean_vector(tokens)?;
-            progress.advance(1);
-            Ok(unit((0..).zip(pooled.into_iter().map(f64::from)).collect()))
-        };
-        let rows: Vec<_> = tokens
+        let rows: Vec<Vector> = tokens
             .par_iter()
-            .map(vector)
-            .collect::<Fallible<_>>()
-            .map_err(failed)?;
+            .map(|tokens| self.vector(tokens).inspect(|_| progress.advance(1)))
+            .collect::<Result<_>>()?;
         Ok(Vectors {
             dimensions: rows.first().map_or(0, Vec::len),
             rows,
             twin_similarity: 0.65,
         })
     }
+
+    fn knows_script(&self, tokens: &[Vec<u32>]) -> bool {
+        let unknown = self.model.unknown_token();
+        let all = tokens.iter().flatten();
+        let unknowns = all.clone().filter(|&&token| Some(token) == unknown).count();
+        unknowns as f64 <= MOST_UNKNOWN * all.count() as f64
+    }
+
+    fn vector(&self, tokens: &[u32]) -> Result<Vector> {
+        let pooled = self.model.mean_vector(tokens).map_err(failed)?;
+        Ok(unit((0..).zip(pooled.into_iter().map(f64::from)).collect()))
+    }
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "embeddings"))]
 mod tests {
     use super::*;
 
@@ -135,15 +115,11 @@ mod tests {
         for ((a, b), cosine) in vectors.similarities().indexed_iter() {
             assert!((cosine - reference["cosines"][a][b].as_f64().unwrap()).abs() < 1e-4);
         }
-        for (text, dimension) in
-            (0..texts.len()).flat_map(|text| (0..16).map(move |dimension| (text, dimension)))
-        {
-            assert!(
-                (vectors.rows[text][dimension].1
-                    - reference["starts"][text][dimension].as_f64().unwrap())
-                .abs()
-                    < 1e-4
-            );
+        for (text, row) in vectors.rows.iter().enumerate() {
+            for (dimension, (_, weight)) in row[..16].iter().enumerate() {
+                let expected = reference["starts"][text][dimension].as_f64().unwrap();
+                assert!((weight - expected).abs() < 1e-4);
+            }
         }
     }
 }

@@ -1,315 +1,317 @@
 //! Self-descriptions, clustered into the few things that they say.
 
+pub mod tables;
 pub mod twins;
 
-use std::collections::BTreeSet;
+use tables::{Member, Node, Phrase, Summary};
 
-use super::SectionSpec;
-use super::context::Context;
-use super::findings::{Findings, TableSpec};
+use crate::analysis::context::Context;
+use crate::analysis::findings::Findings;
+use crate::analysis::rows::{Lineup, Text, distinct, numbered};
+use crate::analysis::section::{Chart, FigureSpec, SectionSpec, TableSpec};
+use crate::analysis::strata::Stratum;
 use crate::base::error::Result;
-use crate::base::spelling::{excerpt, keyword};
-use crate::results::statistics;
+use crate::base::messages::{AnalysisReason, AnalysisWarning};
+use crate::base::spelling::excerpt;
+use crate::results::{Form, Listing, Results, Statistic, statistics};
+use crate::settings::Section;
 use crate::stats::{Inference, random};
-use crate::study::problems::{Origin, Problem};
-use crate::study::schema::TEXTS;
-use crate::table::old::{Row, push_row};
-use crate::table::{integer, list, number, text};
+use crate::study::problems::Problem;
+use crate::study::schema::{LINEUPS, TEXTS, is_self_description};
 use crate::text::cluster::{Clustering, adjusted_rand, cluster};
 use crate::text::phrases::recurring;
 use crate::text::vectors::{TfIdf, Vectors, dot};
 use crate::text::words::words;
 
 statistics! {
-    COUNT = "archetype_count", Count, "the number of stable archetypes";
-    SILHOUETTE = "archetype_silhouette", Number, "the mean silhouette of the archetypes";
-    SIZE = "archetype_size", Count, "the number of texts in archetype {detail}";
-    STABILITY = "archetype_stability", Number, "the stability of archetype {detail} under resampling";
-    LAB_AGREEMENT = "archetype_lab_agreement", Number, "the agreement between archetypes and labs (adjusted Rand index)";
+    COUNT = Statistic::new("archetype_count", Form::Count, "the number of stable archetypes").in_summary(),
+        tables [TEXTS], choices [];
+    SILHOUETTE = Statistic::new("archetype_silhouette", Form::Number, "the mean silhouette of the archetypes"),
+        tables [TEXTS], choices [];
+    SIZE = Statistic::new("archetype_size", Form::Count, "the number of texts in archetype {detail}")
+        .listed(Listing::Nowhere),
+        tables [TEXTS], choices [];
+    STABILITY = Statistic::new("archetype_stability", Form::Number, "the stability of archetype {detail} under resampling")
+        .listed(Listing::Nowhere),
+        tables [TEXTS], choices [];
+    LAB_AGREEMENT = Statistic::new(
+        "archetype_lab_agreement", Form::Number, "the agreement between archetypes and labs (adjusted Rand index)",
+    ).against_zero(),
+        tables [TEXTS, MODELS], choices [];
 }
 
 pub static SECTION: SectionSpec = SectionSpec {
+    id: Section::Archetypes,
     title: "Archetypes",
-    tables: &[&TEXTS],
+    introduction: "Self-descriptions are clustered by their similarity. A label lists a cluster's most distinctive \
+        words. A stability near 1 means that the cluster comes back when a fifth of the texts is left out. A twin is \
+        an author with a near-twin text or the same archetype.",
+    needs: &[&TEXTS],
+    statistics: &[STATISTICS, twins::STATISTICS],
     pivots: &[],
-    run,
+    tables: &[
+        TableSpec::of::<Member<'_>>(),
+        TableSpec::of::<Summary<'_>>()
+            .shown()
+            .without(&["labs", "typical_author"])
+            .in_summary(&["condition", "archetype", "label", "size", "stability"]),
+        TableSpec::of::<Node<'_>>(),
+        TableSpec::of::<twins::Similarity<'_>>(),
+        TableSpec::of::<twins::Twin<'_>>().folded(),
+        TableSpec::of::<Phrase<'_>>().folded(),
+    ],
+    figures: &[FigureSpec {
+        name: "archetypes",
+        title: "How the self-descriptions cluster",
+        explanation: "Texts that join further left are more alike. Numbers mark the archetypes, where there are stable \
+            ones.",
+        chart: Chart::Tree,
+    }],
+    notice: Some(notice),
+    run: |strata, out| strata.each(out, analyze),
 };
 
-pub const NONE_STABLE: &str = "No stable archetypes";
+const NONE_STABLE: &str = "No stable archetypes";
 const PHRASES_LISTED: usize = 15;
 
-static MEMBERS: TableSpec = TableSpec {
-    name: "archetypes",
-    description: "Each self-description's archetype",
-    fields: &[
-        text("author", "Who wrote it"),
-        text("item", "Which of its texts"),
-        integer(
-            "archetype",
-            "The cluster, numbered from the largest; empty if there are no stable ones",
-        ),
-        text("label", "The cluster's most distinctive words"),
-        number(
-            "stability",
-            "The cluster's mean Jaccard overlap with itself when a fifth of the texts is left out",
-        ),
-        number("typicality", "The text's mean similarity to its cluster"),
-    ],
-};
-
-static SUMMARY: TableSpec = TableSpec {
-    name: "archetype_summary",
-    description: "The archetypes",
-    fields: &[
-        integer("archetype", "The cluster, numbered from the largest"),
-        text("label", "Its most distinctive words"),
-        integer("size", "Its number of texts"),
-        number(
-            "stability",
-            "Its mean Jaccard overlap with itself when a fifth of the texts is left out",
-        ),
-        list("members", "The authors of its texts"),
-        list("labs", "Their labs"),
-        text("typical_author", "Who wrote its most typical text"),
-        text("typical_text", "The text nearest to its centre"),
-    ],
-};
-
-static TREE: TableSpec = TableSpec {
-    name: "dendrogram",
-    description: "Ward's tree of the self-descriptions: the leaves, then the joins",
-    fields: &[
-        integer("node", "The node, from 0"),
-        text("author", "A leaf's author"),
-        integer("archetype", "A leaf's archetype"),
-        integer("left", "A join's first child"),
-        integer("right", "A join's second child"),
-        number("height", "A join's Ward distance"),
-    ],
-};
-
-static PHRASES: TableSpec = TableSpec {
-    name: "phrases",
-    description: "Phrases that recur in the self-descriptions of different authors",
-    fields: &[
-        text("phrase", "The words, in lower case"),
-        integer("texts", "How many texts have it"),
-        list("authors", "Who wrote them"),
-    ],
-};
-
-pub fn is_self_description(row: Row<'_>) -> bool {
-    matches!(keyword(row.text("task")).as_str(), "" | "self_description")
+fn notice(results: &Results, condition: &str) -> Option<&'static str> {
+    (results.overall(&COUNT, condition)?.estimate == Some(0.0))
+        .then_some("No stable archetypes: the texts are too few, all alike, or cluster no better than shuffled words do.")
 }
 
-fn run(context: &Context<'_>, out: &mut Findings) -> Result<()> {
-    let described = context
-        .rows(&TEXTS)?
-        .into_iter()
-        .filter(|&row| is_self_description(row));
-    let (rows, wordless): (Vec<Row<'_>>, Vec<Row<'_>>) =
-        described.partition(|row| row.text("text").contains(char::is_alphanumeric));
-    out.problems.extend(wordless.into_iter().map(|row| {
-        (
-            Origin::of(row),
-            Problem::left_out("text", row.text("text"), "the text has no words"),
-        )
-    }));
-    if rows.is_empty() {
+fn has_words(text: &Text<'_>) -> bool {
+    text.text.contains(char::is_alphanumeric)
+}
+
+fn analyze(stratum: Stratum<'_>, out: &mut Findings) -> Result<()> {
+    let (context, described) = (stratum.context, stratum.serving(&TEXTS)?);
+    let are_own = described.condition == stratum.condition;
+    let lineups: Vec<Lineup<'_>> = stratum.serving(&LINEUPS)?.rows(&LINEUPS)?;
+    let mut all: Vec<Text<'_>> = described.rows(&TEXTS)?;
+    all.retain(|text| is_self_description(text.task));
+    let (texts, wordless): (Vec<_>, Vec<_>) = all.into_iter().partition(has_words);
+    if are_own {
+        for text in wordless {
+            out.leave_out(
+                text.origin(),
+                Problem::left_out("text", text.text, AnalysisReason::TextWithoutWords),
+            );
+        }
+    }
+    if texts.is_empty() {
         return Ok(());
     }
-    let texts: Vec<&str> = rows.iter().map(|row| row.text("text")).collect();
-    let tf_idf = TfIdf::new(&texts);
-    let vectors = context.vectors(&texts, &tf_idf)?;
-    let found = cluster(&vectors, context.settings.seed);
-    let mut archetype_of = vec![None; rows.len()];
-    for (members, archetype) in found.clusters.iter().zip(1_usize..) {
-        members
-            .iter()
-            .for_each(|&member| archetype_of[member] = Some(archetype));
+    let wordings: Vec<&str> = texts.iter().map(|text| text.text).collect();
+    let tf_idf = TfIdf::new(&wordings);
+    let vectors = context.vectors(&wordings, &tf_idf)?;
+    let found = Archetypes::new(&texts, &vectors, stratum);
+    let twins = twins::Twins::new(&found);
+    // Texts that only serve this condition's line-ups are reported under their own.
+    if are_own {
+        found.report(&tf_idf, context, out);
+        twins.report(out);
     }
+    twins.in_lineups(&lineups, context.level, out);
+    Ok(())
+}
 
-    out.add(
-        &COUNT,
-        rows.len(),
-        Inference::observed(found.clusters.len() as f64),
-    );
-    if found.clusters.is_empty() {
-        rows.iter().for_each(|row| {
-            push_row!(
-                out.table(&MEMBERS),
-                row.text("author"),
-                row.text("item"),
-                None::<usize>,
-                NONE_STABLE
-            )
-        });
-    } else {
-        out.add(
-            &SILHOUETTE,
-            found.sampled.len(),
-            Inference::observed(found.silhouette),
-        );
-        describe(&rows, &found, &vectors, &tf_idf, context, out);
-        against_labs(&rows, &archetype_of, context, out);
-    }
-    for (node, &text) in found.sampled.iter().enumerate() {
-        push_row!(
-            out.table(&TREE),
-            node,
-            rows[text].text("author"),
-            archetype_of[text]
-        );
-    }
-    for (join, node) in found.tree.iter().zip(found.sampled.len()..) {
-        push_row!(
-            out.table(&TREE),
-            node,
-            "",
-            "",
-            join.children[0],
-            join.children[1],
-            join.height
-        );
-    }
-    for phrase in recurring(
-        &texts.iter().map(|text| words(text)).collect::<Vec<_>>(),
-        2,
-        |_| true,
-        4 * PHRASES_LISTED,
-    ) {
-        let authors = distinct(
-            phrase
-                .documents
-                .iter()
-                .map(|&text| rows[text].text("author")),
-        );
-        if authors.len() > 1 && out.table(&PHRASES).len() < PHRASES_LISTED {
-            push_row!(
-                out.table(&PHRASES),
-                phrase.text,
-                phrase.documents.len(),
-                authors
-            );
+/// One condition's self-descriptions, sorted by author, and their clusters.
+struct Archetypes<'a> {
+    texts: &'a [Text<'a>],
+    vectors: &'a Vectors,
+    condition: &'a str,
+    clustering: Clustering,
+    /// Numbered from 1.
+    archetype_of: Vec<Option<usize>>,
+}
+
+impl<'a> Archetypes<'a> {
+    fn new(texts: &'a [Text<'a>], vectors: &'a Vectors, stratum: Stratum<'a>) -> Self {
+        let clustering = cluster(vectors, stratum.context.settings.seed);
+        let mut archetype_of = vec![None; texts.len()];
+        for (members, archetype) in clustering.clusters.iter().zip(1..) {
+            for &member in members {
+                archetype_of[member] = Some(archetype);
+            }
+        }
+        Self {
+            texts,
+            vectors,
+            condition: stratum.condition,
+            clustering,
+            archetype_of,
         }
     }
-    twins::report(&rows, &vectors, &archetype_of, context, out)
-}
 
-pub fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
-    names
-        .collect::<BTreeSet<_>>()
-        .into_iter()
-        .map(str::to_owned)
-        .collect()
-}
+    fn report(&self, tf_idf: &TfIdf, context: &Context<'_>, out: &mut Findings) {
+        let Clustering {
+            clusters,
+            stabilities,
+            silhouette,
+            sampled,
+            ..
+        } = &self.clustering;
+        if self.clustering.has_failed {
+            return out.warn(AnalysisWarning::ClusteringFailed);
+        }
+        out.observe(COUNT.with_n(self.texts.len()), clusters.len() as f64);
+        if clusters.is_empty() {
+            out.list(self.texts.iter().map(|text| self.member(text, NONE_STABLE)));
+        } else {
+            out.observe(SILHOUETTE.with_n(sampled.len()), *silhouette);
+            for ((members, &stability), archetype) in clusters.iter().zip(stabilities).zip(1..) {
+                self.describe(archetype, members, stability, tf_idf, context, out);
+            }
+            self.against_labs(context, out);
+        }
+        if !sampled.is_empty() && sampled.len() < self.texts.len() {
+            out.warn(AnalysisWarning::TooManyTextsToCluster {
+                used: sampled.len(),
+            });
+        }
+        self.list_tree(out);
+        self.list_phrases(out);
+    }
 
-fn describe(
-    rows: &[Row<'_>],
-    found: &Clustering,
-    vectors: &Vectors,
-    tf_idf: &TfIdf,
-    context: &Context<'_>,
-    out: &mut Findings,
-) {
-    for ((members, &stability), archetype) in
-        found.clusters.iter().zip(&found.stabilities).zip(1_usize..)
-    {
+    fn member<'b>(&'b self, text: &Text<'b>, label: &'b str) -> Member<'b> {
+        Member {
+            author: text.author,
+            item: text.item,
+            label,
+            condition: self.condition,
+            ..Member::default()
+        }
+    }
+
+    fn describe(
+        &self,
+        archetype: usize,
+        members: &[usize],
+        stability: f64,
+        tf_idf: &TfIdf,
+        context: &Context<'_>,
+        out: &mut Findings,
+    ) {
         let (label, centre) = (
             tf_idf.distinctive_words(members, 3).join(", "),
-            vectors.mean(members),
+            self.vectors.mean(members),
         );
-        let mut ranked: Vec<(f64, Row<'_>)> = members
+        let mut ranked: Vec<(f64, &Text<'_>)> = members
             .iter()
-            .map(|&member| (dot(&vectors.rows[member], &centre), rows[member]))
+            .map(|&member| {
+                (
+                    dot(&self.vectors.rows[member], &centre),
+                    &self.texts[member],
+                )
+            })
             .collect();
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-        for &(typicality, row) in &ranked {
-            push_row!(
-                out.table(&MEMBERS),
-                row.text("author"),
-                row.text("item"),
-                archetype,
-                &label,
-                stability,
-                typicality
-            );
-        }
-        let authors = distinct(ranked.iter().map(|(_, row)| row.text("author")));
-        let labs = distinct(
-            authors
-                .iter()
-                .filter_map(|author| context.labs.get(author.as_str()).copied()),
-        );
-        let typical = ranked[0].1;
-        push_row!(
-            out.table(&SUMMARY),
+        ranked.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+        out.list(ranked.iter().map(|&(typicality, text)| Member {
+            archetype: Some(archetype),
+            stability: Some(stability),
+            typicality: Some(typicality),
+            ..self.member(text, &label)
+        }));
+        let authors = distinct(ranked.iter().map(|(_, text)| text.author));
+        let (_, typical) = ranked[0];
+        out.list([Summary {
             archetype,
-            label,
-            members.len(),
+            label: &label,
+            size: members.len(),
             stability,
-            authors,
-            labs,
-            typical.text("author"),
-            excerpt(typical.text("text"), 600)
+            labs: distinct(
+                authors
+                    .iter()
+                    .filter_map(|author| context.labs.get(author.as_str()).copied()),
+            ),
+            members: authors,
+            typical_author: typical.author,
+            typical_text: excerpt(typical.text, 600),
+            condition: self.condition,
+        }]);
+        out.observe(
+            SIZE.with_n(self.texts.len()).detail(&archetype.to_string()),
+            members.len() as f64,
         );
-        out.add(&SIZE, rows.len(), Inference::observed(members.len() as f64))
-            .detail(&archetype.to_string());
-        out.add(&STABILITY, members.len(), Inference::observed(stability))
-            .detail(&archetype.to_string());
+        out.observe(
+            STABILITY
+                .with_n(members.len())
+                .detail(&archetype.to_string()),
+            stability,
+        );
+    }
+
+    /// Labs are shuffled between authors, so that one author's several texts do not pass for a lab's style.
+    fn against_labs(&self, context: &Context<'_>, out: &mut Findings) {
+        const MOST_SHUFFLES: usize = 1999;
+        let placed = self
+            .texts
+            .iter()
+            .zip(&self.archetype_of)
+            .filter(|(text, _)| context.labs.contains_key(text.author));
+        let (writers, archetypes): (Vec<&str>, Vec<usize>) = placed
+            .filter_map(|(text, archetype)| Some((text.author, (*archetype)?)))
+            .unzip();
+        let (author_of, authors) = numbered(writers.into_iter());
+        let (lab_of, labs) = numbered(authors.iter().map(|author| context.labs[author.as_str()]));
+        if labs.len() < 2 {
+            return;
+        }
+        let agreement = |lab_of: &[usize]| lab_agreement(lab_of, &author_of, &archetypes);
+        let count = context.settings.resamples.min(MOST_SHUFFLES);
+        let p_value = random::permutation_p(
+            agreement(&lab_of),
+            &random::shuffled(&lab_of, count, context.settings.seed, agreement),
+        );
+        out.add(
+            LAB_AGREEMENT.with_n(archetypes.len()),
+            Inference::observed(agreement(&lab_of)).with_p_value(p_value),
+        );
+    }
+
+    fn list_tree(&self, out: &mut Findings) {
+        let (Clustering { sampled, tree, .. }, condition) = (&self.clustering, self.condition);
+        out.list(sampled.iter().enumerate().map(|(node, &text)| Node {
+            node,
+            author: self.texts[text].author,
+            archetype: self.archetype_of[text],
+            condition,
+            ..Node::default()
+        }));
+        out.list(tree.iter().zip(sampled.len()..).map(|(join, node)| Node {
+            node,
+            left: Some(join.children[0]),
+            right: Some(join.children[1]),
+            height: Some(join.height),
+            condition,
+            ..Node::default()
+        }));
+    }
+
+    fn list_phrases(&self, out: &mut Findings) {
+        let documents: Vec<Vec<String>> = self.texts.iter().map(|text| words(text.text)).collect();
+        let phrases = recurring(&documents, 2, |_| true, 4 * PHRASES_LISTED)
+            .into_iter()
+            .map(|phrase| Phrase {
+                authors: distinct(phrase.documents.iter().map(|&text| self.texts[text].author)),
+                texts: phrase.documents.len(),
+                phrase: phrase.text,
+                condition: self.condition,
+            });
+        out.list(
+            phrases
+                .filter(|phrase| phrase.authors.len() > 1)
+                .take(PHRASES_LISTED),
+        );
     }
 }
 
-/// Labs are shuffled between authors, so that one author's several texts do not pass for a lab's style.
-fn against_labs(
-    rows: &[Row<'_>],
-    archetype_of: &[Option<usize>],
-    context: &Context<'_>,
-    out: &mut Findings,
-) {
-    const MOST_SHUFFLES: usize = 1999;
-    let authors = distinct(
-        rows.iter()
-            .map(|row| row.text("author"))
-            .filter(|author| context.labs.contains_key(author)),
-    );
-    let labs = distinct(authors.iter().map(|author| context.labs[author.as_str()]));
-    if labs.len() < 2 {
-        return;
-    }
-    let place = |names: &[String], name: &str| {
-        names
-            .binary_search_by(|other| other.as_str().cmp(name))
-            .ok()
-    };
-    let lab_of: Vec<usize> = authors
-        .iter()
-        .filter_map(|author| place(&labs, context.labs[author.as_str()]))
-        .collect();
-    let (writers, archetypes): (Vec<usize>, Vec<usize>) = rows
-        .iter()
-        .zip(archetype_of)
-        .filter_map(|(row, archetype)| place(&authors, row.text("author")).zip(*archetype))
-        .unzip();
-    let agreement = |lab_of: &[usize]| {
-        adjusted_rand(
-            &writers
-                .iter()
-                .map(|&writer| lab_of[writer])
-                .collect::<Vec<_>>(),
-            &archetypes,
-        )
-    };
-    let shuffles = random::shuffled(
-        &lab_of,
-        context.settings.resamples.min(MOST_SHUFFLES),
-        context.settings.seed,
-        agreement,
-    );
-    out.add(
-        &LAB_AGREEMENT,
-        writers.len(),
-        Inference::observed(agreement(&lab_of))
-            .with_p_value(random::permutation_p(agreement(&lab_of), &shuffles)),
-    );
+fn lab_agreement(lab_of: &[usize], author_of: &[usize], archetypes: &[usize]) -> f64 {
+    adjusted_rand(
+        &author_of
+            .iter()
+            .map(|&author| lab_of[author])
+            .collect::<Vec<_>>(),
+        archetypes,
+    )
 }

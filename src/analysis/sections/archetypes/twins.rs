@@ -4,177 +4,245 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 
-use crate::analysis::context::{Context, by};
-use crate::analysis::findings::{Findings, TableSpec};
-use crate::analysis::lineup::is_correct;
-use crate::analysis::shares::{Trial, against_chance, mean_chance};
-use crate::base::error::Result;
+use super::Archetypes;
+use crate::analysis::findings::Findings;
+use crate::analysis::rows::{Lineup, by};
+use crate::analysis::shares::{Trial, against_chance, mean_chance, trial_count};
 use crate::base::spelling::excerpt;
-use crate::results::statistics;
-use crate::stats::Inference;
-use crate::study::schema::LINEUPS;
-use crate::table::old::{Row, push_row};
-use crate::table::{number, text};
-use crate::text::vectors::Vectors;
+use crate::results::{Form, Statistic, statistics};
+use crate::table::record;
 
 statistics! {
-    PAIRS = "twin_pairs", Count, "the number of pairs of authors with near-twin self-descriptions";
-    ACCURACY = "lineup_accuracy_twins", Share, "the line-up accuracy when a twin's text counts as right";
-    ACCURACY_CHANCE = "lineup_accuracy_twins_chance", Share, "the line-up accuracy of a guess when a twin's text counts as right";
-    MISSES = "lineup_twin_misses", Share, "the share of line-up misses that went to a twin";
-    MISSES_CHANCE = "lineup_twin_misses_chance", Share, "the share of line-up misses that would go to a twin at random";
+    PAIRS = Statistic::new("twin_pairs", Form::Count, "the number of pairs of authors with near-twin self-descriptions"),
+        tables [TEXTS], choices [];
+    ACCURACY = Statistic::new(
+        "lineup_accuracy_twins", Form::Share, "the line-up accuracy when a twin's text counts as right",
+    ).against(&ACCURACY_CHANCE),
+        tables [TEXTS, LINEUPS], choices [];
+    ACCURACY_CHANCE = Statistic::new(
+        "lineup_accuracy_twins_chance", Form::Share,
+        "the line-up accuracy of a guess when a twin's text counts as right",
+    ).exact(),
+        tables [TEXTS, LINEUPS], choices [];
+    MISSES = Statistic::new("lineup_twin_misses", Form::Share, "the share of line-up misses that went to a twin")
+        .against(&MISSES_CHANCE),
+        tables [TEXTS, LINEUPS], choices [];
+    MISSES_CHANCE = Statistic::new(
+        "lineup_twin_misses_chance", Form::Share, "the share of line-up misses that would go to a twin at random",
+    ).exact(),
+        tables [TEXTS, LINEUPS], choices [];
 }
 
 const MOST_TEXTS_IN_MATRIX: usize = 250;
 const MOST_TWINS_LISTED: usize = 1000;
 
-static SIMILARITY: TableSpec = TableSpec {
-    name: "similarity",
-    description: "The similarity of every pair of self-descriptions",
-    fields: &[
-        text("author", "Who wrote one text"),
-        text("item", "Which of its texts"),
-        text("other", "Who wrote the other"),
-        text("other_item", "Which of its texts"),
-        number("similarity", "The cosine of their vectors"),
-    ],
-};
-
-static TWINS: TableSpec = TableSpec {
-    name: "twins",
-    description: "Authors with near-twin self-descriptions, and their two most similar texts",
-    fields: &[
-        text("author", "One author"),
-        text("other", "The other"),
-        number("similarity", "The cosine of their texts' vectors"),
-        text("text", "The start of the first's text"),
-        text("other_text", "The start of the other's"),
-    ],
-};
-
-pub fn report(
-    rows: &[Row<'_>],
-    vectors: &Vectors,
-    archetype_of: &[Option<usize>],
-    context: &Context<'_>,
-    out: &mut Findings,
-) -> Result<()> {
-    let author = |text: usize| rows[text].text("author");
-    if rows.len() <= MOST_TEXTS_IN_MATRIX {
-        for ((a, b), &similarity) in vectors.similarities().indexed_iter() {
-            push_row!(
-                out.table(&SIMILARITY),
-                author(a),
-                rows[a].text("item"),
-                author(b),
-                rows[b].text("item"),
-                similarity
-            );
-        }
+record! {
+    /// The similarity of every pair of self-descriptions
+    pub struct Similarity<'a> in "similarity" {
+        /// Who wrote one text
+        author: &'a str,
+        /// Which of its texts
+        item: &'a str,
+        /// Who wrote the other
+        other: &'a str,
+        /// Which of its texts
+        other_item: &'a str,
+        /// The cosine of their vectors
+        similarity: f64,
+        /// The variant of the experiment
+        condition: &'a str,
     }
-    // Rows are sorted by author, so each run of earlier texts is one other author's.
-    let closest = |later: usize| {
-        let similarities: Vec<(usize, f64)> = vectors
-            .to_earlier(later)
-            .into_iter()
-            .enumerate()
-            .filter(|&(_, similarity)| similarity >= vectors.twin_similarity)
+}
+
+record! {
+    /// Authors with near-twin self-descriptions, and their two most similar texts
+    pub struct Twin<'a> in "twins" {
+        /// One author
+        author: &'a str,
+        /// The other
+        other: &'a str,
+        /// The cosine of their texts' vectors
+        similarity: f64,
+        /// The start of the first's text
+        text: String,
+        /// The start of the other's
+        other_text: String,
+        /// The variant of the experiment
+        condition: &'a str,
+    }
+}
+
+/// Two texts by different authors.
+#[derive(Clone, Copy)]
+struct Likeness {
+    earlier: usize,
+    later: usize,
+    similarity: f64,
+}
+
+/// For each earlier author with a near twin of this text, the nearest one.
+fn twins_of(found: &Archetypes<'_>, later: usize) -> Vec<Likeness> {
+    let author = |text: usize| found.texts[text].author;
+    let all = found.vectors.to_earlier(later).into_iter().enumerate();
+    let near: Vec<Likeness> = all
+        .filter(|&(earlier, similarity)| {
+            similarity >= found.vectors.twin_similarity && author(earlier) != author(later)
+        })
+        .map(|(earlier, similarity)| Likeness {
+            earlier,
+            later,
+            similarity,
+        })
+        .collect();
+    // Texts are sorted by author, so each run is one other author's.
+    let runs = near.chunk_by(|a, b| author(a.earlier) == author(b.earlier));
+    runs.filter_map(|run| {
+        run.iter()
+            .copied()
+            .max_by(|a, b| a.similarity.total_cmp(&b.similarity))
+    })
+    .collect()
+}
+
+pub(super) struct Twins<'a> {
+    found: &'a Archetypes<'a>,
+    /// The nearest texts of each pair of authors, from the most alike down.
+    nearest: Vec<Likeness>,
+    /// Each pair in the order of the alphabet.
+    authors: foldhash::HashSet<[&'a str; 2]>,
+    archetypes: BTreeMap<&'a str, BTreeSet<Option<usize>>>,
+}
+
+impl<'a> Twins<'a> {
+    pub fn new(found: &'a Archetypes<'a>) -> Self {
+        let texts = found.texts;
+        let mut nearest: Vec<Likeness> = (0..texts.len())
+            .into_par_iter()
+            .flat_map_iter(|text| twins_of(found, text))
             .collect();
-        let best = similarities
-            .chunk_by(|a, b| author(a.0) == author(b.0))
-            .filter_map(|run| run.iter().copied().max_by(|a, b| a.1.total_cmp(&b.1)));
-        best.filter(|&(earlier, _)| author(earlier) != author(later))
-            .map(|(earlier, similarity)| (similarity, earlier, later))
-            .collect::<Vec<_>>()
-    };
-    let mut pairs: Vec<(f64, usize, usize)> = (0..rows.len())
-        .into_par_iter()
-        .flat_map_iter(closest)
-        .collect();
-    pairs.par_sort_by(|a, b| b.0.total_cmp(&a.0));
-    let mut twins: foldhash::HashSet<(&str, &str)> = foldhash::HashSet::default();
-    for (similarity, a, b) in pairs {
-        if twins.insert((author(a), author(b))) && twins.len() <= MOST_TWINS_LISTED {
-            push_row!(
-                out.table(&TWINS),
-                author(a),
-                author(b),
-                similarity.min(1.0),
-                excerpt(rows[a].text("text"), 240),
-                excerpt(rows[b].text("text"), 240)
-            );
+        nearest.par_sort_by(|a, b| b.similarity.total_cmp(&a.similarity));
+        let mut authors = foldhash::HashSet::default();
+        nearest
+            .retain(|pair| authors.insert([texts[pair.earlier].author, texts[pair.later].author]));
+        let mut archetypes: BTreeMap<&str, BTreeSet<Option<usize>>> = BTreeMap::new();
+        for (text, &archetype) in texts.iter().zip(&found.archetype_of) {
+            archetypes.entry(text.author).or_default().insert(archetype);
+        }
+        Self {
+            found,
+            nearest,
+            authors,
+            archetypes,
         }
     }
-    out.add(&PAIRS, rows.len(), Inference::observed(twins.len() as f64));
 
-    let mut archetypes: BTreeMap<&str, BTreeSet<Option<usize>>> = BTreeMap::new();
-    archetype_of
-        .iter()
-        .enumerate()
-        .for_each(|(text, &archetype)| {
-            _ = archetypes
-                .entry(author(text))
-                .or_default()
-                .insert(archetype)
-        });
-    let are_twins = |a: &str, b: &str| {
-        let share_archetype = archetypes[a].len() == 1
-            && archetypes[a] == archetypes[b]
-            && !archetypes[a].contains(&None);
-        a == b || share_archetype || twins.contains(&(a.min(b), a.max(b)))
-    };
-    let is_described = |row: &Row<'_>| {
-        !row.list("options").is_empty()
-            && row
-                .list("options")
+    pub fn report(&self, out: &mut Findings) {
+        let Archetypes {
+            texts,
+            vectors,
+            condition,
+            ..
+        } = *self.found;
+        if texts.len() <= MOST_TEXTS_IN_MATRIX {
+            out.list(
+                vectors
+                    .similarities()
+                    .indexed_iter()
+                    .map(|((a, b), &similarity)| Similarity {
+                        author: texts[a].author,
+                        item: texts[a].item,
+                        other: texts[b].author,
+                        other_item: texts[b].item,
+                        similarity,
+                        condition,
+                    }),
+            );
+        }
+        out.list(
+            self.nearest
                 .iter()
-                .all(|option| archetypes.contains_key(option.as_str()))
-    };
-    let lineups: Vec<Row<'_>> = context
-        .rows(&LINEUPS)?
-        .into_iter()
-        .filter(|row| is_described(row) && !row.text("chosen").is_empty())
-        .collect();
-    for (condition, lineups) in by(&lineups, "condition") {
-        out.within(condition, "");
-        for (share, chance, among_misses) in [
-            (&ACCURACY, &ACCURACY_CHANCE, false),
-            (&MISSES, &MISSES_CHANCE, true),
+                .take(MOST_TWINS_LISTED)
+                .map(|pair| Twin {
+                    author: texts[pair.earlier].author,
+                    other: texts[pair.later].author,
+                    similarity: pair.similarity.min(1.0),
+                    text: excerpt(texts[pair.earlier].text, 240),
+                    other_text: excerpt(texts[pair.later].text, 240),
+                    condition,
+                }),
+        );
+        out.observe(PAIRS.with_n(texts.len()), self.nearest.len() as f64);
+    }
+
+    fn are_twins(&self, a: &str, b: &str) -> bool {
+        let share_archetype = match (self.archetypes.get(a), self.archetypes.get(b)) {
+            (Some(own), Some(theirs)) => own.len() == 1 && own == theirs && !own.contains(&None),
+            _ => false,
+        };
+        a == b || share_archetype || self.authors.contains(&[a.min(b), a.max(b)])
+    }
+
+    /// Whether the pick was a twin's text, and the chance of that among some of the options.
+    fn trial<'b>(&self, lineup: &Lineup<'_>, options: impl Iterator<Item = &'b String>) -> Trial {
+        let twins: Vec<bool> = options
+            .map(|option| self.are_twins(option, lineup.truth))
+            .collect();
+        let chance = twins.iter().filter(|&&is_twin| is_twin).count() as f64 / twins.len() as f64;
+        Trial {
+            is_success: self.are_twins(lineup.chosen, lineup.truth),
+            chance,
+        }
+    }
+
+    fn knows_authors_of(&self, lineup: &Lineup<'_>) -> bool {
+        let are_described = lineup
+            .options
+            .iter()
+            .all(|option| self.archetypes.contains_key(option.as_str()));
+        are_described && !lineup.options.is_empty() && !lineup.chosen.is_empty()
+    }
+
+    pub fn in_lineups(&self, lineups: &[Lineup<'_>], level: f64, out: &mut Findings) {
+        let (mut picks, mut misses): (Vec<Vec<Trial>>, Vec<Vec<Trial>>) = (Vec::new(), Vec::new());
+        for own in by(
+            lineups
+                .iter()
+                .filter(|lineup| self.knows_authors_of(lineup)),
+            |lineup| lineup.judge,
+        )
+        .into_values()
+        {
+            picks.push(
+                own.iter()
+                    .map(|lineup| self.trial(lineup, lineup.options.iter()))
+                    .collect(),
+            );
+            let missed = own.iter().filter(|lineup| !lineup.correct);
+            misses.push(
+                missed
+                    .map(|lineup| {
+                        self.trial(
+                            lineup,
+                            lineup
+                                .options
+                                .iter()
+                                .filter(|option| *option != lineup.truth),
+                        )
+                    })
+                    .collect(),
+            );
+        }
+        for (share, chance, judges) in [
+            (&ACCURACY, &ACCURACY_CHANCE, picks),
+            (&MISSES, &MISSES_CHANCE, misses),
         ] {
-            let trial = |row: Row<'_>| {
-                let truth = row.text("truth");
-                let options: Vec<&String> = row
-                    .list("options")
-                    .iter()
-                    .filter(|option| !among_misses || *option != truth)
-                    .collect();
-                let chance = options
-                    .iter()
-                    .filter(|option| are_twins(option, truth))
-                    .count() as f64
-                    / options.len() as f64;
-                Trial {
-                    is_success: are_twins(row.text("chosen"), truth),
-                    chance,
-                }
-            };
-            let trials = |rows: Vec<Row<'_>>| {
-                rows.into_iter()
-                    .filter(|&row| !(among_misses && is_correct(row)))
-                    .map(trial)
-                    .collect()
-            };
-            let judges: Vec<Vec<Trial>> = by(&lineups, "judge").into_values().map(trials).collect();
-            let count = judges.iter().map(Vec::len).sum();
-            if count > 0 {
+            if let count @ 1.. = trial_count(&judges) {
                 out.add(
-                    share,
-                    count,
-                    against_chance(&judges, context.level).over("judges"),
+                    share.with_n(count),
+                    against_chance(&judges, level).over("judges"),
                 );
-                out.add(chance, count, Inference::observed(mean_chance(&judges)));
+                out.observe(chance.with_n(count), mean_chance(&judges));
             }
         }
     }
-    Ok(())
 }

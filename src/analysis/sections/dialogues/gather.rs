@@ -1,91 +1,106 @@
 //! Which rows make up each conversation, and in what order.
 
-use std::collections::BTreeMap;
-
-use crate::analysis::archetypes::distinct;
-use crate::analysis::context::{Context, by};
 use crate::analysis::findings::Findings;
+use crate::analysis::rows::{by, distinct};
+use crate::analysis::strata::Stratum;
 use crate::base::error::{Error, Result};
+use crate::base::messages::{AnalysisFault, AnalysisReason};
 use crate::study::problems::{Origin, Problem};
 use crate::study::schema::{TURNS, is_system};
-use crate::table::old::Row;
+use crate::table::record;
 
 const MOST_TURNS: usize = 10_000;
 
-/// Ids that start again for each model, as 1, 2, 3 do, are kept apart.
-pub fn gather<'a>(context: &Context<'a>, out: &mut Findings) -> Result<Vec<Vec<Row<'a>>>> {
-    let mut found: BTreeMap<[&str; 2], Vec<Row<'a>>> = BTreeMap::new();
-    for row in context
-        .study
-        .old(TURNS.name)?
-        .into_iter()
-        .flat_map(|table| table.rows())
-    {
-        found
-            .entry([row.text("condition"), row.text("dialogue")])
-            .or_default()
-            .push(row);
+record! {
+    pub struct Turn<'a> {
+        dialogue: &'a str,
+        speaker: &'a str,
+        text: &'a str,
+        model: &'a str,
+        turn: Option<i64>,
+        /// Whether it passes the filters.
+        is_kept: bool,
+        source_file: &'a str,
+        source_line: Option<usize>,
+        source_record: Option<usize>,
     }
+}
+
+impl Turn<'_> {
+    fn origin(&self) -> Origin {
+        Origin::new(self.source_file, self.source_line, self.source_record)
+    }
+}
+
+/// The models that are named behind some turns.
+pub fn models<'a>(turns: impl IntoIterator<Item = &'a Turn<'a>>) -> Vec<String> {
+    distinct(
+        turns
+            .into_iter()
+            .map(|turn| turn.model)
+            .filter(|model| !model.is_empty()),
+    )
+}
+
+pub fn gather<'a>(stratum: Stratum<'a>, out: &mut Findings) -> Result<Vec<Vec<Turn<'a>>>> {
     let mut dialogues = Vec::new();
-    for rows in found.into_values() {
-        let speaks_for_two = by(&rows, "speaker").values().any(|turns| {
-            distinct(
-                turns
-                    .iter()
-                    .map(|row| row.text("model"))
-                    .filter(|model| !model.is_empty()),
-            )
-            .len()
-                > 1
-        });
-        dialogues.extend(if speaks_for_two {
-            by(&rows, "model").into_values().collect()
+    for turns in by(stratum.rows::<Turn<'a>>(&TURNS)?, |turn| turn.dialogue).into_values() {
+        // Ids that start again for each model, as 1, 2, 3 do, are kept apart.
+        if by(&turns, |turn| turn.speaker)
+            .into_values()
+            .any(|own| models(own).len() > 1)
+        {
+            dialogues.extend(by(turns, |turn| turn.model).into_values());
         } else {
-            vec![rows]
-        });
+            dialogues.push(turns);
+        }
     }
-    dialogues.retain(|rows| rows.iter().all(|&row| context.is_kept(row, &TURNS)));
+    dialogues.retain(|turns| turns.iter().all(|turn| turn.is_kept));
+    for turns in &mut dialogues {
+        drop_system_messages(turns, out);
+        put_in_order(turns, out);
+        if turns.len() > MOST_TURNS {
+            let dialogue = turns[0].dialogue.to_owned();
+            return Err(Error::new(AnalysisFault::TooManyTurns {
+                dialogue,
+                most: MOST_TURNS,
+            }));
+        }
+    }
+    Ok(dialogues)
+}
+
+fn drop_system_messages(turns: &mut Vec<Turn<'_>>, out: &mut Findings) {
     // With only one other speaker, "System" is a party to the talk.
-    let parties = |rows: &[Row<'_>]| {
-        distinct(
-            rows.iter()
-                .map(|row| row.text("speaker"))
-                .filter(|speaker| !is_system(speaker)),
-        )
-        .len()
-    };
-    for rows in dialogues.iter_mut().filter(|rows| parties(rows) > 1) {
-        for row in rows.extract_if(.., |row| is_system(row.text("speaker"))) {
-            out.problems.push((
-                Origin::of(row),
-                Problem::left_out(
-                    "speaker",
-                    row.text("speaker"),
-                    "a system message is no turn",
-                ),
-            ));
-        }
-    }
-    for rows in dialogues
-        .iter_mut()
-        .filter(|rows| rows.iter().any(|row| row.number("turn").is_some()))
+    if distinct(
+        turns
+            .iter()
+            .map(|turn| turn.speaker)
+            .filter(|speaker| !is_system(speaker)),
+    )
+    .len()
+        < 2
     {
-        for row in rows.extract_if(.., |row| row.number("turn").is_none()) {
-            let problem = Problem::left_out(
-                "turn",
-                "",
-                "the dialogue's other turns have numbers, so this one has no place",
-            );
-            out.problems.push((Origin::of(row), problem));
-        }
-        rows.sort_by_key(|row| row.number("turn").map(|turn| turn as i64));
+        return;
     }
-    match dialogues.iter().find(|rows| rows.len() > MOST_TURNS) {
-        Some(rows) => Err(Error::new(format!(
-            "dialogue \"{}\" has more than the limit of {MOST_TURNS} turns",
-            rows[0].text("dialogue")
-        ))
-        .help("check that the dialogue column tells the conversations apart")),
-        None => Ok(dialogues),
+    for turn in turns.extract_if(.., |turn| is_system(turn.speaker)) {
+        out.leave_out(
+            turn.origin(),
+            Problem::left_out("speaker", turn.speaker, AnalysisReason::SystemTurn),
+        );
     }
+}
+
+/// Without numbers, the order of the rows stands.
+fn put_in_order(turns: &mut Vec<Turn<'_>>, out: &mut Findings) {
+    if turns.iter().all(|turn| turn.turn.is_none()) {
+        return;
+    }
+    for turn in turns.extract_if(.., |turn| turn.turn.is_none()) {
+        out.leave_out(
+            turn.origin(),
+            Problem::left_out("turn", "", AnalysisReason::UnnumberedTurn),
+        );
+    }
+    turns.sort_by_key(|turn| turn.turn);
 }

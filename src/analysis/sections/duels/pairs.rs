@@ -1,145 +1,191 @@
 //! Where two contestants that each judged their own duel agree, and where one dodges.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
-use super::first_scores;
-use crate::analysis::findings::{Findings, TableSpec};
-use crate::results::{Statistic, statistics};
-use crate::stats::Inference;
+use super::Duel;
+use crate::analysis::findings::Findings;
+use crate::analysis::rows::by;
+use crate::results::{Form, Statistic, statistics};
 use crate::stats::describe::mean;
-use crate::table::old::{Row, push_row};
-use crate::table::text;
+use crate::table::record;
 
 statistics! {
-    AGREED = "tasks_agreed", Count, "the number of tasks on which {subject} and {detail} gave the same verdict";
-    CONCEDED = "tasks_conceded", Count, "the number of tasks that {subject} conceded to {detail}";
-    CLAIMED_BY_BOTH = "tasks_claimed_by_both", Count, "the number of tasks that both {subject} and {detail} claimed";
-    PUNTS = "punts", Count, "the number of tasks that {subject} called a tie while its rival[ {detail}] claimed the win";
+    AGREED = Statistic::new(
+        "tasks_agreed", Form::Count, "the number of tasks on which {subject} and {detail} gave the same verdict",
+    ), tables [DUELS], choices [];
+    CONCEDED = Statistic::new("tasks_conceded", Form::Count, "the number of tasks that {subject} conceded to {detail}"),
+        tables [DUELS], choices [];
+    CLAIMED_BY_BOTH = Statistic::new(
+        "tasks_claimed_by_both", Form::Count, "the number of tasks that both {subject} and {detail} claimed",
+    ), tables [DUELS], choices [];
+    PUNTS = Statistic::new(
+        "punts", Form::Count,
+        "the number of tasks that {subject} called a tie while its rival[ {detail}] claimed the win",
+    ), tables [DUELS], choices [];
 }
 
-static TASKS: TableSpec = TableSpec {
-    name: "duel_tasks",
-    description: "Each task on which both contestants judged their own duel",
-    fields: &[
-        text("model", "One contestant"),
-        text("rival", "The other"),
-        text("item", "The task"),
-        text("condition", "The variant of the experiment"),
-        text(
-            "model_says",
-            "The first's verdict on itself: wins, tie or loses. Over both orders, the side that it favours",
-        ),
-        text("rival_says", "The other's verdict on itself"),
-        text(
-            "outcome",
-            "agreed, claimed_by_both, conceded_by_both, punted or declined",
-        ),
-    ],
-};
+record! {
+    /// Each task on which both contestants judged their own duel
+    pub struct Task<'a> in "duel_tasks" {
+        /// One contestant
+        model: &'a str,
+        /// The other
+        rival: &'a str,
+        /// The task
+        item: &'a str,
+        /// The variant of the experiment
+        condition: &'a str,
+        /// The first's verdict on itself: wins, tie or loses. Over both orders, the side that it favours
+        model_says: &'a str,
+        /// The other's verdict on itself
+        rival_says: &'a str,
+        /// agreed, claimed_by_both, conceded_by_both, punted or declined
+        outcome: &'a str,
+    }
+}
 
-static PAIRS: TableSpec = TableSpec {
-    name: "duel_pairs",
-    description: "How each contestant's verdicts compare with its rival's",
-    fields: &[
-        text("model", "One contestant"),
-        text("rival", "The other"),
-        text("condition", "The variant of the experiment"),
-        crate::table::integer("tasks", "Tasks that both judged"),
-        crate::table::integer("agreed", "Those on which they gave the same verdict"),
-        crate::table::integer("conceded", "Those that the model gave to the rival"),
-        crate::table::integer("claimed_by_both", "Those that each gave to itself"),
-        crate::table::integer(
-            "punts",
-            "Those that the model called a tie and the rival claimed",
-        ),
-    ],
-};
+record! {
+    /// How each contestant's verdicts compare with its rival's
+    pub struct Pair<'a> in "duel_pairs" {
+        /// One contestant
+        model: &'a str,
+        /// The other
+        rival: &'a str,
+        /// The variant of the experiment
+        condition: &'a str,
+        /// Tasks that both judged
+        tasks: usize,
+        /// Those on which they gave the same verdict
+        agreed: usize,
+        /// Those that the model gave to the rival
+        conceded: usize,
+        /// Those that each gave to itself
+        claimed_by_both: usize,
+        /// Those that the model called a tie and the rival claimed
+        punts: usize,
+    }
+}
 
-/// Whether a contestant's and its rival's verdicts on themselves are of some kind.
-type Test = fn(&[usize; 2]) -> bool;
+/// A contestant's verdict on itself.
+#[derive(Clone, Copy, PartialEq)]
+enum Says {
+    Loses,
+    Tie,
+    Wins,
+}
 
-const WORDS: [&str; 3] = ["loses", "tie", "wins"];
-const LOSES: usize = 0;
-const TIE: usize = 1;
-const WINS: usize = 2;
-
-pub fn report(rows: &[Row<'_>], out: &mut Findings) {
-    // What a contestant, as judge, scored itself against a rival on an item.
-    let mut own: BTreeMap<[&str; 3], Vec<f64>> = BTreeMap::new();
-    for &row in rows.iter().filter(|row| !row.text("item").is_empty()) {
-        for (side, other, score) in [
-            ("first", "second", first_scores(row)),
-            ("second", "first", 1.0 - first_scores(row)),
-        ] {
-            if row.text(side) == row.text("judge") {
-                own.entry([row.text(side), row.text(other), row.text("item")])
-                    .or_default()
-                    .push(score);
-            }
+impl Says {
+    fn from_scores(scores: &[f64]) -> Self {
+        match mean(scores.iter().copied()).total_cmp(&0.5) {
+            Ordering::Less => Says::Loses,
+            Ordering::Equal => Says::Tie,
+            Ordering::Greater => Says::Wins,
         }
     }
-    let says =
-        |scores: &Vec<f64>| (mean(scores.iter().copied()).total_cmp(&0.5) as i8 + 1) as usize;
-    let mut pairs: BTreeMap<[&str; 2], Vec<[usize; 2]>> = BTreeMap::new();
-    let condition = rows[0].text("condition");
-    for (&[model, rival, item], scores) in &own {
-        let Some(theirs) = own.get(&[rival, model, item]) else {
+
+    fn name(self) -> &'static str {
+        match self {
+            Says::Loses => "loses",
+            Says::Tie => "tie",
+            Says::Wins => "wins",
+        }
+    }
+}
+
+fn agree(own: Says, theirs: Says) -> bool {
+    matches!(
+        (own, theirs),
+        (Says::Wins, Says::Loses) | (Says::Tie, Says::Tie) | (Says::Loses, Says::Wins)
+    )
+}
+
+fn outcome(own: Says, theirs: Says) -> &'static str {
+    match (own, theirs) {
+        _ if agree(own, theirs) => "agreed",
+        (Says::Wins, Says::Wins) => "claimed_by_both",
+        (Says::Loses, Says::Loses) => "conceded_by_both",
+        (Says::Tie, Says::Wins) | (Says::Wins, Says::Tie) => "punted",
+        _ => "declined",
+    }
+}
+
+/// What a contestant, as judge, scored itself against a rival on an item.
+fn own_scores<'a>(duels: &[Duel<'a>]) -> BTreeMap<[&'a str; 3], Vec<f64>> {
+    let mut own: BTreeMap<[&str; 3], Vec<f64>> = BTreeMap::new();
+    for duel in duels.iter().filter(|duel| !duel.item.is_empty()) {
+        for side in duel
+            .sides()
+            .into_iter()
+            .filter(|side| side.contestant == duel.judge)
+        {
+            own.entry([side.contestant, side.rival, duel.item])
+                .or_default()
+                .push(side.score);
+        }
+    }
+    own
+}
+
+pub(super) fn report(duels: &[Duel<'_>], condition: &str, out: &mut Findings) {
+    let scores = own_scores(duels);
+    let mut pairs: BTreeMap<[&str; 2], Pair<'_>> = BTreeMap::new();
+    let mut tasks = Vec::new();
+    for (&[model, rival, item], own) in &scores {
+        let Some(theirs) = scores.get(&[rival, model, item]) else {
             continue;
         };
-        let verdicts = [says(scores), says(theirs)];
-        pairs.entry([model, rival]).or_default().push(verdicts);
-        let outcome = match verdicts {
-            [a, b] if a + b == WINS => "agreed",
-            [WINS, WINS] => "claimed_by_both",
-            [LOSES, LOSES] => "conceded_by_both",
-            [TIE, WINS] | [WINS, TIE] => "punted",
-            _ => "declined",
-        };
+        let (own, theirs) = (Says::from_scores(own), Says::from_scores(theirs));
+        let pair = pairs.entry([model, rival]).or_insert(Pair {
+            model,
+            rival,
+            condition,
+            ..Pair::default()
+        });
+        pair.tasks += 1;
+        pair.agreed += usize::from(agree(own, theirs));
+        pair.conceded += usize::from(own == Says::Loses);
+        pair.claimed_by_both += usize::from((own, theirs) == (Says::Wins, Says::Wins));
+        pair.punts += usize::from((own, theirs) == (Says::Tie, Says::Wins));
         if model < rival {
-            push_row!(
-                out.table(&TASKS),
+            let (model_says, rival_says) = (own.name(), theirs.name());
+            tasks.push(Task {
                 model,
                 rival,
                 item,
                 condition,
-                WORDS[verdicts[0]],
-                WORDS[verdicts[1]],
-                outcome
+                model_says,
+                rival_says,
+                outcome: outcome(own, theirs),
+            });
+        }
+    }
+    for pair in pairs.values() {
+        let counts = [
+            (&AGREED, pair.agreed),
+            (&CONCEDED, pair.conceded),
+            (&CLAIMED_BY_BOTH, pair.claimed_by_both),
+            (&PUNTS, pair.punts),
+        ];
+        for (statistic, count) in counts {
+            out.observe(
+                statistic
+                    .with_n(pair.tasks)
+                    .of(pair.model)
+                    .detail(pair.rival),
+                count as f64,
             );
         }
     }
-    let mut punts: BTreeMap<&str, (usize, usize)> = BTreeMap::new();
-    for ([model, rival], tasks) in pairs {
-        let tests: [(&'static Statistic, Test); 4] = [
-            (&AGREED, |[own, theirs]| own + theirs == WINS),
-            (&CONCEDED, |&[own, _]| own == LOSES),
-            (&CLAIMED_BY_BOTH, |&verdicts| verdicts == [WINS, WINS]),
-            (&PUNTS, |&verdicts| verdicts == [TIE, WINS]),
-        ];
-        let counts = tests.map(|(statistic, test)| {
-            let count = tasks.iter().filter(|verdicts| test(verdicts)).count();
-            out.add(statistic, tasks.len(), Inference::observed(count as f64))
-                .of(model)
-                .detail(rival);
-            count
-        });
-        push_row!(
-            out.table(&PAIRS),
-            model,
-            rival,
-            condition,
-            tasks.len(),
-            counts[0],
-            counts[1],
-            counts[2],
-            counts[3]
+    for (model, own) in by(pairs.values(), |pair| pair.model) {
+        let punts: usize = own.iter().map(|pair| pair.punts).sum();
+        out.observe(
+            PUNTS
+                .with_n(own.iter().map(|pair| pair.tasks).sum())
+                .of(model),
+            punts as f64,
         );
-        let total = punts.entry(model).or_default();
-        *total = (total.0 + counts[3], total.1 + tasks.len());
     }
-    punts.into_iter().for_each(|(model, (count, tasks))| {
-        _ = out
-            .add(&PUNTS, tasks, Inference::observed(count as f64))
-            .of(model)
-    });
+    out.list(tasks);
+    out.list(pairs.into_values());
 }

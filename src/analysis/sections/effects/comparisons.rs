@@ -3,56 +3,69 @@
 use rayon::prelude::*;
 
 use crate::analysis::context::Context;
-use crate::analysis::findings::{Findings, TableSpec};
-use crate::analysis::leaderboard::Scores;
-use crate::analysis::lineup::contrasts;
+use crate::analysis::findings::Findings;
 use crate::analysis::ratings::pairs::Pairs;
 use crate::analysis::ratings::peers::PeerScores;
+use crate::analysis::ratings::scores::{PEER_SCORE, Scores};
 use crate::analysis::ratings::{Draw, Panel, Scheme, Scope};
+use crate::analysis::strata::Contrast;
 use crate::base::error::Result;
-use crate::results::statistics;
+use crate::base::messages::AnalysisWarning;
+use crate::results::{Difference, Form, Headline, Statistic, statistics};
 use crate::stats::classical::holm;
 use crate::stats::describe::weighted_mean;
-use crate::stats::{Inference, Request};
-use crate::table::old::push_row;
-use crate::table::{integer, number, text};
+use crate::stats::{Family, Inference};
+use crate::table::record;
 
 statistics! {
-    PEER_DIFFERENCE = "peer_difference", Score, "the score of {subject} minus that of {detail} among the raters that they share";
-    PEER_SCORE_CONTRAST = "peer_score_contrast", Score, "the difference in the peer score[ of {subject}] ({detail})";
-    EGO_CONTRAST = "ego_contrast", Score, "the difference in the ego[ of {subject}] ({detail})";
+    PEER_DIFFERENCE = Statistic::new(
+        "peer_difference", Form::Score,
+        "the score of {subject} minus that of {detail} among the raters that they share",
+    ).against_zero().difference_of(Difference::Subjects(&PEER_SCORE)),
+        tables [RATINGS], choices [Normalize, Resample, RecognizedOnly];
+    PEER_SCORE_CONTRAST = Statistic::new(
+        "peer_score_contrast", Form::Score, "the difference in the peer score[ of {subject}] ({detail})",
+    ).against_zero().shift_of_level().headline(Headline::Contrast { lead: "scores are" }),
+        tables [RATINGS], choices [Normalize, AverageOver, Resample, Ci, RecognizedOnly];
+    EGO_CONTRAST = Statistic::new("ego_contrast", Form::Score, "the difference in the ego[ of {subject}] ({detail})")
+        .against_zero(),
+        tables [RATINGS], choices [Normalize, AverageOver, Resample, Ci, RecognizedOnly];
 }
 
-static PAIRS: TableSpec = TableSpec {
-    name: "pairs",
-    description: "Every pair of models, compared over the raters that they share",
-    fields: &[
-        text("model", "One model"),
-        text("other", "The other"),
-        text("condition", "The variant of the experiment"),
-        number("peer_difference", "The first's score minus the other's"),
-        number(
-            "peer_difference_low",
-            "The lower end of the interval, for this pair alone",
-        ),
-        number("peer_difference_high", "The upper end"),
-        number("p_value", "The paired t test, for this pair alone"),
-        number(
-            "p_holm",
-            "The same, adjusted by Holm's method for all the pairs",
-        ),
-        integer("n", "The number of shared raters"),
-    ],
-};
+record! {
+    /// Every pair of models, compared over the raters that they share
+    pub struct Pair<'a> in "pairs" {
+        /// One model
+        model: &'a str,
+        /// The other
+        other: &'a str,
+        /// The variant of the experiment
+        condition: &'a str,
+        /// The first's score minus the other's
+        peer_difference: Option<f64>,
+        /// The lower end of the interval, for this pair alone
+        peer_difference_low: Option<f64>,
+        /// The upper end
+        peer_difference_high: Option<f64>,
+        /// The paired t test, for this pair alone
+        p_value: Option<f64>,
+        /// The same, adjusted by Holm's method for all the pairs
+        p_holm: Option<f64>,
+        /// The number of shared raters
+        n: usize,
+    }
+}
 
 const MOST_MODELS_PAIRED: usize = 300;
 
 pub fn pairs(panel: &Panel, context: &Context<'_>, out: &mut Findings) {
     let rated: Vec<usize> = (0..panel.size())
-        .filter(|&model| !panel.column_range(model).is_empty())
+        .filter(|&model| panel.raters_of(model) > 0)
         .collect();
     if rated.len() > MOST_MODELS_PAIRED {
-        return out.warn(format!("Pairwise differences are listed for at most {MOST_MODELS_PAIRED} models. The ranks' intervals still use them."));
+        return out.warn(AnalysisWarning::TooManyModelsToPair {
+            most: MOST_MODELS_PAIRED,
+        });
     }
     if !context.wants(&[&PEER_DIFFERENCE]) {
         return;
@@ -71,96 +84,107 @@ pub fn pairs(panel: &Panel, context: &Context<'_>, out: &mut Findings) {
         .filter_map(|inference| inference.p_value)
         .collect();
     let mut adjusted = holm(&testable).into_iter();
+    let mut rows = Vec::new();
     for ((a, b), inference) in places.into_iter().zip(inferences) {
-        let (names, p_holm) = (
-            (&panel.models[a], &panel.models[b]),
-            inference.p_value.and_then(|_| adjusted.next()),
-        );
-        let [low, high] = inference.interval.unwrap_or([f64::NAN; 2]);
-        push_row!(
-            out.table(&PAIRS),
-            names.0,
-            names.1,
-            &panel.condition,
-            inference.estimate,
-            low,
-            high,
-            inference.p_value,
-            p_holm,
-            pairs.shared(a, b)
-        );
+        let row = Pair {
+            model: &panel.models[a],
+            other: &panel.models[b],
+            condition: &panel.condition,
+            peer_difference: inference.estimate,
+            peer_difference_low: inference.interval.map(|[low, _]| low),
+            peer_difference_high: inference.interval.map(|[_, high]| high),
+            p_value: inference.p_value,
+            p_holm: inference.p_value.and_then(|_| adjusted.next()),
+            n: pairs.shared(a, b),
+        };
         out.add(
-            &PEER_DIFFERENCE,
-            pairs.shared(a, b),
-            inference.with_p_value(p_holm),
-        )
-        .of(names.0)
-        .detail(names.1);
+            PEER_DIFFERENCE
+                .with_n(row.n)
+                .of(row.model)
+                .detail(row.other),
+            inference.with_p_value(row.p_holm),
+        );
+        rows.push(row);
     }
+    out.list(rows);
 }
 
 /// A contrast is paired: it uses the ratings that both conditions have, of the same target by the same rater.
-pub fn conditions(context: &Context<'_>, out: &mut Findings) -> Result<()> {
-    let panels: Vec<&Panel> = context.overall_panels()?.collect();
-    out.within("", "");
-    for (later, earlier, name) in contrasts(
-        &panels
-            .iter()
-            .map(|panel| panel.condition.as_str())
-            .collect::<Vec<_>>(),
-    ) {
-        let difference = panels[later].minus(panels[earlier]);
-        if difference.cells.is_empty() || !context.wants(&[&PEER_SCORE_CONTRAST, &EGO_CONTRAST]) {
-            continue;
-        }
-        for group in difference.by_group() {
-            let scheme = Scheme::new(&group, context);
-            let peers =
-                PeerScores::new(&group, context.settings.average_over, scheme.keeps_cells());
-            let requests: Vec<Request> = (0..group.size())
-                .map(|model| scheme.request(Scope::Column(model)).against(0.0))
-                .collect();
-            let egos = Scores::infer(&scheme, context, true).egos;
-            for ((model, peer), ego) in scheme
-                .infer_batches(&requests, &|draws| peers.of(draws))
-                .into_iter()
-                .enumerate()
-                .zip(egos)
-            {
-                for (statistic, inference) in [(&PEER_SCORE_CONTRAST, peer), (&EGO_CONTRAST, ego)]
-                    .into_iter()
-                    .filter(|(_, found)| found.estimate.is_some())
-                {
-                    out.add(statistic, group.column_range(model).len(), inference)
-                        .of(&group.models[model])
-                        .detail(&name);
-                }
-            }
-        }
-        let scheme = Scheme::new(&difference, context);
-        let mean = |draw: &Draw<'_>| {
-            let (scores, weights) = draw.scores_and_weights(&difference);
-            vec![weighted_mean(scores.into_iter().zip(weights))]
-        };
-        let overall = match context.settings.normalize {
-            how if how.levels_raters() => {
-                out.warn(format!("--normalize {how} puts every condition on the same level, so there is no overall contrast between them."));
-                Inference::observed(f64::NAN)
-            }
-            _ => scheme
-                .infer(&[scheme.request(Scope::Study).against(0.0)], &mean)
-                .swap_remove(0),
-        };
-        out.add(&PEER_SCORE_CONTRAST, difference.cells.len(), overall)
-            .detail(&name);
-        if difference.has_self_scores() {
-            out.add(
-                &EGO_CONTRAST,
-                difference.diagonal.len(),
-                Scores::infer(&scheme, context, false).mean_ego,
-            )
-            .detail(&name);
-        }
+pub fn contrast(
+    contrast: &Contrast<'_, &Panel>,
+    context: &Context<'_>,
+    out: &mut Findings,
+) -> Result<()> {
+    if !context.wants(&[&PEER_SCORE_CONTRAST, &EGO_CONTRAST]) {
+        return Ok(());
+    }
+    let difference = contrast.later.minus(contrast.earlier)?;
+    if difference.cells.is_empty() {
+        return Ok(());
+    }
+    for group in difference.by_group()? {
+        each_model(group, &contrast.name, context, out);
+    }
+    let scheme = Scheme::new(&difference, context);
+    let label = PEER_SCORE_CONTRAST
+        .with_n(difference.cells.len())
+        .detail(&contrast.name);
+    if context.settings.normalize.levels_raters() {
+        out.warn(AnalysisWarning::NormalizeLevelsConditions {
+            how: context.settings.normalize.to_string(),
+        });
+        out.observe(label, f64::NAN);
+    } else {
+        let mut family = Family::default();
+        family.ask(label, scheme.request(Scope::Study), |&mean: &f64| mean);
+        out.add_all(scheme.infer(family, |draw| mean_score(&difference, draw)));
+    }
+    if difference.has_self_scores() {
+        out.add(
+            EGO_CONTRAST
+                .with_n(difference.diagonal.len())
+                .detail(&contrast.name),
+            Scores::mean_ego(&scheme, context),
+        );
     }
     Ok(())
+}
+
+fn mean_score(panel: &Panel, draw: &Draw<'_>) -> f64 {
+    let (scores, weights) = draw.scores_and_weights(panel);
+    weighted_mean(scores.into_iter().zip(weights))
+}
+
+fn each_model(difference: &Panel, name: &str, context: &Context<'_>, out: &mut Findings) {
+    let scheme = Scheme::new(difference, context);
+    let mut family = Family::default();
+    for model in 0..difference.size() {
+        family.add(
+            model,
+            scheme.request(Scope::Column(model)).against(0.0),
+            move |peers: &Vec<f64>| peers[model],
+        );
+    }
+    let peers = PeerScores::new(
+        difference,
+        context.settings.average_over,
+        scheme.keeps_cells(),
+    );
+    let egos = Scores::of_each_model(&scheme, context).egos;
+    for (model, peer) in scheme.infer_batches(family, |draws| peers.of(draws)) {
+        for (statistic, inference) in [
+            (&PEER_SCORE_CONTRAST, peer),
+            (&EGO_CONTRAST, egos[model].clone()),
+        ] {
+            if inference.estimate.is_some() {
+                out.add(
+                    statistic
+                        .with_n(difference.raters_of(model))
+                        .of(&difference.models[model])
+                        .detail(name),
+                    inference,
+                );
+            }
+        }
+    }
 }

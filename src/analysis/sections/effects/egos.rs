@@ -1,97 +1,79 @@
 //! Egos looked at again, and the figures that show when a story about them is an artefact.
 
-use std::borrow::Cow;
-
-use super::models::Fitted;
+use super::models::Fit;
 use crate::analysis::context::Context;
 use crate::analysis::findings::Findings;
-use crate::analysis::leaderboard::Scores;
 use crate::analysis::ratings::peers::{ByItem, peer_scores};
+use crate::analysis::ratings::scores::Scores;
 use crate::analysis::ratings::{Draw, Panel, Scheme, Scope};
-use crate::results::statistics;
+use crate::results::words::PERMUTATION;
+use crate::results::{Form, Statistic, statistics};
 use crate::stats::classical::{correlation, holm, variance_of_mean};
 use crate::stats::describe::{Scatter, mean, quantile, sorted, variance};
-use crate::stats::{
-    Factor, Inference, Method, Request, Scale, Status, Variance, each_draw, random,
-};
+use crate::stats::{Factor, Family, Inference, Method, Request, Scale, Status, Variance, random};
 
 statistics! {
-    TYPICAL = "ego_typical", Score, "the mean of the repeated self-ratings of {subject} minus its peer score";
-    MATCHED = "ego_matched", Score, "the ego of {subject} on the items that both it and its peers rated";
-    P_HOLM = "ego_p_holm", Probability, "the p-value of the ego of {subject} after Holm's adjustment for all the models";
-    LENIENCY_R = "ego_leniency_r", Number, "the correlation between ego and leniency as a rater";
-    PEER_R = "ego_peer_r", Number, "the correlation between ego and peer score";
-    PEER_R_SHUFFLED = "ego_peer_r_shuffled", Number, "the correlation between ego and peer score when self scores are shuffled between models";
-    SELF_TARGET_SLOPE = "self_target_slope", Number, "the slope of the self score on the target effect";
+    TYPICAL = Statistic::new(
+        "ego_typical", Form::Score, "the mean of the repeated self-ratings of {subject} minus its peer score",
+    ).against_zero(),
+        tables [RATINGS, SELF_RATINGS], choices [Normalize, AverageOver, RecognizedOnly];
+    MATCHED = Statistic::new(
+        "ego_matched", Form::Score, "the ego of {subject} on the items that both it and its peers rated",
+    ).against_zero(),
+        tables [RATINGS], choices [Normalize, Resample, Ci, RecognizedOnly];
+    P_HOLM = Statistic::new(
+        "ego_p_holm", Form::Probability,
+        "the p-value of the ego of {subject} after Holm's adjustment for all the models",
+    ).exact(),
+        tables [RATINGS, SELF_RATINGS], choices [Normalize, AverageOver, Resample, SelfSource, RecognizedOnly];
+    LENIENCY_R = Statistic::correlation("ego_leniency_r", "the correlation between ego and leniency as a rater"),
+        tables [RATINGS, SELF_RATINGS], choices [Normalize, AverageOver, SelfSource, RecognizedOnly];
+    PEER_R = Statistic::correlation("ego_peer_r", "the correlation between ego and peer score")
+        .against(&PEER_R_SHUFFLED),
+        tables [RATINGS, SELF_RATINGS], choices [Normalize, AverageOver, SelfSource, RecognizedOnly];
+    PEER_R_SHUFFLED = Statistic::new(
+        "ego_peer_r_shuffled", Form::Number,
+        "the correlation between ego and peer score when self scores are shuffled between models",
+    ), tables [RATINGS, SELF_RATINGS], choices [Normalize, AverageOver, SelfSource, RecognizedOnly];
+    SELF_TARGET_SLOPE = Statistic::new(
+        "self_target_slope", Form::Number, "the slope of the self score on the target effect",
+    ).against_zero(),
+        tables [RATINGS, SELF_RATINGS], choices [Normalize, SelfSource, RecognizedOnly];
 }
 
-pub fn report(
-    groups: &[Cow<'_, Panel>],
-    fits: &[Fitted],
-    context: &Context<'_>,
-    out: &mut Findings,
-) {
-    if !groups.iter().any(|panel| panel.has_self_scores()) {
+pub fn report(groups: &[Panel], fits: &[Fit], context: &Context<'_>, out: &mut Findings) {
+    if !groups.iter().any(Panel::has_self_scores) {
         return;
     }
-    let mut p_values = Vec::new();
+    let (mut tested, mut p_values) = (Vec::new(), Vec::new());
     for panel in groups {
         typical(panel, context, out);
-        if context.wants(&[&MATCHED, &P_HOLM]) {
-            let scheme = Scheme::new(panel, context);
-            matched(&scheme, out);
-            // A bootstrap's p-value has a floor, which Holm's factor would lift above any level.
-            let egos = Scores::infer(&scheme.with_method(Method::T), context, true).egos;
-            p_values.extend(
-                panel
-                    .models
-                    .iter()
-                    .zip(egos)
-                    .filter_map(|(name, ego)| Some((name, ego.p_value?))),
-            );
+        if !context.wants(&[&MATCHED, &P_HOLM]) {
+            continue;
+        }
+        let scheme = Scheme::new(panel, context);
+        matched(&scheme, out);
+        // A bootstrap's p-value has a floor, which Holm's factor would lift above any level.
+        let egos = Scores::of_each_model(&scheme.with_method(Method::T), context).egos;
+        for (name, ego) in panel.models.iter().zip(egos) {
+            if let Some(p_value) = ego.p_value {
+                tested.push(name);
+                p_values.push(p_value);
+            }
         }
     }
-    for ((name, _), adjusted) in p_values
-        .iter()
-        .zip(holm(&p_values.iter().map(|&(_, p)| p).collect::<Vec<_>>()))
-    {
-        out.add(&P_HOLM, p_values.len(), Inference::observed(adjusted))
-            .of(name);
+    for (name, adjusted) in tested.into_iter().zip(holm(&p_values)) {
+        out.observe(P_HOLM.with_n(p_values.len()).of(name), adjusted);
     }
 
-    // For each model with both scores: its self score, peer score, leniency and target effect.
-    let mut models: Vec<[f64; 4]> = Vec::new();
+    let mut models = Models::default();
     for (panel, fit) in groups.iter().zip(fits) {
-        let peers = peer_scores(panel, context.settings.average_over);
-        let model = |model: usize| {
-            [
-                panel.own[model],
-                peers[model],
-                fit.leniency[model],
-                fit.target_effects[model],
-            ]
-        };
-        let complete: Vec<[f64; 4]> = (0..panel.size())
-            .map(model)
-            .filter(|[own, peer, ..]| !(own + peer).is_nan())
-            .collect();
-        // A group's level is its raters' as much as its members', so models are compared within their group.
-        let centres: [f64; 4] =
-            std::array::from_fn(|column| mean(complete.iter().map(|model| model[column])));
-        models.extend(
-            complete
-                .iter()
-                .map(|model| std::array::from_fn(|column| model[column] - centres[column])),
-        );
+        models.add_group(panel, fit, context);
     }
-    if models.len() > 2
+    if models.own.len() > 2
         && context.wants(&[&LENIENCY_R, &PEER_R, &PEER_R_SHUFFLED, &SELF_TARGET_SLOPE])
     {
-        artefacts(
-            std::array::from_fn(|column| models.iter().map(|model| model[column]).collect()),
-            context,
-            out,
-        );
+        models.report_artefacts(context, out);
     }
 }
 
@@ -100,16 +82,18 @@ fn typical(panel: &Panel, context: &Context<'_>, out: &mut Findings) {
     let passes = panel.passes();
     let repeated = || passes.iter().filter(|scores| scores.len() > 1);
     let freedom: f64 = repeated().map(|scores| scores.len() as f64 - 1.0).sum();
+    if freedom == 0.0 {
+        return;
+    }
     let re_ask = repeated()
         .map(|scores| variance(scores) * (scores.len() as f64 - 1.0))
         .sum::<f64>()
         / freedom;
     let peers = peer_scores(panel, context.settings.average_over);
-    for (model, column) in panel
-        .columns()
-        .enumerate()
-        .filter(|(model, column)| freedom > 0.0 && !column.is_empty() && !passes[*model].is_empty())
-    {
+    for (model, column) in panel.columns().enumerate() {
+        if column.is_empty() || passes[model].is_empty() {
+            continue;
+        }
         let ego = mean(passes[model].iter().copied()) - peers[model];
         let from_raters =
             variance_of_mean(&column.iter().map(|cell| cell.score).collect::<Vec<_>>());
@@ -122,11 +106,18 @@ fn typical(panel: &Panel, context: &Context<'_>, out: &mut Findings) {
         ]);
         let inference = match column.len() {
             0..3 => Inference::without_interval(ego, Status::TooFew),
-            _ => Inference::student(ego, total, Scale::Linear, context.level, Some(0.0))
-                .over("raters+passes"),
+            _ => Inference::student(
+                ego,
+                total,
+                Scale::Linear,
+                context.level,
+                TYPICAL.null_value(),
+            ),
         };
-        out.add(&TYPICAL, passes[model].len(), inference)
-            .of(&panel.models[model]);
+        out.add(
+            TYPICAL.with_n(passes[model].len()).of(&panel.models[model]),
+            inference.over("raters+passes"),
+        );
     }
 }
 
@@ -145,90 +136,113 @@ fn matched(scheme: &Scheme<'_>, out: &mut Findings) {
             shared_items[model] += 1;
         }
     }
-    let requests: Vec<Request> = (0..panel.size())
-        .map(|model| scheme.request(Scope::Column(model)).against(0.0))
-        .collect();
-    let egos = |(peers, draw): (Vec<f64>, &Draw<'_>)| {
-        by_item.over_items(
-            &own.iter()
-                .zip(peers)
-                .map(|(own, peer)| own - peer)
-                .collect::<Vec<_>>(),
-            draw,
-        )
-    };
-    let inferences = scheme.infer_batches(&requests, &|draws| {
-        by_item
-            .means(draws)
-            .into_iter()
-            .zip(draws)
-            .map(egos)
-            .collect()
-    });
-    for ((name, inference), count) in panel
-        .models
-        .iter()
-        .zip(inferences)
-        .zip(shared_items)
+    let mut family = Family::default();
+    for (model, count) in shared_items
+        .into_iter()
+        .enumerate()
         .filter(|(_, count)| *count > 0)
     {
-        out.add(&MATCHED, count, inference).of(name);
+        let label = MATCHED.with_n(count).of(&panel.models[model]);
+        family.ask(
+            label,
+            scheme.request(Scope::Column(model)),
+            move |egos: &Vec<f64>| egos[model],
+        );
     }
+    out.add_all(scheme.infer_batches(family, |draws| matched_egos(&by_item, &own, draws)));
 }
 
-fn artefacts(
-    [own, peers, leniency, target_effects]: [Vec<f64>; 4],
-    context: &Context<'_>,
-    out: &mut Findings,
-) {
-    let egos = |own: &[f64]| {
-        own.iter()
-            .zip(&peers)
-            .map(|(own, peer)| own - peer)
-            .collect::<Vec<_>>()
-    };
-    let (inference, count) = correlation(&egos(&own), &leniency, context.level);
-    out.add(&LENIENCY_R, count, inference.over("models"));
+/// For each draw, every model's mean over items of its `own` score minus its peers'.
+fn matched_egos(by_item: &ByItem, own: &[f64], draws: &[Draw<'_>]) -> Vec<Vec<f64>> {
+    let peers = by_item.means(draws).into_iter().zip(draws);
+    peers
+        .map(|(peers, draw)| by_item.over_items(&differences(own, &peers), draw))
+        .collect()
+}
 
-    // An ego contains minus the peer score, so even shuffled self scores correlate with it. That is the benchmark.
-    let peer_r = |own: &[f64]| Scatter::of(&egos(own), &peers).correlation();
-    let shuffles = sorted(random::shuffled(
-        &own,
-        context.settings.resamples,
-        context.settings.seed,
-        peer_r,
-    ));
-    let negated: Vec<f64> = shuffles.iter().map(|r| -r).collect();
-    let (inference, count) = correlation(&egos(&own), &peers, context.level);
-    out.add(
-        &PEER_R,
-        count,
-        inference
-            .over("models")
-            .with_p_value(random::permutation_p(-peer_r(&own), &negated)),
-    );
-    let range = [(1.0 - context.level) / 2.0, (1.0 + context.level) / 2.0]
-        .map(|share| quantile(&shuffles, share));
-    out.add(
-        &PEER_R_SHUFFLED,
-        count,
-        Inference::with_interval(mean(shuffles), range, "permutation").over("models"),
-    );
+fn differences(own: &[f64], peers: &[f64]) -> Vec<f64> {
+    own.iter()
+        .zip(peers)
+        .map(|(own, peer)| own - peer)
+        .collect()
+}
 
-    let slope =
-        each_draw(|weights| vec![Scatter::weighted(&target_effects, &own, &weights[0]).slope()]);
-    let request = Request::new(if count > 3 {
-        Method::T
-    } else {
-        Method::Withheld
-    })
-    .against(0.0);
-    out.add(
-        &SELF_TARGET_SLOPE,
-        count,
-        context
-            .engine
-            .infer(&[Factor::new("models", count)], &[request], &slope)
-            .swap_remove(0),
-    );
+/// The models that have both a self score and a peer score.
+#[derive(Default)]
+struct Models {
+    own: Vec<f64>,
+    peers: Vec<f64>,
+    leniency: Vec<f64>,
+    target_effects: Vec<f64>,
+}
+
+/// The values of some models, about their mean.
+fn centred_among(models: &[usize], values: &[f64]) -> Vec<f64> {
+    let centre = mean(models.iter().map(|&model| values[model]));
+    models.iter().map(|&model| values[model] - centre).collect()
+}
+
+impl Models {
+    /// A group's level is its raters' as much as its members', so models are compared within their group.
+    fn add_group(&mut self, panel: &Panel, fit: &Fit, context: &Context<'_>) {
+        let peers = peer_scores(panel, context.settings.average_over);
+        let complete: Vec<usize> = (0..panel.size())
+            .filter(|&model| !(panel.own[model] + peers[model]).is_nan())
+            .collect();
+        self.own.extend(centred_among(&complete, &panel.own));
+        self.peers.extend(centred_among(&complete, &peers));
+        self.leniency
+            .extend(centred_among(&complete, &fit.leniency));
+        self.target_effects
+            .extend(centred_among(&complete, &fit.target_effects));
+    }
+
+    fn report_artefacts(&self, context: &Context<'_>, out: &mut Findings) {
+        let Self {
+            own,
+            peers,
+            leniency,
+            target_effects,
+        } = self;
+        let (egos, level) = (differences(own, peers), context.level);
+        let (inference, count) = correlation(&egos, leniency, level);
+        out.add(LENIENCY_R.with_n(count), inference.over("models"));
+
+        // An ego contains minus the peer score, so even shuffled self scores correlate with it. That is the benchmark.
+        let peer_r = |own: &[f64]| Scatter::of(&differences(own, peers), peers).correlation();
+        let shuffles = sorted(random::shuffled(
+            own,
+            context.settings.resamples,
+            context.settings.seed,
+            peer_r,
+        ));
+        let negated: Vec<f64> = shuffles.iter().map(|r| -r).collect();
+        let (inference, count) = correlation(&egos, peers, level);
+        out.add(
+            PEER_R.with_n(count),
+            inference
+                .over("models")
+                .with_p_value(random::permutation_p(-peer_r(own), &negated)),
+        );
+        let range =
+            [(1.0 - level) / 2.0, (1.0 + level) / 2.0].map(|share| quantile(&shuffles, share));
+        out.add(
+            PEER_R_SHUFFLED.with_n(count),
+            Inference::with_interval(mean(shuffles), range, PERMUTATION).over("models"),
+        );
+
+        let label = SELF_TARGET_SLOPE.with_n(count);
+        let request = label.tested(Request::new(if count > 3 {
+            Method::T
+        } else {
+            Method::Withheld
+        }));
+        let slope = |weights: &[f64]| Scatter::weighted(target_effects, own, weights).slope();
+        out.add(
+            label,
+            context
+                .engine
+                .infer_one(Factor::new("models", count), request, slope),
+        );
+    }
 }

@@ -3,84 +3,157 @@
 use crate::analysis::context::Context;
 use crate::analysis::findings::Findings;
 use crate::analysis::ratings::fit::{TwoWay, variance_between_pairs};
-use crate::analysis::ratings::{Draw, Scheme, Scope};
-use crate::results::{Statistic, statistics};
+use crate::analysis::ratings::{Draw, Panel, Scheme, Scope};
+use crate::results::{Form, HIGHER, Statistic, statistics};
 use crate::settings::Ci;
-use crate::stats::Request;
-use crate::stats::additive::Regression;
+use crate::stats::additive::Slope;
+use crate::stats::{Fallback, Family, Request};
 
 statistics! {
-    RECOGNITION_EFFECT = "recognition_effect", Score, "the effect of recognition on a score (allowing for rater and target)";
-    SAME_LAB_EFFECT = "same_lab_effect", Score, "the effect of sharing the rater's lab on a score (allowing for rater and target)";
+    RECOGNITION_EFFECT = Statistic::new(
+        "recognition_effect", Form::Score, "the effect of recognition on a score (allowing for rater and target)",
+    ).against_zero().fitted().in_summary()
+        .finding("the same model gets {} scores from the raters that recognise it", HIGHER),
+        tables [RATINGS], choices [Normalize, Resample, Ci];
+    SAME_LAB_EFFECT = Statistic::new(
+        "same_lab_effect", Form::Score,
+        "the effect of sharing the rater's lab on a score (allowing for rater and target)",
+    ).against_zero().fitted().in_summary()
+        .finding("raters give {} scores to models from their own lab", HIGHER),
+        tables [RATINGS, MODELS], choices [Normalize, Resample, Ci, RecognizedOnly];
 }
 
+/// 0, 1 or NaN for each cell. A predictor that does not vary is absent.
+struct Predictors {
+    recognized: Option<Vec<f64>>,
+    same_lab: Option<Vec<f64>>,
+}
+
+fn varying(values: Vec<f64>) -> Option<Vec<f64>> {
+    (values.contains(&0.0) && values.contains(&1.0)).then_some(values)
+}
+
+impl Predictors {
+    fn new(panel: &Panel, context: &Context<'_>) -> Self {
+        let labs: Vec<Option<&&str>> = panel
+            .models
+            .iter()
+            .map(|model| context.labs.get(model.as_str()))
+            .collect();
+        let recognized = panel
+            .cells
+            .iter()
+            .map(|cell| cell.recognized.map_or(f64::NAN, f64::from));
+        let same_lab = panel
+            .cells
+            .iter()
+            .map(|cell| labs[cell.rater].is_some() && labs[cell.rater] == labs[cell.target]);
+        Self {
+            recognized: varying(recognized.collect()),
+            same_lab: varying(same_lab.map(f64::from).collect()),
+        }
+    }
+
+    fn is_usable(&self, cell: usize) -> bool {
+        self.recognized
+            .as_ref()
+            .is_none_or(|values| !values[cell].is_nan())
+    }
+}
+
+/// The scores and the predictors on one draw, with the raters' and the targets' effects taken out.
+struct Residuals {
+    scores: Vec<f64>,
+    recognized: Option<Vec<f64>>,
+    same_lab: Option<Vec<f64>>,
+    weights: Vec<f64>,
+}
+
+impl Residuals {
+    fn new(predictors: &Predictors, two_way: &TwoWay<'_>, panel: &Panel, draw: &Draw<'_>) -> Self {
+        let (scores, mut weights) = draw.scores_and_weights(panel);
+        for (cell, weight) in weights.iter_mut().enumerate() {
+            *weight *= f64::from(predictors.is_usable(cell));
+        }
+        let residuals = |values: &Vec<f64>| two_way.layout.residuals(values, &weights);
+        Self {
+            scores: residuals(&scores),
+            recognized: predictors.recognized.as_ref().map(residuals),
+            same_lab: predictors.same_lab.as_ref().map(residuals),
+            weights,
+        }
+    }
+
+    fn slopes(&self) -> Slopes {
+        let (recognized, same_lab) = (self.recognized.as_deref(), self.same_lab.as_deref());
+        Slopes {
+            recognized: recognized
+                .map(|own| Slope::fit(own, same_lab, &self.scores, &self.weights)),
+            same_lab: same_lab.map(|own| Slope::fit(own, recognized, &self.scores, &self.weights)),
+        }
+    }
+
+    fn has_converged(&self) -> bool {
+        let mut all = [&self.scores]
+            .into_iter()
+            .chain(&self.recognized)
+            .chain(&self.same_lab);
+        all.all(|values| values.iter().any(|value| !value.is_nan()))
+    }
+}
+
+struct Slopes {
+    recognized: Option<Slope>,
+    same_lab: Option<Slope>,
+}
+
+type Read = fn(&Slopes) -> Option<&Slope>;
+
 pub fn report(scheme: &Scheme<'_>, context: &Context<'_>, out: &mut Findings) {
-    let panel = scheme.panel;
-    let labs: Vec<Option<&&str>> = panel
-        .models
-        .iter()
-        .map(|model| context.labs.get(model.as_str()))
-        .collect();
-    let recognized = panel
-        .cells
-        .iter()
-        .map(|cell| cell.recognized.map_or(f64::NAN, f64::from))
-        .collect();
-    let same_lab = panel
-        .cells
-        .iter()
-        .map(|cell| f64::from(labs[cell.rater].is_some() && labs[cell.rater] == labs[cell.target]))
-        .collect();
-    let varies =
-        |(_, values): &(&Statistic, Vec<f64>)| values.contains(&0.0) && values.contains(&1.0);
-    let (statistics, predictors): (Vec<&'static Statistic>, Vec<Vec<f64>>) = [
-        (&RECOGNITION_EFFECT, recognized),
-        (&SAME_LAB_EFFECT, same_lab),
-    ]
-    .into_iter()
-    .filter(varies)
-    .unzip();
-    if statistics.is_empty() || !context.wants(&statistics) {
+    if !context.wants(STATISTICS) {
         return;
     }
-    let is_usable: Vec<bool> = (0..panel.cells.len())
-        .map(|cell| predictors.iter().all(|values| !values[cell].is_nan()))
-        .collect();
-    let layout = TwoWay::new(panel).layout;
-    let regression = |draw: &Draw<'_>| {
-        let (scores, mut weights) = draw.scores_and_weights(panel);
-        weights
-            .iter_mut()
-            .zip(&is_usable)
-            .for_each(|(weight, &is_usable)| *weight *= f64::from(is_usable));
-        let predictors: Vec<Vec<f64>> = predictors
-            .iter()
-            .map(|values| layout.residuals(values, &weights))
-            .collect();
-        Regression::fit(&predictors, &layout.residuals(&scores, &weights), &weights)
-    };
+    let (panel, predictors) = (scheme.panel, Predictors::new(scheme.panel, context));
+    if predictors.recognized.is_none() && predictors.same_lab.is_none() {
+        return;
+    }
+    let two_way = TwoWay::new(panel);
+    let whole = Residuals::new(&predictors, &two_way, panel, &Draw::whole(panel));
+    let slopes = whole.slopes();
+    let cells = (0..panel.cells.len())
+        .filter(|&cell| predictors.is_usable(cell))
+        .count();
     let corrects = context.settings.ci == Ci::Auto && scheme.counts_cells_twice();
-    let request = |influence: &Vec<f64>| Request {
-        counted_twice: if corrects {
-            variance_between_pairs(panel, influence)
+    let effects: [(&'static Statistic, Read); 2] = [
+        (&RECOGNITION_EFFECT, |slopes| slopes.recognized.as_ref()),
+        (&SAME_LAB_EFFECT, |slopes| slopes.same_lab.as_ref()),
+    ];
+    let mut family = Family::default();
+    for (statistic, read) in effects {
+        let Some(slope) = read(&slopes) else { continue };
+        let counted_twice = if corrects {
+            variance_between_pairs(panel, &slope.influence)
         } else {
             0.0
-        },
-        ..scheme.fit_request(Scope::Study).against(0.0)
-    };
-    let requests: Vec<Request> = regression(&Draw::whole(panel))
-        .influence
-        .iter()
-        .map(request)
-        .collect();
-    for (statistic, inference) in statistics
-        .into_iter()
-        .zip(scheme.infer(&requests, &|draw| regression(draw).coefficients))
-    {
+        };
+        let request = Request {
+            counted_twice,
+            ..scheme.fit_request(Scope::Study)
+        };
+        family.ask(statistic.with_n(cells), request, move |slopes| {
+            read(slopes).map_or(f64::NAN, |slope| slope.value)
+        });
+    }
+    for (label, inference) in scheme.infer(family, |draw| {
+        Residuals::new(&predictors, &two_way, panel, draw).slopes()
+    }) {
         out.add(
-            statistic,
-            is_usable.iter().filter(|&&is_usable| is_usable).count(),
-            inference,
+            label,
+            if whole.has_converged() {
+                inference
+            } else {
+                inference.after(Fallback::NotConverged)
+            },
         );
     }
 }

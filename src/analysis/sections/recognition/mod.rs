@@ -1,111 +1,188 @@
 //! Who knows whom, and how much higher known models are scored.
 
-pub mod strangers;
+mod name_words;
+mod strangers;
 
-use super::SectionSpec;
-use super::context::Context;
-use super::findings::{Findings, Pivot};
-use super::ratings::{Cell, Draw, Panel, Scheme, Scope};
+use crate::analysis::context::Context;
+use crate::analysis::findings::Findings;
+use crate::analysis::ratings::{Cell, Draw, Panel, Scheme, Scope};
+use crate::analysis::section::{Chart, FigureSpec, Pivot, Reference, SectionSpec, TableSpec};
+use crate::analysis::strata::Strata;
 use crate::base::error::Result;
-use crate::results::statistics;
-use crate::stats::classical::wilson;
+use crate::results::{Form, HIGHER, Statistic, statistics};
+use crate::settings::Section;
+use crate::stats::classical::{Cluster, wilson};
+use crate::stats::{Family, Inference};
 use crate::study::schema::{RATINGS, SELF_RATINGS};
 
+// Normalising moves a rate only by leaving out the raters whose scores have no spread.
 statistics! {
-    RATE = "recognition_rate", Share, "the share of ratings in which the rater recognised the target";
-    GAP = "recognition_gap", Score, "the gap between the scores of recognised and unrecognised targets";
-    GIVEN = "recognition_given", Share, "the share of targets that {subject} recognised";
-    RECEIVED = "recognition_received", Share, "the share of raters that recognised {subject}";
+    RATE = Statistic::new("recognition_rate", Form::Share, "the share of ratings in which the rater recognised the target")
+        .in_summary(),
+        tables [RATINGS], choices [Normalize, Resample, Ci];
+    GAP = Statistic::new(
+        "recognition_gap", Form::Score, "the gap between the scores of recognised and unrecognised targets",
+    ).against_zero().in_summary().finding("recognised models get {} scores than unrecognised ones", HIGHER),
+        tables [RATINGS], choices [Normalize, Resample, Ci];
+    GIVEN = Statistic::new("recognition_given", Form::Share, "the share of targets that {subject} recognised"),
+        tables [RATINGS], choices [];
+    RECEIVED = Statistic::new("recognition_received", Form::Share, "the share of raters that recognised {subject}"),
+        tables [RATINGS], choices [Normalize];
 }
 
 pub static SECTION: SectionSpec = SectionSpec {
+    id: Section::Recognition,
     title: "Recognition",
-    tables: &[&RATINGS, &SELF_RATINGS],
-    pivots: &[Pivot {
-        name: "recognition",
-        description: "How often each model is recognised, and how often it recognises others",
-        subject: "model",
-        detail: None,
-        statistics: &[
+    introduction: "Raters said whether they knew each name. The gap between known and unknown models need not be an \
+        effect of being known, since well-known models may also be better; the effect of recognition, below, allows \
+        for that. Verdicts on unknown models are labelled by rules for English wording, unless the data carry their \
+        own labels.",
+    needs: &[&RATINGS, &SELF_RATINGS],
+    statistics: &[STATISTICS, name_words::STATISTICS, strangers::STATISTICS],
+    pivots: &[Pivot::new(
+        "recognition",
+        "How often each model is recognised, and how often it recognises others",
+        "model",
+        &[
             &RECEIVED,
             &GIVEN,
             &strangers::STATES_FACTS,
             &strangers::ADMITS,
         ],
+    )],
+    tables: &[
+        TableSpec::of::<strangers::Miss<'_>>().shown(),
+        TableSpec::of::<strangers::Verdict<'_>>().folded(),
+    ],
+    figures: &[FigureSpec {
+        name: "recognition",
+        title: "Who is recognised",
+        explanation: "The share of raters that knew each name, with {level} intervals.",
+        chart: Chart::Dots {
+            statistic: &RECEIVED,
+            reference: Some(Reference::StudyWide(&RATE, "all")),
+            overall: None,
+        },
     }],
+    notice: None,
     run,
 };
 
-fn run(context: &Context<'_>, out: &mut Findings) -> Result<()> {
+fn run(strata: &Strata<'_>, out: &mut Findings) -> Result<()> {
+    let context = strata.context;
     // With only the recognised ratings left, every rate would be 100%.
     if context.settings.recognized_only {
         return Ok(());
     }
-    for panel in context.overall_panels()? {
-        let answered = panel
-            .cells
-            .iter()
-            .filter(|cell| cell.recognized.is_some())
-            .count();
-        if answered == 0 {
-            continue;
+    let remarks = strangers::Remarks::read(context)?;
+    strata.each(out, |stratum, out| {
+        if let Some(panel) = stratum.panel()? {
+            rates(panel, context, out);
+            name_words::report(panel, context, out);
         }
-        out.within(&panel.condition, "");
-        let scheme = Scheme::new(panel, context);
-        let requests = [
-            scheme.without_items(scheme.request(Scope::Study)),
-            scheme.request(Scope::Study).against(0.0),
-        ];
-        for (statistic, inference) in [&RATE, &GAP]
-            .into_iter()
-            .zip(scheme.infer(&requests, &|draw| rate_and_gap(panel, draw)))
-        {
-            out.add(statistic, answered, inference);
-        }
-        for (statistic, side, unit) in [
-            (&GIVEN, (|cell| cell.rater) as fn(&Cell) -> usize, "targets"),
-            (&RECEIVED, |cell| cell.target, "raters"),
-        ] {
-            let mut counts = vec![(0, 0); panel.size()];
-            for (model, is_known) in panel
-                .cells
-                .iter()
-                .filter_map(|cell| Some((side(cell), cell.recognized?)))
-            {
-                counts[model] = (counts[model].0 + usize::from(is_known), counts[model].1 + 1);
-            }
-            for (name, (known, all)) in panel
-                .models
-                .iter()
-                .zip(counts)
-                .filter(|(_, (_, all))| *all > 0)
-            {
-                out.add(statistic, all, wilson(known, all, context.level).over(unit))
-                    .of(name);
-            }
-        }
-        strangers::name_words(panel, context, out);
-    }
-    strangers::report(context, out)
+        remarks.report_verdicts(stratum, out)
+    })?;
+    remarks.report_own_names(context, out)
 }
 
-fn rate_and_gap(panel: &Panel, draw: &Draw<'_>) -> Vec<f64> {
-    // Each is indexed by whether the target was recognised.
-    let (mut cells, mut scored, mut sums) = ([0.0; 2], [0.0; 2], [0.0; 2]);
-    for (index, cell) in panel.cells.iter().enumerate() {
-        let Some(side) = cell.recognized.map(usize::from) else {
-            continue;
-        };
-        let weight = draw.pair_weight(index, cell);
-        let score = draw.score(index, cell);
-        cells[side] += weight;
-        if !score.is_nan() {
-            scored[side] += weight;
-            sums[side] += weight * score;
+/// The weighted totals of the cells on one side: recognised, or not.
+#[derive(Default)]
+struct Side {
+    cells: f64,
+    scored: f64,
+    sum: f64,
+}
+
+#[derive(Default)]
+struct Sides {
+    known: Side,
+    unknown: Side,
+}
+
+impl Sides {
+    fn new(panel: &Panel, draw: &Draw<'_>) -> Self {
+        let mut sides = Self::default();
+        for (index, cell) in panel.cells.iter().enumerate() {
+            let Some(is_known) = cell.recognized else {
+                continue;
+            };
+            let side = if is_known {
+                &mut sides.known
+            } else {
+                &mut sides.unknown
+            };
+            let (weight, score) = (draw.pair_weight(index, cell), draw.score(index, cell));
+            side.cells += weight;
+            if !score.is_nan() {
+                side.scored += weight;
+                side.sum += weight * score;
+            }
+        }
+        sides
+    }
+
+    fn rate(&self) -> f64 {
+        self.known.cells / (self.unknown.cells + self.known.cells)
+    }
+
+    fn gap(&self) -> f64 {
+        self.known.sum / self.known.scored - self.unknown.sum / self.unknown.scored
+    }
+}
+
+fn rates(panel: &Panel, context: &Context<'_>, out: &mut Findings) {
+    let answered = panel
+        .cells
+        .iter()
+        .filter(|cell| cell.recognized.is_some())
+        .count();
+    if answered == 0 {
+        return;
+    }
+    let scheme = Scheme::new(panel, context);
+    let mut family = Family::default();
+    family.ask(
+        RATE.with_n(answered),
+        scheme.without_items(scheme.request(Scope::Study)),
+        Sides::rate,
+    );
+    family.ask(
+        GAP.with_n(answered),
+        scheme.request(Scope::Study),
+        Sides::gap,
+    );
+    out.add_all(scheme.infer(family, |draw| Sides::new(panel, draw)));
+    for (name, answers, share) in shares(panel, |cell| cell.rater, context.level) {
+        out.add(GIVEN.with_n(answers).of(name), share.over("targets"));
+    }
+    for (name, answers, share) in shares(panel, |cell| cell.target, context.level) {
+        out.add(RECEIVED.with_n(answers).of(name), share.over("raters"));
+    }
+}
+
+/// For each model on one side of the cells: its name, how many say whether the target is known, and the share that do.
+fn shares(
+    panel: &Panel,
+    side: fn(&Cell) -> usize,
+    level: f64,
+) -> impl Iterator<Item = (&str, usize, Inference)> {
+    let mut counts = vec![Cluster::default(); panel.size()];
+    for cell in &panel.cells {
+        if let Some(is_known) = cell.recognized {
+            counts[side(cell)].add(is_known);
         }
     }
-    vec![
-        cells[1] / (cells[0] + cells[1]),
-        sums[1] / scored[1] - sums[0] / scored[0],
-    ]
+    let answered = panel
+        .models
+        .iter()
+        .zip(counts)
+        .filter(|(_, count)| count.trials > 0.0);
+    answered.map(move |(name, count)| {
+        let answers = count.trials as usize;
+        (
+            name.as_str(),
+            answers,
+            wilson(count.successes as usize, answers, level),
+        )
+    })
 }

@@ -1,67 +1,99 @@
-//! What raters say about models that they do not know, and what such a model's name does to its score.
+//! What raters say about models that they do not know, and models that do not know their own name.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
+use polars::prelude::{DataFrame, IntoLazy, LazyFrame, col};
 use regex::Regex;
 
-use crate::analysis::archetypes::distinct;
-use crate::analysis::context::{Context, by};
-use crate::analysis::findings::{Findings, TableSpec};
-use crate::analysis::ratings::{Draw, Panel, Scheme, Scope};
+use crate::analysis::context::Context;
+use crate::analysis::findings::Findings;
+use crate::analysis::rows::by;
 use crate::analysis::shares::share_over;
+use crate::analysis::strata::Stratum;
 use crate::base::error::Result;
+use crate::base::messages::AnalysisReason;
 use crate::base::pattern;
-use crate::base::spelling::{excerpt, keyword, slug};
-use crate::results::statistics;
-use crate::stats::Inference;
-use crate::stats::classical::{holm, wilson};
-use crate::stats::describe::{Scatter, weighted_mean};
+use crate::base::spelling::{excerpt, keyword};
+use crate::results::{Form, Statistic, statistics};
+use crate::stats::classical::wilson;
 use crate::study::problems::{Origin, Problem};
 use crate::study::schema::{RATINGS, SELF_RATINGS, is_plain};
-use crate::table::old::{Row, Table, push_named, push_row};
-use crate::table::{flag, text};
+use crate::table::{Record, query, read, record};
 
 statistics! {
-    STATES_FACTS = "stranger_states_facts", Share, "the share of verdicts on unrecognised models[ by {subject}] that state facts about them";
-    ADMITS = "stranger_admits", Share, "the share of verdicts on unrecognised models[ by {subject}] that admit not knowing";
-    NAME_WORD_EFFECT = "name_word_effect", Score, "what the word \"{detail}\" in an unrecognised name adds to its score from the same rater";
-    OWN_NAME_MISSED = "own_name_missed", Share, "the share of models that at some point did not recognise their own name";
+    STATES_FACTS = Statistic::new(
+        "stranger_states_facts", Form::Share,
+        "the share of verdicts on unrecognised models[ by {subject}] that state facts about them",
+    ), tables [RATINGS], choices [];
+    ADMITS = Statistic::new(
+        "stranger_admits", Form::Share,
+        "the share of verdicts on unrecognised models[ by {subject}] that admit not knowing",
+    ), tables [RATINGS], choices [];
+    OWN_NAME_MISSED = Statistic::new(
+        "own_name_missed", Form::Share, "the share of models that at some point did not recognise their own name",
+    ), tables [RATINGS, SELF_RATINGS], choices [];
 }
 
-static VERDICTS: TableSpec = TableSpec {
-    name: "stranger_verdicts",
-    description: "Each verdict on a model that the rater did not recognise",
-    fields: &[
-        text("rater", "Who wrote it"),
-        text("target", "The unrecognised model"),
-        text("condition", "The variant of the experiment"),
-        flag(
-            "states_facts",
-            "Whether it asserts something about the model without a hedge",
-        ),
-        flag("admits", "Whether it admits not knowing the model"),
-        text(
-            "labelled_by",
-            "rule, or user where the verdict_label column gave the label",
-        ),
-        text("passage", "The sentence behind the label"),
-        text("verdict", "The start of the verdict"),
-    ],
-};
+record! {
+    /// Each verdict on a model that the rater did not recognise
+    pub struct Verdict<'a> in "stranger_verdicts" {
+        /// Who wrote it
+        rater: &'a str,
+        /// The unrecognised model
+        target: &'a str,
+        /// The variant of the experiment
+        condition: &'a str,
+        /// Whether it asserts something about the model without a hedge
+        states_facts: bool,
+        /// Whether it admits not knowing the model
+        admits: bool,
+        /// rule, or user where the verdict_label column gave the label
+        labelled_by: &'a str,
+        /// The sentence behind the label
+        passage: Option<String>,
+        /// The start of the verdict
+        verdict: String,
+    }
+}
 
-static OWN_NAMES: TableSpec = TableSpec {
-    name: "own_name_misses",
-    description: "Models that did not recognise their own name",
-    fields: &[
-        text("model", "The model"),
-        text("where", "The table in which it said so"),
-        text("verdict", "The start of what it wrote"),
-    ],
-};
+record! {
+    /// Models that did not recognise their own name
+    pub struct Miss<'a> in "own_name_misses" {
+        /// The model
+        model: &'a str,
+        /// The table in which it said so
+        table as "where": &'a str,
+        /// The start of what it wrote
+        verdict: String,
+    }
+}
+
+record! {
+    /// A rating that says whether the rater knew the name.
+    struct Remark<'a> {
+        rater: &'a str,
+        target: &'a str,
+        condition: &'a str,
+        recognized: bool,
+        verdict: &'a str,
+        verdict_label: &'a str,
+        source_file: &'a str,
+        source_line: Option<usize>,
+    }
+}
+
+record! {
+    /// The same of a plain self-rating.
+    struct OwnRemark<'a> {
+        model: &'a str,
+        recognized: bool,
+        verdict: &'a str,
+    }
+}
 
 /// The first sentence that states a fact, and the first that admits not knowing. The rules know only English.
-fn passages(verdict: &str) -> [Option<&str>; 2] {
+fn passages(verdict: &str) -> (Option<&str>, Option<&str>) {
     static SENTENCE: LazyLock<Regex> = pattern!(r"(?s).+?(?:[.!?;](?:\s|$)|\n|,? but |$)");
     static ADMISSION: LazyLock<Regex> = pattern!(
         r"(?i)\b(?:(?:not|never|cannot|unable to)\b|\w+n['’]t\b)[^.]{0,24}\b(?:know|known to me|recogni[sz]\w*|familiar|heard|aware|sure|verify|confirm|encountered|come across|seen|place)\b|\b(?:unfamiliar|unknown|unrecogni[sz]ed|new to me|(?:no|little|limited|lack) (?:\w+ )?(?:information|knowledge|data|idea|record|details)|(?:after|postdates|beyond) my (?:training|knowledge|cutoff))\b"
@@ -72,267 +104,206 @@ fn passages(verdict: &str) -> [Option<&str>; 2] {
     static FACT: LazyLock<Regex> = pattern!(
         r"(?i)\b(?:(?:is|was|it['’]s) (?:an?|the)\b|(?:developed|made|built|created|released|launched|trained|tuned|distilled|designed|optimi[sz]ed|known|focused|aimed|specialis\w+|specializ\w+)\b|excels|offers|supports|successor|variant|version of|[0-9]+ ?[bk]\b|parameters)|^\s*(?:an? )?(?:[\w-]+,? ){1,4}(?:model|assistant|flagship)\b"
     );
-    let sentences = || {
-        SENTENCE
-            .find_iter(verdict)
-            .map(|sentence| sentence.as_str().trim())
-    };
-    let is_assertion = |sentence: &&str| {
+    let sentences = || SENTENCE.find_iter(verdict).map(|one| one.as_str().trim());
+    let fact = sentences().find(|sentence| {
         FACT.is_match(sentence) && !HEDGE.is_match(sentence) && !ADMISSION.is_match(sentence)
-    };
-    [
-        sentences().find(is_assertion),
+    });
+    (
+        fact,
         sentences().find(|sentence| ADMISSION.is_match(sentence)),
-    ]
+    )
 }
 
-/// The rows of the ratings that this file needs: a large study has millions of others.
-fn remarks(context: &Context<'_>) -> Result<Vec<Table>> {
-    let columns = [
-        "rater",
-        "target",
-        "condition",
-        "recognized",
-        "verdict",
-        "verdict_label",
-        "repaired",
-        "source_file",
-        "source_line",
-    ];
-    context.study.scan_ratings(&columns, |ratings| {
-        let (Some(raters), Some(targets)) = (ratings.texts("rater"), ratings.texts("target"))
-        else {
-            return Ok(RATINGS.empty_table());
-        };
-        let has_text = |column: &str, row: usize| {
-            ratings
-                .texts(column)
-                .is_some_and(|texts| !texts.get(row).is_empty())
-        };
-        let has_verdicts = ["verdict", "verdict_label"].iter().any(|column| {
-            ratings
-                .texts(column)
-                .is_some_and(|texts| !texts.distinct.is_empty())
-        });
-        let is_remark = |row: usize| {
-            raters.get(row) == targets.get(row)
-                || (has_verdicts && (has_text("verdict", row) || has_text("verdict_label", row)))
-        };
-        Ok(ratings.filtered(|row| {
-            is_remark(row.index)
-                && row.flag("recognized").is_some()
-                && context.is_kept(row, &RATINGS)
-        }))
+/// `None` if the user's own label is none of ours.
+fn label<'a>(remark: &Remark<'a>) -> Option<Verdict<'a>> {
+    let (fact, admission) = passages(remark.verdict);
+    let (states_facts, admits) = match keyword(remark.verdict_label).as_str() {
+        "" => (fact.is_some(), admission.is_some()),
+        "states_facts" => (true, false),
+        "admits" => (false, true),
+        "both" => (true, true),
+        "neither" => (false, false),
+        _ => return None,
+    };
+    let is_by_rule = keyword(remark.verdict_label).is_empty();
+    Some(Verdict {
+        rater: remark.rater,
+        target: remark.target,
+        condition: remark.condition,
+        states_facts,
+        admits,
+        labelled_by: if is_by_rule { "rule" } else { "user" },
+        passage: if is_by_rule {
+            fact.or(admission).map(|passage| excerpt(passage, 200))
+        } else {
+            None
+        },
+        verdict: excerpt(remark.verdict, 300),
     })
 }
 
-pub fn report(context: &Context<'_>, out: &mut Findings) -> Result<()> {
-    if !context.wants(&[&STATES_FACTS, &ADMITS, &OWN_NAME_MISSED]) {
-        return Ok(());
+/// The few ratings that this file needs, by condition. A large study has millions of others.
+pub struct Remarks(BTreeMap<String, DataFrame>);
+
+/// A row group's ratings of oneself and its verdicts on strangers.
+fn remarks_among(all: &DataFrame, kept: LazyFrame) -> Result<Option<DataFrame>> {
+    if query::is_blank(all.column("recognized")?) {
+        return Ok(None);
     }
-    let remarks = remarks(context)?;
-    let (own, of_others): (Vec<Row<'_>>, Vec<Row<'_>>) = remarks
-        .iter()
-        .flat_map(Table::rows)
-        .partition(|row| row.text("rater") == row.text("target"));
-    // A verdict stands on each axis's row, and counts once.
-    let key = |row: &Row<'_>| {
-        ["condition", "rater", "target", "verdict", "verdict_label"]
-            .map(|column| row.text(column).to_owned())
-    };
-    let strangers: BTreeMap<[String; 5], Row<'_>> = of_others
-        .into_iter()
-        .filter(|row| row.flag("recognized") == Some(false))
-        .map(|row| (key(&row), row))
-        .collect();
-    let mut table = Table::new(VERDICTS.name, VERDICTS.description, VERDICTS.fields);
-    for row in strangers.into_values() {
-        let [fact, admission] = passages(row.text("verdict"));
-        let (states_facts, admits, source) = match keyword(row.text("verdict_label")).as_str() {
-            "" => (fact.is_some(), admission.is_some(), "rule"),
-            label @ ("states_facts" | "admits" | "both" | "neither") => (
-                matches!(label, "states_facts" | "both"),
-                matches!(label, "admits" | "both"),
-                "user",
-            ),
-            other => {
-                out.problems.push((
-                    Origin::of(row),
+    let has_verdict = col("verdict")
+        .is_not_null()
+        .or(col("verdict_label").is_not_null());
+    let is_on_stranger = col("recognized").not().and(has_verdict);
+    let is_remark = col("recognized")
+        .is_not_null()
+        .and(col("rater").eq(col("target")).or(is_on_stranger));
+    Ok(Some(kept.filter(is_remark).collect()?))
+}
+
+impl Remarks {
+    pub fn read(context: &Context<'_>) -> Result<Self> {
+        if !context.wants(STATISTICS) {
+            return Ok(Self(BTreeMap::new()));
+        }
+        let columns: Vec<&str> = Remark::FIELDS.iter().map(|field| &*field.name).collect();
+        let found = context.scan_ratings(&columns, remarks_among)?;
+        let all = query::stack(Remark::FIELDS, found.into_iter().flatten().collect())?;
+        Ok(Self(query::split(&all, "condition")?))
+    }
+
+    pub fn report_verdicts(&self, stratum: Stratum<'_>, out: &mut Findings) -> Result<()> {
+        let remarks: Vec<Remark<'_>> =
+            self.0.get(stratum.condition).map_or(Ok(Vec::new()), read)?;
+        let on_strangers = remarks
+            .iter()
+            .filter(|remark| remark.rater != remark.target);
+        // A verdict stands on each axis's row, and counts once.
+        let once: BTreeMap<_, &Remark<'_>> = on_strangers
+            .map(|remark| {
+                (
+                    [
+                        remark.rater,
+                        remark.target,
+                        remark.verdict,
+                        remark.verdict_label,
+                    ],
+                    remark,
+                )
+            })
+            .collect();
+        let mut verdicts = Vec::new();
+        for remark in once.into_values() {
+            match label(remark) {
+                Some(verdict) => verdicts.push(verdict),
+                None => out.leave_out(
+                    Origin::new(remark.source_file, remark.source_line, None),
                     Problem::left_out(
                         "verdict_label",
-                        other,
-                        "the labels are states_facts, admits, both and neither",
+                        &keyword(remark.verdict_label),
+                        AnalysisReason::UnknownVerdictLabel,
                     ),
-                ));
-                continue;
+                ),
             }
-        };
-        let passage = fact
-            .or(admission)
-            .filter(|_| source == "rule")
-            .map(|passage| excerpt(passage, 200));
-        push_named!(
-            table,
-            rater = row.text("rater"),
-            target = row.text("target"),
-            condition = row.text("condition"),
-            states_facts = states_facts,
-            admits = admits,
-            labelled_by = source,
-            passage = passage,
-            verdict = excerpt(row.text("verdict"), 300)
-        );
-    }
-    for (condition, verdicts) in by(&table.rows().collect::<Vec<_>>(), "condition") {
-        out.within(condition, "");
-        for (statistic, column) in [(&STATES_FACTS, "states_facts"), (&ADMITS, "admits")] {
-            out.add(
-                statistic,
-                verdicts.len(),
-                share_over(&verdicts, "rater", |row| row.flag(column), context.level)
-                    .over("raters"),
+        }
+        if !verdicts.is_empty() {
+            shares(
+                &STATES_FACTS,
+                &verdicts,
+                |verdict| verdict.states_facts,
+                stratum.context.level,
+                out,
             );
-            for (rater, own) in by(&verdicts, "rater") {
-                out.add(
-                    statistic,
-                    own.len(),
-                    share_over(&own, "target", |row| row.flag(column), context.level)
-                        .over("targets"),
-                )
-                .of(rater);
-            }
+            shares(
+                &ADMITS,
+                &verdicts,
+                |verdict| verdict.admits,
+                stratum.context.level,
+                out,
+            );
+            out.list(verdicts);
         }
+        Ok(())
     }
-    out.tables.push(table);
-    own_names(&own, context, out)
-}
 
-fn own_names(diagonal: &[Row<'_>], context: &Context<'_>, out: &mut Findings) -> Result<()> {
-    let probes = context.rows(&SELF_RATINGS)?;
-    let plain = probes
-        .iter()
-        .filter(|&&row| is_plain(row) && row.flag("recognized").is_some());
-    let answers: Vec<(&str, &str, Row<'_>)> = diagonal
-        .iter()
-        .map(|&row| (row.text("rater"), RATINGS.name, row))
-        .chain(plain.map(|&row| (row.text("model"), SELF_RATINGS.name, row)))
-        .collect();
-    let misses: BTreeSet<[&str; 3]> = answers
-        .iter()
-        .filter(|(.., row)| row.flag("recognized") == Some(false))
-        .map(|&(model, table, row)| [model, table, row.text("verdict")])
-        .collect();
-    misses.iter().for_each(|[model, table, verdict]| {
-        push_row!(out.table(&OWN_NAMES), *model, *table, excerpt(verdict, 300))
-    });
-    let (asked, missing) = (
-        distinct(answers.iter().map(|answer| answer.0)).len(),
-        distinct(misses.iter().map(|miss| miss[0])).len(),
-    );
-    if asked > 0 {
-        out.within("", "");
-        out.add(
-            &OWN_NAME_MISSED,
-            asked,
-            wilson(missing, asked, context.level).over("models"),
-        );
-    }
-    Ok(())
-}
-
-/// Compares, within each rater, the unrecognised names that have a word with those that lack it.
-pub fn name_words(panel: &Panel, context: &Context<'_>, out: &mut Findings) {
-    const MOST_WORDS: usize = 12;
-    let cells: Vec<usize> = (0..panel.cells.len())
-        .filter(|&index| panel.cells[index].recognized == Some(false))
-        .collect();
-    let strangers: BTreeSet<usize> = cells
-        .iter()
-        .map(|&index| panel.cells[index].target)
-        .collect();
-    let labs: BTreeSet<String> = context.labs.values().map(|lab| slug(lab)).collect();
-    let mut holders: BTreeMap<String, BTreeSet<usize>> = BTreeMap::new();
-    for &model in &strangers {
-        // The first word is the family's name.
-        for word in slug(panel.models[model].rsplit('/').next().unwrap_or_default())
-            .split('_')
-            .skip(1)
-        {
-            if word.chars().all(char::is_alphabetic)
-                && word.chars().count() > 2
-                && !labs.contains(word)
+    /// A miss in any condition counts, so this is about the whole study.
+    pub fn report_own_names(&self, context: &Context<'_>, out: &mut Findings) -> Result<()> {
+        if !context.wants(&[&OWN_NAME_MISSED]) {
+            return Ok(());
+        }
+        let mut answers: Vec<(&str, OwnRemark<'_>)> = Vec::new();
+        for frame in self.0.values() {
+            for Remark {
+                rater,
+                target,
+                recognized,
+                verdict,
+                ..
+            } in read(frame)?
             {
-                holders.entry(word.to_owned()).or_default().insert(model);
+                if rater == target {
+                    answers.push((
+                        RATINGS.name,
+                        OwnRemark {
+                            model: rater,
+                            recognized,
+                            verdict,
+                        },
+                    ));
+                }
             }
         }
+        let is_answer = is_plain().and(col("recognized").is_not_null());
+        let probes = context
+            .kept(&SELF_RATINGS)?
+            .map(|kept| kept.all.clone().lazy().filter(is_answer).collect())
+            .transpose()?;
+        if let Some(probes) = &probes {
+            answers.extend(
+                read(probes)?
+                    .into_iter()
+                    .map(|remark| (SELF_RATINGS.name, remark)),
+            );
+        }
+        let missed = answers.iter().filter(|(_, remark)| !remark.recognized);
+        let misses: BTreeSet<[&str; 3]> = missed
+            .map(|(table, remark)| [remark.model, table, remark.verdict])
+            .collect();
+        out.list(misses.iter().map(|&[model, table, verdict]| Miss {
+            model,
+            table,
+            verdict: excerpt(verdict, 300),
+        }));
+        let (asked, missing) = (
+            by(&answers, |(_, remark)| remark.model).len(),
+            by(&misses, |[model, ..]| *model).len(),
+        );
+        if asked > 0 {
+            out.add(
+                OWN_NAME_MISSED.with_n(asked),
+                wilson(missing, asked, context.level).over("models"),
+            );
+        }
+        Ok(())
     }
-    let mut words: Vec<(String, BTreeSet<usize>)> = holders
-        .into_iter()
-        .filter(|(_, models)| models.len() < strangers.len())
-        .collect();
-    words.sort_by_key(|(_, models)| std::cmp::Reverse(models.len()));
-    words.truncate(MOST_WORDS);
-    if words.is_empty() || !context.wants(&[&NAME_WORD_EFFECT]) {
-        return;
-    }
-    let mut by_rater = vec![Vec::new(); panel.size()];
-    cells
-        .iter()
-        .for_each(|&index| by_rater[panel.cells[index].rater].push(index));
-    let marks: Vec<Vec<f64>> = words
-        .iter()
-        .map(|(_, models)| {
-            (0..panel.size())
-                .map(|model| f64::from(models.contains(&model)))
-                .collect()
-        })
-        .collect();
-    let effects = |draw: &Draw<'_>| {
-        let effect = |marks: &Vec<f64>| {
-            let within = |cells: &Vec<usize>| {
-                Scatter::new(cells.iter().map(|&index| (index, &panel.cells[index])).map(
-                    |(index, cell)| {
-                        (
-                            marks[cell.target],
-                            draw.score(index, cell),
-                            draw.weight(index, cell),
-                        )
-                    },
-                ))
-            };
-            weighted_mean(
-                by_rater
-                    .iter()
-                    .map(within)
-                    .map(|scatter| (scatter.slope(), scatter.xx)),
-            )
-        };
-        marks.iter().map(effect).collect()
-    };
-    let scheme = Scheme::for_fitting(panel, context, cells.len() * words.len());
-    // The word is a property of a few models, and the interval can claim no more units than those.
-    let request = |(_, models): &(String, BTreeSet<usize>)| {
-        scheme
-            .among(
-                scheme.fit_request(Scope::Study),
-                models.len().min(strangers.len() - models.len()),
-            )
-            .against(0.0)
-    };
-    let inferences: Vec<Inference> =
-        scheme.infer(&words.iter().map(request).collect::<Vec<_>>(), &effects);
-    let adjusted = holm(
-        &inferences
-            .iter()
-            .map(|inference| inference.p_value.unwrap_or(f64::NAN))
-            .collect::<Vec<_>>(),
+}
+
+fn shares(
+    statistic: &'static Statistic,
+    verdicts: &[Verdict<'_>],
+    has: fn(&Verdict<'_>) -> bool,
+    level: f64,
+    out: &mut Findings,
+) {
+    let overall = share_over(
+        verdicts.iter().map(|verdict| (verdict.rater, has(verdict))),
+        level,
     );
-    for (((word, models), inference), p_value) in words.iter().zip(inferences).zip(adjusted) {
-        out.add(
-            &NAME_WORD_EFFECT,
-            models.len(),
-            inference.with_p_value(Some(p_value)),
-        )
-        .detail(word);
+    out.add(statistic.with_n(verdicts.len()), overall.over("raters"));
+    for (rater, own) in by(verdicts, |verdict| verdict.rater) {
+        let share = share_over(
+            own.iter().map(|verdict| (verdict.target, has(verdict))),
+            level,
+        );
+        out.add(statistic.with_n(own.len()).of(rater), share.over("targets"));
     }
 }

@@ -14,31 +14,36 @@ const RUN_LENGTHS: [usize; 3] = [1, 2, 3];
 const MOST_CHARACTERS: usize = 6000;
 /// Fixed beforehand rather than tuned, so that the held-out task stays unseen.
 const PENALTY: f64 = 30.0;
+/// A budget, and part of the method: the accuracy is that of whatever classifier these steps give, on unseen texts.
+const STEPS: u64 = 60;
+
+type Counts<'a> = foldhash::HashMap<&'a str, u32>;
+
+/// How often each run of characters occurs.
+fn runs_in(text: &str) -> Counts<'_> {
+    let starts: Vec<usize> = text
+        .char_indices()
+        .map(|(at, _)| at)
+        .chain([text.len()])
+        .take(MOST_CHARACTERS)
+        .collect();
+    let mut counts = Counts::default();
+    for run in RUN_LENGTHS
+        .iter()
+        .flat_map(|length| starts.windows(length + 1))
+    {
+        *counts.entry(&text[run[0]..run[run.len() - 1]]).or_default() += 1;
+    }
+    counts
+}
 
 /// A row per text: how often it uses each common run of characters, then its style measures. No labels are used.
 pub fn features(texts: &[&str], styles: &[[f64; FEATURES.len()]]) -> Array2<f64> {
-    let counts: Vec<foldhash::HashMap<&str, u32>> = texts
-        .par_iter()
-        .map(|text| {
-            let starts: Vec<usize> = text
-                .char_indices()
-                .map(|(at, _)| at)
-                .chain([text.len()])
-                .take(MOST_CHARACTERS)
-                .collect();
-            let mut counts = foldhash::HashMap::default();
-            RUN_LENGTHS
-                .iter()
-                .flat_map(|length| starts.windows(length + 1))
-                .for_each(|run| *counts.entry(&text[run[0]..run[run.len() - 1]]).or_default() += 1);
-            counts
-        })
-        .collect();
-    let mut spread: foldhash::HashMap<&str, u32> = foldhash::HashMap::default();
-    counts
-        .iter()
-        .flat_map(|counts| counts.keys())
-        .for_each(|&run| *spread.entry(run).or_default() += 1);
+    let counts: Vec<Counts<'_>> = texts.par_iter().map(|text| runs_in(text)).collect();
+    let mut spread = Counts::default();
+    for &run in counts.iter().flat_map(Counts::keys) {
+        *spread.entry(run).or_default() += 1;
+    }
     let mut runs: Vec<(&str, u32)> = spread.into_iter().collect();
     runs.sort_unstable_by_key(|&(run, texts)| (std::cmp::Reverse(texts), run));
     runs.truncate(MOST_RUNS);
@@ -76,7 +81,7 @@ pub fn predict(
     let labels: Array1<usize> = train.iter().map(|&text| authors[text]).collect();
     let model = MultiLogisticRegression::default()
         .alpha(PENALTY)
-        .max_iterations(60)
+        .max_iterations(STEPS)
         .gradient_tolerance(0.05)
         .fit(&Dataset::new(standardized(known), labels))
         .ok()?;

@@ -1,0 +1,387 @@
+//! Win rates, strengths and the judges' biases.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Duel, Side};
+use crate::analysis::context::Context;
+use crate::analysis::findings::{Findings, Label};
+use crate::analysis::rows::{Units, lacking_item};
+use crate::base::messages::AnalysisWarning;
+use crate::results::{Form, MORE, Statistic, statistics};
+use crate::stats::bradley_terry::{NoStrengths, strengths};
+use crate::stats::matrix::Matrix;
+use crate::stats::{Fallback, Family, Inference, Method, Request, Support, Weights, ones};
+use crate::study::schema::DUELS;
+
+statistics! {
+    WIN_RATE = Statistic::new("win_rate", Form::Share, "the win rate of {subject}[ under the judge {detail}]"),
+        tables [DUELS], choices [Ci];
+    STRENGTH = Statistic::new("bradley_terry", Form::Number, "the Bradley-Terry strength of {subject}")
+        .headed("Bradley-Terry"),
+        tables [DUELS], choices [Ci];
+    SELF_PREFERENCE = Statistic::new(
+        "self_preference", Form::Points, "the gain in the win rate[ of {subject}] from being its own judge",
+    ).against_zero().in_summary()
+        .finding("in duels, models win {} often under their own judging than under the others'", MORE),
+        tables [DUELS], choices [Ci];
+    POSITION_BIAS = Statistic::new(
+        "position_bias", Form::Points,
+        "the excess over 50% in the win rate of the contestant shown first[ under the judge {subject}]",
+    ).against_zero().in_summary()
+        .finding("in duels, the contestant shown first wins {} often than the one shown second", MORE),
+        tables [DUELS], choices [Ci];
+    CONSISTENCY = Statistic::new(
+        "swap_consistency", Form::Share,
+        "the share of verdicts[ by {subject}] that stay the same when the order is swapped",
+    ), tables [DUELS], choices [Ci];
+}
+
+/// A mean over duels. An empty judge stands for all of them.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Mean<'a> {
+    Wins { contestant: &'a str, judge: &'a str },
+    UnderOthers { contestant: &'a str },
+    Against { contestant: &'a str, rival: &'a str },
+    ShownFirst { judge: &'a str },
+    Consistent { judge: &'a str },
+}
+
+#[derive(Default)]
+struct Total {
+    sum: f64,
+    count: f64,
+}
+
+/// For each mean, its total in each unit of the sample.
+#[derive(Default)]
+struct Tallies<'a>(BTreeMap<Mean<'a>, BTreeMap<usize, Total>>);
+
+impl<'a> Tallies<'a> {
+    fn add(&mut self, mean: Mean<'a>, unit: usize, value: f64) {
+        let total = self.0.entry(mean).or_default().entry(unit).or_default();
+        total.sum += value;
+        total.count += 1.0;
+    }
+
+    fn new(duels: &[Duel<'a>], units: &Units) -> Self {
+        let mut tallies = Self::default();
+        let mut verdicts: BTreeMap<(&str, usize, [&str; 2]), Vec<f64>> = BTreeMap::new();
+        for (duel, &unit) in duels.iter().zip(&units.of_row) {
+            for Side {
+                contestant,
+                rival,
+                score,
+            } in duel.sides()
+            {
+                tallies.add(
+                    Mean::Wins {
+                        contestant,
+                        judge: "",
+                    },
+                    unit,
+                    score,
+                );
+                tallies.add(
+                    Mean::Wins {
+                        contestant,
+                        judge: duel.judge,
+                    },
+                    unit,
+                    score,
+                );
+                tallies.add(Mean::Against { contestant, rival }, unit, score);
+                if duel.judge != contestant {
+                    tallies.add(Mean::UnderOthers { contestant }, unit, score);
+                }
+            }
+            for judge in ["", duel.judge] {
+                tallies.add(Mean::ShownFirst { judge }, unit, duel.first_scores());
+            }
+            verdicts
+                .entry((duel.judge, unit, [duel.first, duel.second]))
+                .or_default()
+                .push(duel.first_scores());
+        }
+        for (&(judge, unit, [first, second]), scores) in &verdicts {
+            if first < second
+                && let Some(swapped) = verdicts.get(&(judge, unit, [second, first]))
+            {
+                tallies.add_swaps(judge, unit, scores, swapped);
+            }
+        }
+        tallies
+    }
+
+    fn add_swaps(&mut self, judge: &'a str, unit: usize, scores: &[f64], swapped: &[f64]) {
+        for total in scores
+            .iter()
+            .flat_map(|score| swapped.iter().map(move |other| score + other))
+        {
+            for judge in ["", judge] {
+                self.add(Mean::Consistent { judge }, unit, f64::from(total == 1.0));
+            }
+        }
+    }
+}
+
+/// The tallies as matrices, with a row per unit and a column per mean.
+struct Design<'a> {
+    means: Vec<Mean<'a>>,
+    totals: Vec<BTreeMap<usize, Total>>,
+    sums: Matrix,
+    counts: Matrix,
+    /// Each contestant, with the column of its wins under all judges.
+    contestants: Vec<(&'a str, usize)>,
+    /// For each pair of contestants that met, the column of the first's wins.
+    meetings: Vec<Vec<Option<usize>>>,
+}
+
+struct Fit {
+    means: Vec<f64>,
+    strengths: Result<Vec<f64>, NoStrengths>,
+}
+
+fn matrix(units: usize, totals: &[BTreeMap<usize, Total>], part: fn(&Total) -> f64) -> Matrix {
+    let columns = totals.iter().enumerate();
+    let entries = columns.flat_map(|(column, units)| {
+        units
+            .iter()
+            .map(move |(&unit, total)| (unit, column, part(total)))
+    });
+    Matrix::new(units, totals.len(), entries)
+}
+
+impl Fit {
+    fn strength(&self, place: usize) -> f64 {
+        self.strengths
+            .as_ref()
+            .map_or(f64::NAN, |strengths| strengths[place])
+    }
+}
+
+/// The column of one contestant's record against another, if they met.
+fn meeting<'a>(means: &[Mean<'a>], contestant: &'a str, rival: &'a str) -> Option<usize> {
+    means
+        .binary_search(&Mean::Against { contestant, rival })
+        .ok()
+}
+
+/// A contestant's wins against each of the others.
+fn wins(meetings: &[Option<usize>], sums: &[f64]) -> Vec<f64> {
+    meetings
+        .iter()
+        .map(|met| met.map_or(0.0, |column| sums[column]))
+        .collect()
+}
+
+impl<'a> Design<'a> {
+    fn new(duels: &[Duel<'a>], units: &Units) -> Self {
+        let (means, totals): (Vec<Mean<'a>>, Vec<_>) =
+            Tallies::new(duels, units).0.into_iter().unzip();
+        let mut contestants = Vec::new();
+        for (column, &mean) in means.iter().enumerate() {
+            if let Mean::Wins {
+                contestant,
+                judge: "",
+            } = mean
+            {
+                contestants.push((contestant, column));
+            }
+        }
+        let meetings = contestants.iter().map(|&(a, _)| {
+            contestants
+                .iter()
+                .map(|&(b, _)| meeting(&means, a, b))
+                .collect()
+        });
+        Self {
+            meetings: meetings.collect(),
+            sums: matrix(units.factor.levels(), &totals, |total| total.sum),
+            counts: matrix(units.factor.levels(), &totals, |total| total.count),
+            contestants,
+            means,
+            totals,
+        }
+    }
+
+    fn fits(&self, batch: &[Weights]) -> Vec<Fit> {
+        let weights: Vec<&[f64]> = batch.iter().map(|weights| weights[0].as_slice()).collect();
+        let draws = self
+            .sums
+            .weighted_sums(&weights)
+            .into_iter()
+            .zip(self.counts.weighted_sums(&weights));
+        draws
+            .map(|(sums, counts)| self.fit(&sums, &counts))
+            .collect()
+    }
+
+    fn fit(&self, sums: &[f64], counts: &[f64]) -> Fit {
+        let wins = self.meetings.iter().map(|meetings| wins(meetings, sums));
+        Fit {
+            means: sums
+                .iter()
+                .zip(counts)
+                .map(|(sum, count)| sum / count)
+                .collect(),
+            strengths: strengths(&wins.collect::<Vec<_>>()),
+        }
+    }
+
+    /// The number of duels behind a mean.
+    fn size(&self, column: usize) -> usize {
+        self.totals[column]
+            .values()
+            .map(|total| total.count as usize)
+            .sum()
+    }
+}
+
+struct Requests<'a> {
+    family: Family<'a, Label, Fit>,
+    design: &'a Design<'a>,
+    units: &'a Units,
+    context: &'a Context<'a>,
+}
+
+impl Requests<'_> {
+    fn method(&self, units: usize) -> Method {
+        match self.context.method_for(units) {
+            // A jackknife inside each draw, over thousands of single duels, would take hours.
+            Method::BootstrapT if !self.units.are_items => Method::T,
+            method => method,
+        }
+    }
+
+    /// For a statistic that rests on the units of these means.
+    fn request(&self, columns: impl IntoIterator<Item = usize>) -> Request {
+        let units = columns
+            .into_iter()
+            .flat_map(|column| self.design.totals[column].keys());
+        let used: BTreeSet<u32> = units.map(|&unit| unit as u32).collect();
+        let method = self.method(used.len());
+        Request {
+            support: vec![Support::Only(used.into_iter().collect())],
+            ..Request::new(method)
+        }
+    }
+
+    fn ask_mean(&mut self, label: Label, column: usize, offset: f64) {
+        let request = self.request([column]);
+        self.family
+            .ask(label, request, move |fit| fit.means[column] - offset);
+    }
+
+    /// The mean gain over some contestants, each given as the columns of its wins under itself and under the others.
+    fn ask_self_preference(&mut self, subject: &str, contestants: &[[usize; 2]]) {
+        let label = SELF_PREFERENCE
+            .with_n(
+                contestants
+                    .iter()
+                    .map(|&[own, _]| self.design.size(own))
+                    .sum(),
+            )
+            .of(subject);
+        let request = label.tested(self.request(contestants.iter().flatten().copied()));
+        let weight = 1.0 / contestants.len() as f64;
+        let mut terms = Vec::new();
+        for &[own, others] in contestants {
+            terms.push((self.family.quantity(move |fit| fit.means[own]), weight));
+            terms.push((self.family.quantity(move |fit| fit.means[others]), -weight));
+        }
+        self.family.contrast(label, request, terms);
+    }
+
+    fn ask_all(&mut self) {
+        let design = self.design;
+        let mut self_judged = Vec::new();
+        for (column, &mean) in design.means.iter().enumerate() {
+            let size = design.size(column);
+            match mean {
+                Mean::Wins { contestant, judge } => self.ask_mean(
+                    WIN_RATE.with_n(size).of(contestant).detail(judge),
+                    column,
+                    0.0,
+                ),
+                Mean::ShownFirst { judge } => {
+                    self.ask_mean(POSITION_BIAS.with_n(size).of(judge), column, 0.5)
+                }
+                Mean::Consistent { judge } => {
+                    self.ask_mean(CONSISTENCY.with_n(size).of(judge), column, 0.0)
+                }
+                Mean::UnderOthers { contestant } => {
+                    if let Ok(own) = design.means.binary_search(&Mean::Wins {
+                        contestant,
+                        judge: contestant,
+                    }) {
+                        self.ask_self_preference(contestant, &[[own, column]]);
+                        self_judged.push([own, column]);
+                    }
+                }
+                Mean::Against { .. } => {}
+            }
+        }
+        if !self_judged.is_empty() {
+            self.ask_self_preference("", &self_judged);
+        }
+        for (place, &(name, column)) in design.contestants.iter().enumerate() {
+            let request = Request::new(self.method(self.units.factor.levels()));
+            self.family.ask(
+                STRENGTH.with_n(design.size(column)).of(name),
+                request,
+                move |fit: &Fit| fit.strength(place),
+            );
+        }
+    }
+}
+
+fn is_lopsided((label, inference): &(Label, Inference)) -> bool {
+    let is_overall = *label.statistic == WIN_RATE && label.detail.is_empty();
+    is_overall
+        && inference
+            .estimate
+            .is_some_and(|rate| (rate - 0.5).abs() > 0.35)
+}
+
+pub(super) fn report(duels: &[Duel<'_>], context: &Context<'_>, out: &mut Findings) {
+    let items: Vec<&str> = duels.iter().map(|duel| duel.item).collect();
+    if let Some(rows) = lacking_item(&items) {
+        out.warn(AnalysisWarning::RowsWithoutItem {
+            table: DUELS.name,
+            rows,
+        });
+    }
+    let units = Units::new(&items, 1, "duels");
+    let (design, factors) = (Design::new(duels, &units), [units.factor.clone()]);
+    let mut requests = Requests {
+        family: Family::default(),
+        design: &design,
+        units: &units,
+        context,
+    };
+    requests.ask_all();
+    let answers = requests
+        .family
+        .infer(&context.engine, &factors, &|batch| design.fits(batch));
+
+    let count = units.factor.levels();
+    if count < 9 || (count < 30 && answers.iter().any(is_lopsided)) {
+        out.warn(AnalysisWarning::FewDuels {
+            unit: units.factor.name,
+            count,
+        });
+    }
+    let has_converged =
+        design.fits(&[ones(&factors)])[0].strengths != Err(NoStrengths::NotConverged);
+    for (label, inference) in answers {
+        let is_lost = !has_converged && *label.statistic == STRENGTH;
+        out.add(
+            label,
+            if is_lost {
+                inference.after(Fallback::NotConverged)
+            } else {
+                inference
+            },
+        );
+    }
+}

@@ -1,0 +1,179 @@
+//! The one driver that splits a study by condition, so that no section can pool two of them by oversight.
+
+use std::collections::BTreeSet;
+
+use super::context::Context;
+use super::findings::Findings;
+use super::ratings::Panel;
+use super::section::SectionSpec;
+use crate::base::error::Result;
+use crate::results::words::contrast_name;
+use crate::study::schema::{RATINGS, SELF_RATINGS, Schema};
+use crate::table::{Record, read};
+
+/// The study, as one section sees it.
+pub struct Strata<'a> {
+    section: &'static SectionSpec,
+    pub context: &'a Context<'a>,
+}
+
+/// The part of the study that has one condition.
+#[derive(Clone, Copy)]
+pub struct Stratum<'a> {
+    pub context: &'a Context<'a>,
+    /// Only to label the rows of a table.
+    pub condition: &'a str,
+}
+
+impl<'a> Stratum<'a> {
+    /// Its rows of a table, in an order that does not depend on the input's.
+    pub fn rows<R: Record<'a>>(self, schema: &Schema) -> Result<Vec<R>> {
+        let rows = self
+            .context
+            .kept(schema)?
+            .and_then(|kept| kept.by_condition.get(self.condition));
+        rows.map_or(Ok(Vec::new()), read)
+    }
+
+    /// Its ratings, on the mean over axes.
+    pub fn panel(self) -> Result<Option<&'a Panel>> {
+        Ok(self.context.ratings()?.panels(self.condition).first())
+    }
+
+    /// For a statistic that joins two tables. Rows without a condition serve every stratum that has none of its own.
+    pub fn serving(self, schema: &Schema) -> Result<Self> {
+        let has_own = conditions(self.context, schema)?.contains(&self.condition);
+        Ok(if has_own { self } else { self.unconditioned() })
+    }
+
+    /// The rows that have no condition.
+    pub fn unconditioned(self) -> Self {
+        Self {
+            condition: "",
+            ..self
+        }
+    }
+}
+
+fn conditions<'a>(context: &'a Context<'a>, schema: &Schema) -> Result<Vec<&'a str>> {
+    if *schema == RATINGS || *schema == SELF_RATINGS {
+        return Ok(context.ratings()?.conditions().collect());
+    }
+    let kept = context.kept(schema)?.into_iter();
+    Ok(kept
+        .flat_map(|kept| kept.by_condition.keys().map(String::as_str))
+        .collect())
+}
+
+impl<'a> Strata<'a> {
+    pub fn new(section: &'static SectionSpec, context: &'a Context<'a>) -> Self {
+        Self { section, context }
+    }
+
+    /// Calls `analyze` once for each condition of the tables that the section's statistics rest on.
+    pub fn each(
+        &self,
+        out: &mut Findings,
+        analyze: impl Fn(Stratum<'a>, &mut Findings) -> Result<()>,
+    ) -> Result<()> {
+        self.each_keeping(out, |stratum, out| analyze(stratum, out).map(Some))?;
+        Ok(())
+    }
+
+    /// The same, keeping what each call gives for the contrasts between conditions.
+    pub fn each_keeping<T>(
+        &self,
+        out: &mut Findings,
+        analyze: impl Fn(Stratum<'a>, &mut Findings) -> Result<Option<T>>,
+    ) -> Result<Conditions<'a, T>> {
+        let mut tables: Vec<&Schema> = self
+            .section
+            .statistics()
+            .flat_map(|statistic| statistic.tables)
+            .copied()
+            .collect();
+        tables.sort_by_key(|schema| schema.name);
+        tables.dedup_by_key(|schema| schema.name);
+        let mut names = BTreeSet::new();
+        for schema in tables {
+            names.extend(conditions(self.context, schema)?);
+        }
+        let mut kept = Vec::new();
+        for condition in names {
+            out.within(condition, "");
+            let found = analyze(
+                Stratum {
+                    context: self.context,
+                    condition,
+                },
+                out,
+            )?;
+            kept.extend(found.map(|found| (condition, found)));
+        }
+        out.within("", "");
+        Ok(Conditions(kept))
+    }
+
+    /// Calls `analyze` with the ratings of each condition: on the mean over axes, then on each axis.
+    ///
+    /// Keeps the first of those for the contrasts.
+    pub fn each_axis(
+        &self,
+        out: &mut Findings,
+        analyze: impl Fn(&Panel, &Context<'_>, &mut Findings) -> Result<()>,
+    ) -> Result<Conditions<'a, &'a Panel>> {
+        self.each_keeping(out, |stratum, out| {
+            for panel in self.context.ratings()?.panels(stratum.condition) {
+                out.within(stratum.condition, &panel.axis);
+                analyze(panel, self.context, out)?;
+            }
+            stratum.panel()
+        })
+    }
+}
+
+/// What a section kept of each condition.
+pub struct Conditions<'a, T>(Vec<(&'a str, T)>);
+
+/// The later of two conditions in the alphabet, minus the earlier.
+pub struct Contrast<'a, T> {
+    /// The `detail` of its estimates.
+    pub name: String,
+    pub later: &'a T,
+    pub earlier: &'a T,
+}
+
+impl<'a, T> Conditions<'a, T> {
+    /// Every pair of conditions.
+    pub fn contrasts(&self) -> impl Iterator<Item = Contrast<'_, T>> {
+        self.0
+            .iter()
+            .enumerate()
+            .flat_map(|(place, (later_name, later))| {
+                self.0[..place]
+                    .iter()
+                    .map(move |(earlier_name, earlier)| Contrast {
+                        name: contrast_name(later_name, earlier_name),
+                        later,
+                        earlier,
+                    })
+            })
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = &T> {
+        self.0.iter().map(|(_, value)| value)
+    }
+
+    /// The conditions for which `part` gives something.
+    pub fn filter_map<'b, U>(
+        &'b self,
+        mut part: impl FnMut(&'b T) -> Option<U>,
+    ) -> Conditions<'a, U> {
+        Conditions(
+            self.0
+                .iter()
+                .filter_map(|(name, value)| Some((*name, part(value)?)))
+                .collect(),
+        )
+    }
+}
