@@ -17,7 +17,17 @@ test:
 
 # The tests that download the sentence model
 test-embeddings:
-    cargo test --tests -- --ignored
+    cargo test --tests -- --ignored embeddings::
+
+# The tests that read other people's data, from ../shared or $MIRRORTEST_SHARED
+test-datasets:
+    cargo test --test it -- --ignored --skip embeddings::
+
+# Write the expected values in tests/oracles again (pip install -r tests/oracles/requirements.txt; R with psych and lme4)
+oracles:
+    python3 tests/oracles/simulate.py
+    python3 tests/oracles/expected.py
+    Rscript tests/oracles/expected.R
 
 # Open the outputs in a browser, pandas, polars, pdflatex and frictionless (pip install -r tests/outside/requirements.txt)
 test-outside:
@@ -52,6 +62,8 @@ notebook-inputs:
 docs:
     {{ debug }} manual --markdown commands > docs/commands.md
     {{ debug }} manual --markdown tables > docs/tables.md
+    {{ debug }} manual --markdown statistics > docs/statistics.md
+    {{ debug }} manual --markdown codes > docs/codes.md
 
 # Write data/example again. It is the same study as `simulate` gives by default
 example:
