@@ -183,6 +183,14 @@ impl Inference {
         self
     }
 
+    pub fn after_if(self, has_happened: bool, fallback: Fallback) -> Self {
+        if has_happened {
+            self.after(fallback)
+        } else {
+            self
+        }
+    }
+
     /// Cuts the interval to the values that the statistic can take.
     pub fn within(mut self, lowest: f64, highest: f64) -> Self {
         self.interval = self

@@ -17,27 +17,15 @@ impl OverRaters {
     fn new(
         raters: usize,
         columns: usize,
-        entries: impl Iterator<Item = (usize, usize, f64, f64)> + Clone + Sync,
+        entries: impl Iterator<Item = (usize, usize, f64, f64)> + Clone + Send,
     ) -> Self {
+        let sums = entries
+            .clone()
+            .map(|(rater, column, sum, _)| (rater, column, sum));
+        let counts = entries.map(|(rater, column, _, count)| (rater, column, count));
         let (sums, counts) = rayon::join(
-            || {
-                Matrix::new(
-                    raters,
-                    columns,
-                    entries
-                        .clone()
-                        .map(|(rater, column, sum, _)| (rater, column, sum)),
-                )
-            },
-            || {
-                Matrix::new(
-                    raters,
-                    columns,
-                    entries
-                        .clone()
-                        .map(|(rater, column, _, count)| (rater, column, count)),
-                )
-            },
+            || Matrix::new(raters, columns, sums),
+            || Matrix::new(raters, columns, counts),
         );
         Self { sums, counts }
     }

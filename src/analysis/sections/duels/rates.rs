@@ -375,13 +375,6 @@ pub(super) fn report(duels: &[Duel<'_>], context: &Context<'_>, out: &mut Findin
         design.fits(&[ones(&factors)])[0].strengths != Err(NoStrengths::NotConverged);
     for (label, inference) in answers {
         let is_lost = !has_converged && *label.statistic == STRENGTH;
-        out.add(
-            label,
-            if is_lost {
-                inference.after(Fallback::NotConverged)
-            } else {
-                inference
-            },
-        );
+        out.add(label, inference.after_if(is_lost, Fallback::NotConverged));
     }
 }

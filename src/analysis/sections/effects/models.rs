@@ -142,14 +142,7 @@ pub fn report(panel: &Panel, context: &Context<'_>, out: &mut Findings) -> Fit {
         scheme.infer(family, |draw| Fit::new(&two_way, three_way.as_ref(), draw))
     {
         let is_lost = whole.is_connected && !whole.has_converged && inference.estimate.is_none();
-        out.add(
-            label,
-            if is_lost {
-                inference.after(Fallback::NotConverged)
-            } else {
-                inference
-            },
-        );
+        out.add(label, inference.after_if(is_lost, Fallback::NotConverged));
     }
 
     let adjusted = &whole.adjusted_scores;

@@ -149,11 +149,7 @@ pub fn report(scheme: &Scheme<'_>, context: &Context<'_>, out: &mut Findings) {
     }) {
         out.add(
             label,
-            if whole.has_converged() {
-                inference
-            } else {
-                inference.after(Fallback::NotConverged)
-            },
+            inference.after_if(!whole.has_converged(), Fallback::NotConverged),
         );
     }
 }
