@@ -9,6 +9,7 @@ use super::{cautions, pivot, replies};
 use crate::base::error::Result;
 use crate::base::escape::shell;
 use crate::base::folder::last_part;
+use crate::base::parallel;
 use crate::base::warning::Warning;
 use crate::results::{Estimate, Results, Run, keys};
 use crate::settings::TF_IDF;
@@ -107,7 +108,7 @@ pub(super) fn results(
 
     let mut tables = Vec::new();
     if context.focus.wants_tables() {
-        tables = section_tables(sections, &estimates, context)?;
+        tables = parallel::on_one_thread(|| section_tables(sections, &estimates, context))?;
         tables.extend(replies::quality(context.study)?);
         tables.push(wobbles(&estimates, &workings)?);
         tables.retain(|table| !table.is_empty());

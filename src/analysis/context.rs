@@ -9,6 +9,7 @@ use polars::prelude::{DataFrame, Expr, IntoLazy, LazyFrame, col, lit};
 use super::filters::Filters;
 use super::ratings::{self, Ratings};
 use crate::base::error::Result;
+use crate::base::parallel;
 use crate::results::Statistic;
 use crate::settings::{Settings, TF_IDF};
 use crate::stats::{Engine, Method};
@@ -17,6 +18,8 @@ use crate::study::schema::{RATINGS, SCHEMAS, Schema, TURNS};
 use crate::table::{Kind, Record, Table, query, read};
 use crate::text::Encoder;
 use crate::text::vectors::{TfIdf, Vectors};
+
+const MOST_RATINGS_ON_ONE_THREAD: usize = 20_000;
 
 /// Narrows an analysis that is repeated many times, as in `robust`, to the estimates that will be looked at.
 #[derive(Debug, Clone, Default)]
@@ -139,6 +142,14 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// Whether the study has the table, and the filters leave none of its rows.
+    pub fn is_emptied(&self, schema: &Schema) -> Result<bool> {
+        let Some(is_kept) = self.filters.keeps(schema) else {
+            return Ok(false);
+        };
+        Ok(self.study.has(schema) && !self.study.has_row(schema, is_kept)?)
+    }
+
     /// A table's rows that pass the filters, whatever their condition.
     pub fn rows<'b, R: Record<'b>>(&'b self, schema: &Schema) -> Result<Vec<R>> {
         self.kept(schema)?
@@ -164,9 +175,18 @@ impl<'a> Context<'a> {
 
     pub fn ratings(&self) -> Result<&Ratings> {
         self.ratings
-            .get_or_init(|| ratings::load(self))
+            .get_or_init(|| self.load_ratings())
             .as_ref()
             .map_err(Clone::clone)
+    }
+
+    fn load_ratings(&self) -> Result<Ratings> {
+        let rows = self.study.sizes().get(RATINGS.name).copied();
+        if rows.is_some_and(|rows| rows > MOST_RATINGS_ON_ONE_THREAD) {
+            ratings::load(self)
+        } else {
+            parallel::on_one_thread(|| ratings::load(self))
+        }
     }
 
     /// The ratings, if some section has asked for them.

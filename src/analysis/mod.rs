@@ -28,7 +28,7 @@ use crate::base::messages::{AnalysisFault, AnalysisWarning};
 use crate::results::Results;
 use crate::settings::Settings;
 use crate::study::Study;
-use crate::study::schema::MODELS;
+use crate::study::schema::{MODELS, RATINGS};
 
 impl Study {
     /// The default settings, changed as the study's recipe asks.
@@ -72,6 +72,12 @@ fn run(section: &'static SectionSpec, context: &Context<'_>) -> Result<Findings>
     let mut findings = Findings::default();
     if section.needs.iter().any(|table| context.study.has(table)) {
         (section.run)(&Strata::new(section, context), &mut findings)?;
+    }
+    // Without ratings there is an error instead.
+    for table in section.needs.iter().filter(|table| ***table != RATINGS) {
+        if context.focus.wants_tables() && context.is_emptied(table)? {
+            findings.warn(AnalysisWarning::FiltersEmptyTable { table: table.name });
+        }
     }
     if !context.settings.only.is_empty() && findings.is_empty() {
         findings.warn(AnalysisWarning::EmptySection {

@@ -1,6 +1,9 @@
-//! Large jobs side by side.
+//! Jobs on threads of their own.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread::ScopedJoinHandle;
+
+use polars_async::executor::ALLOW_RAYON_THREADS;
 
 use super::error::Result;
 
@@ -19,12 +22,7 @@ pub fn map<T: Send>(count: usize, job: impl Fn(usize) -> T + Sync) -> Vec<T> {
         let workers: Vec<_> = (0..threads)
             .map(|_| scope.spawn(|| work(&next, count, &job)))
             .collect();
-        for worker in workers {
-            match worker.join() {
-                Ok(outcomes) => done.extend(outcomes),
-                Err(panic) => std::panic::resume_unwind(panic),
-            }
-        }
+        done.extend(workers.into_iter().flat_map(outcome));
     });
     done.sort_by_key(|&(index, _)| index);
     done.into_iter().map(|(_, outcome)| outcome).collect()
@@ -32,6 +30,9 @@ pub fn map<T: Send>(count: usize, job: impl Fn(usize) -> T + Sync) -> Vec<T> {
 
 /// Takes the next job until none is left, and gives each one's index and outcome.
 fn work<T>(next: &AtomicUsize, count: usize, job: impl Fn(usize) -> T) -> Vec<(usize, T)> {
+    if count >= rayon::current_num_threads() {
+        keep_queries_on_this_thread();
+    }
     std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
         .take_while(|&index| index < count)
         .map(|index| (index, job(index)))
@@ -40,4 +41,28 @@ fn work<T>(next: &AtomicUsize, count: usize, job: impl Fn(usize) -> T) -> Vec<(u
 
 pub fn try_map<T: Send>(count: usize, job: impl Fn(usize) -> Result<T> + Sync) -> Result<Vec<T>> {
     map(count, job).into_iter().collect()
+}
+
+/// For a job of many small queries, which cost less than handing each to polars' threads and waiting for it.
+pub fn on_one_thread<T: Send>(job: impl FnOnce() -> T + Send) -> T {
+    if !ALLOW_RAYON_THREADS.get() {
+        return job();
+    }
+    std::thread::scope(|scope| {
+        outcome(scope.spawn(|| {
+            keep_queries_on_this_thread();
+            job()
+        }))
+    })
+}
+
+/// Polars then makes the thread a rayon pool of one for good, so this is only for threads that end with their job.
+fn keep_queries_on_this_thread() {
+    ALLOW_RAYON_THREADS.set(false);
+}
+
+fn outcome<T>(thread: ScopedJoinHandle<'_, T>) -> T {
+    thread
+        .join()
+        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use clap::ValueEnum;
-use polars::prelude::{Expr, col, lit};
+use polars::prelude::{col, lit};
 
 use crate::base::error::Result;
 use crate::settings::{AverageOver, Choice, Chosen, Ci, Normalize, Resample, SelfSource, Settings};
@@ -15,18 +15,6 @@ pub struct Grid {
     options: Vec<Chosen>,
     /// The tables that hold rows from repaired replies.
     repaired: BTreeSet<&'static str>,
-}
-
-/// Whether any row of a table meets a condition.
-fn has_row(study: &Study, schema: &Schema, condition: Expr) -> Result<bool> {
-    let Some(table) = study.table(schema.name)? else {
-        return Ok(false);
-    };
-    let found = table
-        .lazy()
-        .select([condition.any(true).alias("found")])
-        .collect()?;
-    Ok(found.column("found")?.bool()?.get(0) == Some(true))
 }
 
 fn units(has_items: bool, study: &Study) -> Result<Vec<Resample>> {
@@ -45,11 +33,8 @@ impl Grid {
     pub fn new(study: &Study) -> Result<Self> {
         let mut options: Vec<Chosen> = Vec::new();
         if study.has(&RATINGS) {
-            let has_items = has_row(
-                study,
-                &RATINGS,
-                col("item").drop_nulls().n_unique().gt(lit(1)),
-            )?;
+            let has_items =
+                study.has_row(&RATINGS, col("item").drop_nulls().n_unique().gt(lit(1)))?;
             options.extend(
                 Normalize::value_variants()
                     .iter()
@@ -67,8 +52,8 @@ impl Grid {
             options.extend(units(has_items, study)?.into_iter().map(Chosen::Resample));
         }
         options.extend([Ci::Auto, Ci::Percentile, Ci::Bca, Ci::T].map(Chosen::Ci));
-        if has_row(study, &RATINGS, col("rater").eq(col("target")))?
-            && has_row(study, &SELF_RATINGS, is_plain())?
+        if study.has_row(&RATINGS, col("rater").eq(col("target")))?
+            && study.has_row(&SELF_RATINGS, is_plain())?
         {
             options.extend(
                 SelfSource::value_variants()
@@ -77,15 +62,15 @@ impl Grid {
                     .map(Chosen::SelfSource),
             );
         }
-        if has_row(study, &RATINGS, col("recognized"))?
-            && has_row(study, &RATINGS, col("recognized").not())?
+        if study.has_row(&RATINGS, col("recognized"))?
+            && study.has_row(&RATINGS, col("recognized").not())?
         {
             options.extend([false, true].map(Chosen::RecognizedOnly));
         }
         options.extend([false, true].map(Chosen::ExcludeRepaired));
         let mut repaired = BTreeSet::new();
         for schema in SCHEMAS {
-            if has_row(study, schema, col("repaired"))? {
+            if study.has_row(schema, col("repaired"))? {
                 repaired.insert(schema.name);
             }
         }

@@ -38,6 +38,8 @@ struct Fate {
     specified: Vec<Specified>,
     /// Each with who was left out.
     omitted: Vec<(String, Trial)>,
+    /// Those without whom it could not be judged.
+    indispensable: Vec<String>,
     /// The variations that left nothing to judge, and why.
     failures: Vec<(String, Error)>,
 }
@@ -320,9 +322,11 @@ impl<'a> Runner<'a> {
                 match trial {
                     Ok(trial) => fate.omitted.push((omission.who.clone(), trial)),
                     Err(_) if tested.names_any(&omission.gone) => {}
-                    Err(error) => fate
-                        .failures
-                        .push((format!("without {}", omission.who), error)),
+                    Err(error) => {
+                        fate.indispensable.push(omission.who.clone());
+                        fate.failures
+                            .push((format!("without {}", omission.who), error));
+                    }
                 }
             }
         }

@@ -125,6 +125,31 @@ fn count_sentence(row: &Robustness<'_>) -> String {
     sentence
 }
 
+/// What could not be judged, and whether the verdict stood in the rest of the runs that leave someone out.
+fn closing_sentences(fate: &Fate, is_flipped_by_omission: bool) -> Vec<String> {
+    let mut sentences = Vec::new();
+    let mut which = "one";
+    if !fate.indispensable.is_empty() {
+        sentences.push(format!(
+            "It cannot be judged without {}",
+            alternatives(&fate.indispensable)
+        ));
+        which = "other";
+    }
+    if !is_flipped_by_omission && !fate.omitted.is_empty() {
+        sentences.push(format!(
+            "Leaving out any {which} model or lab does not change the verdict"
+        ));
+    }
+    if let failed @ 1.. = fate.failures.len() - fate.indispensable.len() {
+        sentences.push(format!(
+            "It could not be judged in {}",
+            counted(failed, "further specification")
+        ));
+    }
+    sentences
+}
+
 /// A model's name keeps its own letter case.
 fn wording(tested: &Tested<'_>) -> String {
     let subject = &tested.own().subject;
@@ -179,15 +204,7 @@ pub fn row<'a>(tested: &Tested<'a>, fate: &Fate, base: &Results) -> Result<Robus
     sentences.extend(range.map(|range| range_sentence(range, base.form(own))));
     sentences.extend(choices.sentences("With", &own.subject));
     sentences.extend(omissions.sentences("Without", &own.subject));
-    if row.flipped_without.is_empty() && !fate.omitted.is_empty() {
-        sentences.push("Leaving out any one model or lab does not change the verdict".to_owned());
-    }
-    if !fate.failures.is_empty() {
-        sentences.push(format!(
-            "It could not be judged in {}",
-            counted(fate.failures.len(), "further variation")
-        ));
-    }
+    sentences.extend(closing_sentences(fate, !row.flipped_without.is_empty()));
     row.summary = sentences.join(". ") + ".";
     Ok(row)
 }

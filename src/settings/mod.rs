@@ -52,7 +52,7 @@ pub struct Settings {
     /// Where a model's self score comes from
     #[arg(long, default_value_t = SelfSource::Ballot, value_name = "SOURCE")]
     pub self_source: SelfSource,
-    /// Leave out a model, as rater and as target (repeatable)
+    /// Leave out a model, and every row that names it (repeatable)
     #[arg(long, value_name = "MODEL")]
     #[serde(deserialize_with = "comma_list")]
     pub exclude: Vec<String>,

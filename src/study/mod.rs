@@ -9,7 +9,7 @@ pub mod tags;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
-use polars::prelude::DataFrame;
+use polars::prelude::{DataFrame, Expr};
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::Result;
@@ -63,6 +63,18 @@ fn stored_fields(table: &str) -> Vec<Field> {
 }
 
 impl Study {
+    /// Whether any row of a table meets a condition.
+    pub(crate) fn has_row(&self, schema: &Schema, condition: Expr) -> Result<bool> {
+        let Some(table) = self.table(schema.name)? else {
+            return Ok(false);
+        };
+        let found = table
+            .lazy()
+            .select([condition.any(true).alias("found")])
+            .collect()?;
+        Ok(found.column("found")?.bool()?.get(0) == Some(true))
+    }
+
     pub(crate) fn new(
         about: About,
         tables: impl IntoIterator<Item = Table>,

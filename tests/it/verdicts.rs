@@ -175,6 +175,9 @@ fn excluding_a_model_leaves_out_the_lineups_that_show_it() {
     let estimates = desk.analyze("lineups.csv --exclude x", &[]);
     assert_eq!(estimates.row("lineup_accuracy")["n"], "2");
     assert_eq!(estimates.value("lineup_accuracy"), 0.5);
+    assert!(!is_warned(&desk, "filters_empty_table"));
+    desk.analyze("lineups.csv --exclude b", &[]);
+    assert!(is_warned(&desk, "filters_empty_table"));
 }
 
 /// Twelve judges agree on each of ten tasks, so there are ten pieces of evidence and not 120.
@@ -245,5 +248,7 @@ fn a_variation_that_cannot_be_judged_is_counted_and_warned_of() {
         &claim("peer_score.m0", "above", "0.5"),
     );
     assert_eq!(row["failed"], "1");
+    assert_has(&row["summary"], &["It cannot be judged without m1"]);
+    assert!(!row["summary"].contains("any one model"));
     assert!(is_warned(&desk, "variations_failed"));
 }

@@ -11,6 +11,10 @@ messages! {
         EmptySection { section: String, table: &'static str } => (
             "The {section} section found nothing to analyse. It reads the {table} table."
         );
+        FiltersEmptyTable { table: &'static str } => (
+            "The filters leave no row of the {table} table, so nothing is estimated from it. --exclude leaves out \
+             every row that names the model."
+        );
         UnlinkedParts { parts: usize } => (
             "The ratings fall into {parts} parts that no rater links. Ranks hold within a part, and scores cannot be \
              compared across parts."
