@@ -214,3 +214,27 @@ fn the_report_says_whom_the_analysis_leaves_out() {
         &["4 ratings. This analysis leaves out d."],
     );
 }
+
+#[test]
+fn the_report_counts_each_of_a_recipes_reasons_for_skipping() {
+    let desk = Desk::with(
+        "rows.csv",
+        grid(4, |rater, target| Some((rater + target) as f64)),
+    );
+    desk.write(
+        "study.toml",
+        r#"[[source]]
+path = "rows.csv"
+table = "ratings"
+jq = 'if .score == "0" then {skip: "a zero"} elif .score == "1" then {skip: "a one"} else . end'
+"#,
+    );
+    desk.run("analyze study.toml --only leaderboard --out out", &[]);
+    assert_has(
+        &desk.read("out/report.md"),
+        &[
+            "| a one | left out | 2 | skipped |",
+            "| a zero | left out | 1 | skipped |",
+        ],
+    );
+}

@@ -130,9 +130,11 @@ fn finding<'a>(
     let opens_with_name = evidence
         .iter()
         .any(|estimate| !estimate.subject.is_empty() && clause.starts_with(&estimate.subject));
+    let has_condition = evidence.iter().any(|one| !one.condition.is_empty());
     let statement = match verdict {
         Verdict::Holds if opens_with_name => format!("{clause}."),
         Verdict::Holds => format!("{}.", capitalized(&clause)),
+        _ if has_condition => format!("It is not clear that, {clause}."),
         _ => format!("It is not clear that {clause}."),
     };
     let mut spans = vec![Span::Strong(statement)];
@@ -175,37 +177,45 @@ fn robustness<'a>(results: &'a Results, blocks: &mut Vec<Block<'a>>) -> Result<(
     Ok(())
 }
 
+/// The problems of one code and outcome, by their reason. Many reasons, each quoting its own value, make one kind.
+fn kinds<'a>(alike: &[&'a Listed<'a>]) -> Vec<(&'a Listed<'a>, String, usize)> {
+    const MOST_APART: usize = 5;
+    let mut by_reason: BTreeMap<&str, Vec<&Listed<'_>>> = BTreeMap::new();
+    for &problem in alike {
+        by_reason.entry(problem.reason).or_default().push(problem);
+    }
+    if by_reason.len() > MOST_APART && alike[0].code != UNCODED {
+        let reason = format!("various, such as: {}", alike[0].reason);
+        return vec![(alike[0], reason, alike.len())];
+    }
+    let same = by_reason.into_iter();
+    same.map(|(reason, same)| (same[0], reason.to_owned(), same.len()))
+        .collect()
+}
+
 fn commonest_reasons(problems: &[Listed<'_>]) -> View {
     const MOST_REASONS: usize = 20;
-    let mut kinds: BTreeMap<(&str, Outcome), Vec<&Listed<'_>>> = BTreeMap::new();
+    let mut by_code: BTreeMap<(&str, Outcome), Vec<&Listed<'_>>> = BTreeMap::new();
     for problem in problems {
-        let kind = if problem.code == UNCODED {
-            problem.reason
-        } else {
-            problem.code
-        };
-        kinds
-            .entry((kind, problem.outcome))
+        by_code
+            .entry((problem.code, problem.outcome))
             .or_default()
             .push(problem);
     }
-    let mut kinds: Vec<Vec<&Listed<'_>>> = kinds.into_values().collect();
-    kinds.sort_by_key(|alike| std::cmp::Reverse(alike.len()));
-    let rows = kinds.iter().take(MOST_REASONS).map(|alike| {
-        let Listed {
-            code,
-            reason,
-            outcome,
-            ..
-        } = *alike[0];
-        vec![
-            Cell::text(code),
-            Cell::text(reason),
-            Cell::text(outcome.in_words()),
-            Cell::count(alike.len()),
-        ]
-    });
-    let header = ["code", "first example", "outcome", "count"]
+    let mut kinds: Vec<_> = by_code.values().flat_map(|alike| kinds(alike)).collect();
+    kinds.sort_by_key(|&(_, _, count)| std::cmp::Reverse(count));
+    let rows = kinds
+        .iter()
+        .take(MOST_REASONS)
+        .map(|(problem, reason, count)| {
+            vec![
+                Cell::text(reason),
+                Cell::text(problem.outcome.in_words()),
+                Cell::count(*count),
+                Cell::text(problem.code),
+            ]
+        });
+    let header = ["reason", "outcome", "count", "code"]
         .map(str::to_owned)
         .to_vec();
     View {
