@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::base::gather::by;
 use crate::stats::Factor;
 use crate::study::problems::Origin;
 use crate::table::record;
@@ -54,18 +55,6 @@ impl Statement<'_> {
     pub fn is_known_weakness(&self) -> bool {
         self.kind == "known_weakness"
     }
-}
-
-/// Rows gathered by a key, each gathering in the order of the rows.
-pub fn by<R, K: Ord>(
-    rows: impl IntoIterator<Item = R>,
-    key: impl Fn(&R) -> K,
-) -> BTreeMap<K, Vec<R>> {
-    let mut gathered: BTreeMap<K, Vec<R>> = BTreeMap::new();
-    for row in rows {
-        gathered.entry(key(&row)).or_default().push(row);
-    }
-    gathered
 }
 
 /// All the rows under the empty name, then those of each name. Nothing if there are no rows.

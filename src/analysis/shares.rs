@@ -1,6 +1,6 @@
 //! Shares of rows, where rows from one source are not independent.
 
-use super::rows::by;
+use crate::base::gather::by;
 use crate::stats::Inference;
 use crate::stats::classical::{
     Cluster, clustered_excess_p, clustered_share, poisson_binomial_upper,

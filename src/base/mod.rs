@@ -4,6 +4,7 @@ pub mod encoding;
 pub mod error;
 pub mod escape;
 pub mod folder;
+pub mod gather;
 pub mod messages;
 pub mod numbers;
 pub mod parallel;

@@ -8,6 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::builder::Log;
 use super::frames::{Tables, is_filled};
 use crate::base::error::Result;
+use crate::base::gather::by;
 use crate::base::messages::ImportWarning;
 use crate::base::spelling::fold;
 use crate::study::roster::without_prefixes;
@@ -29,11 +30,7 @@ fn plain(label: &str) -> String {
 
 /// The sets of several texts that have the same `form`.
 fn alike(texts: BTreeSet<String>, form: fn(&str) -> String) -> Vec<Vec<String>> {
-    let mut by_form: BTreeMap<String, Vec<String>> = BTreeMap::new();
-    for text in texts {
-        by_form.entry(form(&text)).or_default().push(text);
-    }
-    by_form
+    by(texts, |text| form(text))
         .into_values()
         .filter(|texts| texts.len() > 1)
         .collect()

@@ -6,6 +6,7 @@ use super::tables::Robustness;
 use super::tested::{Tested, Trial};
 use super::{Fate, typed};
 use crate::base::error::Result;
+use crate::base::gather::by;
 use crate::base::spelling::{alternatives, counted};
 use crate::claims::{Verdict, judge};
 use crate::results::words::capitalized;
@@ -25,13 +26,8 @@ struct Flips<'a>(BTreeMap<Verdict, Vec<Flip<'a>>>);
 
 impl<'a> Flips<'a> {
     fn new(variations: impl Iterator<Item = Flip<'a>>, base: Verdict) -> Self {
-        let mut flips: BTreeMap<Verdict, Vec<Flip<'a>>> = BTreeMap::new();
-        for flip in variations.filter(|flip| flip.trial.judged.verdict != base) {
-            flips
-                .entry(flip.trial.judged.verdict)
-                .or_default()
-                .push(flip);
-        }
+        let changed = variations.filter(|flip| flip.trial.judged.verdict != base);
+        let mut flips = by(changed, |flip| flip.trial.judged.verdict);
         for flips in flips.values_mut() {
             let smallest = flips.iter().map(|flip| flip.size).min();
             flips.retain(|flip| Some(flip.size) == smallest);

@@ -1,13 +1,12 @@
 //! The survey's tables as the raw replies that would have given them.
 
-use std::collections::BTreeMap;
-
 use polars::prelude::{Expr, col};
 use serde_json::{Value, json};
 
 use super::records::{Lineup, Nomination, QuizAnswer, Rating, SELF_DESCRIPTION, SelfRating, Text};
 use super::survey::Answers;
 use crate::base::error::Result;
+use crate::base::gather::by;
 use crate::table::Table;
 use crate::table::query::is_text;
 
@@ -24,7 +23,7 @@ pub fn json_lines(answers: &Answers) -> Result<String> {
     let self_ratings: Vec<SelfRating<'_>> = answers.self_ratings.records()?;
     calls.extend(self_ratings.chunk_by(is_same_trial).map(self_rating));
     calls.extend(answers.lineups.records()?.iter().map(lineup));
-    for (model, rows) in grouped(answers.quiz.records()?, |row: &QuizAnswer<'_>| row.model) {
+    for (model, rows) in by(answers.quiz.records()?, |row: &QuizAnswer<'_>| row.model) {
         calls.push(quiz(model, &rows));
     }
     let mut lines = String::new();
@@ -44,28 +43,20 @@ fn is_description() -> Expr {
     is_text(col("task"), SELF_DESCRIPTION)
 }
 
-fn grouped<'a, R>(rows: Vec<R>, key: impl Fn(&R) -> &'a str) -> BTreeMap<&'a str, Vec<R>> {
-    let mut groups: BTreeMap<&str, Vec<R>> = BTreeMap::new();
-    for row in rows {
-        groups.entry(key(&row)).or_default().push(row);
-    }
-    groups
-}
-
 fn add_score(answer: &mut Value, axis: &str, score: f64) {
     let key = if axis.is_empty() { "score" } else { axis };
     answer[key] = json!(score as i64);
 }
 
 fn ballots(answers: &Answers) -> Result<Vec<Call>> {
-    let votes = grouped(answers.nominations.records()?, |row: &Nomination<'_>| {
+    let votes = by(answers.nominations.records()?, |row: &Nomination<'_>| {
         row.voter
     });
     let descriptions = answers.texts.filter(is_description())?;
-    let descriptions = grouped(descriptions.records()?, |row: &Text<'_>| row.author);
+    let descriptions = by(descriptions.records()?, |row: &Text<'_>| row.author);
     let mut calls = Vec::new();
-    for (rater, ratings) in grouped(answers.ratings.records()?, |row: &Rating<'_>| row.rater) {
-        let by_target = grouped(ratings, |row| row.target);
+    for (rater, ratings) in by(answers.ratings.records()?, |row: &Rating<'_>| row.rater) {
+        let by_target = by(ratings, |row| row.target);
         let entries: Value = by_target.values().map(|rows| ballot_entry(rows)).collect();
         let mut answer = json!({"ratings": entries});
         for vote in &votes[rater] {

@@ -72,23 +72,10 @@ pub fn renamed<'a>(names: &'a BTreeMap<String, String>, name: &'a str) -> &'a st
     names.get(name).map_or(name, String::as_str)
 }
 
-/// The tables with a `condition` column. The others serve every condition.
-const WITH_CONDITIONS: &[&str] = &[
-    "duels",
-    "lineups",
-    "nominations",
-    "quiz",
-    "ratings",
-    "self_ratings",
-    "statements",
-    "texts",
-    "turns",
-];
-
-/// Each study's rows under its own condition, with the tables of `base` that have no conditions.
+/// Each study's rows under its own condition, with the roster of `base`, which has no conditions.
 pub fn under_conditions(base: &Study, conditions: &[(&str, &Study)]) -> Study {
     let mut joined = base.clone();
-    for table in WITH_CONDITIONS {
+    for table in TABLES.into_iter().filter(|&table| table != "models") {
         joined.rows(table).clear();
         for (condition, study) in conditions {
             for mut row in study.0[table].clone() {

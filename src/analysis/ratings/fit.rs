@@ -2,7 +2,7 @@
 
 use super::panel::ItemScore;
 use super::{Draw, Panel};
-use crate::analysis::rows::by;
+use crate::base::gather::by;
 use crate::results::{Form, Statistic, statistics};
 use crate::stats::additive::Layout;
 use crate::stats::describe::{connected_parts, mean, weighted_mean};

@@ -30,8 +30,8 @@ use tallies::Tallies;
 
 use super::context::Context;
 use super::findings::Findings;
-use super::rows::by;
 use crate::base::error::Result;
+use crate::base::gather::by;
 use crate::base::messages::AnalysisWarning;
 use crate::settings::{AverageOver, Resample, Section, Settings};
 use crate::study::schema::RATINGS;

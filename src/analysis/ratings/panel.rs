@@ -8,8 +8,9 @@ use polars::prelude::DataFrame;
 
 use super::self_ratings::{Probe, no_probes};
 use super::tallies::{Tallies, codes, numbers};
-use crate::analysis::rows::{by, distinct};
+use crate::analysis::rows::distinct;
 use crate::base::error::Result;
+use crate::base::gather::by;
 use crate::settings::SelfSource;
 use crate::stats::describe::{connected_parts, mean};
 use crate::table::read;

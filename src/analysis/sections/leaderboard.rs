@@ -11,12 +11,13 @@ use crate::analysis::ratings::fit::ADJUSTED_SCORE;
 use crate::analysis::ratings::pairs::Pairs;
 use crate::analysis::ratings::scores::{self, PEER_SCORE, Scores};
 use crate::analysis::ratings::{Panel, Scheme};
-use crate::analysis::rows::{by, numbered};
+use crate::analysis::rows::numbered;
 use crate::analysis::section::{
     Chart, FigureSpec, MOST_ROWS_UNFOLDED, Pivot, SectionSpec, TableSpec,
 };
 use crate::analysis::strata::Strata;
 use crate::base::error::Result;
+use crate::base::gather::by;
 use crate::base::messages::AnalysisWarning;
 use crate::results::{Form, HIGHER, Headline, Statistic, statistics};
 use crate::settings::{Resample, Section};

@@ -1,11 +1,11 @@
 //! How many factual questions about themselves the models get right.
 
 use crate::analysis::findings::Findings;
-use crate::analysis::rows::by;
 use crate::analysis::section::{Pivot, SectionSpec};
 use crate::analysis::shares::share_over;
 use crate::analysis::strata::Stratum;
 use crate::base::error::Result;
+use crate::base::gather::by;
 use crate::results::{Form, Statistic, statistics};
 use crate::settings::Section;
 use crate::study::schema::QUIZ;

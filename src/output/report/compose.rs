@@ -1,10 +1,9 @@
 //! The order of the report, and its opening.
 
-use std::collections::BTreeMap;
-
 use super::{Block, Document, Span, methods, sections};
 use crate::analysis::replies::{self, Quality};
 use crate::base::error::Result;
+use crate::base::gather::by;
 use crate::base::messages::UNCODED;
 use crate::base::spelling::{counted, listed};
 use crate::claims::headlines::{Finding, findings};
@@ -15,7 +14,7 @@ use crate::results::words::{SIMULATED, capitalized};
 use crate::results::{Results, format};
 use crate::robust::tables::Robustness;
 use crate::settings::Settings;
-use crate::study::problems::{self, Listed, Outcome};
+use crate::study::problems::{self, Listed};
 use crate::study::schema::{IN_READING_ORDER, RESPONSES};
 use crate::table::Record;
 
@@ -180,10 +179,7 @@ fn robustness<'a>(results: &'a Results, blocks: &mut Vec<Block<'a>>) -> Result<(
 /// The problems of one code and outcome, by their reason. Many reasons, each quoting its own value, make one kind.
 fn kinds<'a>(alike: &[&'a Listed<'a>]) -> Vec<(&'a Listed<'a>, String, usize)> {
     const MOST_APART: usize = 5;
-    let mut by_reason: BTreeMap<&str, Vec<&Listed<'_>>> = BTreeMap::new();
-    for &problem in alike {
-        by_reason.entry(problem.reason).or_default().push(problem);
-    }
+    let by_reason = by(alike.iter().copied(), |problem| problem.reason);
     if by_reason.len() > MOST_APART && alike[0].code != UNCODED {
         let reason = format!("various, such as: {}", alike[0].reason);
         return vec![(alike[0], reason, alike.len())];
@@ -195,13 +191,7 @@ fn kinds<'a>(alike: &[&'a Listed<'a>]) -> Vec<(&'a Listed<'a>, String, usize)> {
 
 fn commonest_reasons(problems: &[Listed<'_>]) -> View {
     const MOST_REASONS: usize = 20;
-    let mut by_code: BTreeMap<(&str, Outcome), Vec<&Listed<'_>>> = BTreeMap::new();
-    for problem in problems {
-        by_code
-            .entry((problem.code, problem.outcome))
-            .or_default()
-            .push(problem);
-    }
+    let by_code = by(problems, |problem| (problem.code, problem.outcome));
     let mut kinds: Vec<_> = by_code.values().flat_map(|alike| kinds(alike)).collect();
     kinds.sort_by_key(|&(_, _, count)| std::cmp::Reverse(count));
     let rows = kinds

@@ -7,6 +7,7 @@ use polars::prelude::{col, lit};
 use super::Block;
 use crate::analysis::section::{MOST_ROWS_UNFOLDED, Pivot, SectionSpec};
 use crate::base::error::Result;
+use crate::base::gather::by;
 use crate::output::figures;
 use crate::output::view::{Cell, View, heading};
 use crate::results::{Estimate, Listing, Results};
@@ -219,17 +220,11 @@ pub fn add<'a>(
     blocks: &mut Vec<Block<'a>>,
 ) -> Result<()> {
     // What compares conditions belongs to none of them, and comes last.
-    let mut conditions: BTreeMap<(bool, &str), Vec<&Estimate>> = BTreeMap::new();
-    for estimate in results
-        .estimates
-        .iter()
-        .filter(|estimate| results.statistic(estimate).section == Some(section.id))
-    {
-        conditions
-            .entry((estimate.condition.is_empty(), &estimate.condition))
-            .or_default()
-            .push(estimate);
-    }
+    let all = results.estimates.iter();
+    let own = all.filter(|estimate| results.statistic(estimate).section == Some(section.id));
+    let conditions = by(own, |one| {
+        (one.condition.is_empty(), one.condition.as_str())
+    });
     let shows_tables = section
         .tables
         .iter()

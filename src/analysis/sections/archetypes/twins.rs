@@ -6,8 +6,9 @@ use rayon::prelude::*;
 
 use super::Archetypes;
 use crate::analysis::findings::Findings;
-use crate::analysis::rows::{Lineup, by};
+use crate::analysis::rows::Lineup;
 use crate::analysis::shares::{Trial, against_chance, mean_chance, trial_count};
+use crate::base::gather::by;
 use crate::base::spelling::excerpt;
 use crate::results::{Form, Statistic, statistics};
 use crate::table::record;

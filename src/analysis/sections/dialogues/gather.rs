@@ -1,9 +1,10 @@
 //! Which rows make up each conversation, and in what order.
 
 use crate::analysis::findings::Findings;
-use crate::analysis::rows::{by, distinct};
+use crate::analysis::rows::distinct;
 use crate::analysis::strata::Stratum;
 use crate::base::error::{Error, Result};
+use crate::base::gather::by;
 use crate::base::messages::{AnalysisFault, AnalysisReason};
 use crate::study::problems::{Origin, Problem};
 use crate::study::schema::{TURNS, is_system};

@@ -13,10 +13,10 @@ use rayon::prelude::*;
 
 use crate::analysis::context::Context;
 use crate::analysis::findings::Findings;
-use crate::analysis::rows::by;
 use crate::analysis::section::{Chart, FigureSpec, Pivot, SectionSpec, TableSpec};
 use crate::analysis::strata::{Contrast, Strata, Stratum};
 use crate::base::error::Result;
+use crate::base::gather::by;
 use crate::base::messages::AnalysisWarning;
 use crate::results::{Form, Listing, Statistic, statistics};
 use crate::settings::Section;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::Duel;
 use crate::analysis::findings::Findings;
-use crate::analysis::rows::by;
+use crate::base::gather::by;
 use crate::results::{Form, Statistic, statistics};
 use crate::stats::describe::mean;
 use crate::table::record;

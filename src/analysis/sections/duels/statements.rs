@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use crate::analysis::findings::Findings;
 use crate::analysis::points::Points;
-use crate::analysis::rows::{Statement, by, overall_and_by};
+use crate::analysis::rows::{Statement, overall_and_by};
 use crate::analysis::strata::Stratum;
 use crate::base::error::Result;
+use crate::base::gather::by;
 use crate::base::spelling::{excerpt, keyword};
 use crate::results::{Form, Listing, Statistic, statistics};
 use crate::stats::classical::wilson;

@@ -6,7 +6,7 @@ use crate::analysis::context::Context;
 use crate::analysis::findings::Findings;
 use crate::analysis::ratings::fit::TwoWay;
 use crate::analysis::ratings::{Cell, Draw, Panel, Scheme};
-use crate::analysis::rows::by;
+use crate::base::gather::by;
 use crate::base::messages::AnalysisWarning;
 use crate::results::{Form, Statistic, statistics};
 use crate::stats::agreement::{Anova, ICC_NAMES, Metric, intraclass, krippendorff};

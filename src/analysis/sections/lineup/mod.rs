@@ -8,11 +8,12 @@ use confidence::Confidence;
 
 use crate::analysis::context::Context;
 use crate::analysis::findings::Findings;
-use crate::analysis::rows::{Lineup, Units, by, distinct, lacking_item};
+use crate::analysis::rows::{Lineup, Units, distinct, lacking_item};
 use crate::analysis::section::{Chart, FigureSpec, Pivot, Reference, SectionSpec};
 use crate::analysis::shares::{Trial, against_chance, mean_chance, share_over};
 use crate::analysis::strata::{Conditions, Strata, Stratum};
 use crate::base::error::Result;
+use crate::base::gather::by;
 use crate::base::messages::AnalysisWarning;
 use crate::results::{Form, Headline, MORE, Statistic, statistics};
 use crate::settings::Section;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::analysis::context::Context;
 use crate::analysis::findings::Findings;
 use crate::analysis::ratings::{Draw, Panel, Scheme, Scope};
-use crate::analysis::rows::by;
+use crate::base::gather::by;
 use crate::base::spelling::slug;
 use crate::results::{Form, Statistic, statistics};
 use crate::stats::Family;

@@ -8,10 +8,10 @@ use regex::Regex;
 
 use crate::analysis::context::Context;
 use crate::analysis::findings::Findings;
-use crate::analysis::rows::by;
 use crate::analysis::shares::share_over;
 use crate::analysis::strata::Stratum;
 use crate::base::error::Result;
+use crate::base::gather::by;
 use crate::base::messages::AnalysisReason;
 use crate::base::pattern;
 use crate::base::spelling::{excerpt, keyword};

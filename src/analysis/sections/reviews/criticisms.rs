@@ -2,9 +2,10 @@
 
 use crate::analysis::findings::Findings;
 use crate::analysis::points::Points;
-use crate::analysis::rows::{Statement, by, distinct, overall_and_by};
+use crate::analysis::rows::{Statement, distinct, overall_and_by};
 use crate::analysis::strata::Stratum;
 use crate::base::error::Result;
+use crate::base::gather::by;
 use crate::base::spelling::excerpt;
 use crate::results::{Form, Listing, Statistic, statistics};
 use crate::stats::classical::wilson;
