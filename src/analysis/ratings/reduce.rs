@@ -97,8 +97,10 @@ pub fn reduce(context: &Context<'_>, keeps_items: bool) -> Result<Reduced> {
         &key_fields().chain(&TOTALS).cloned().collect::<Vec<_>>(),
         frames,
     )?;
-    let [conditions, targets, raters, axes, items] = KEYS.map(|key| Ranks::new(&sums, key));
-    let ranks = [conditions?, targets?, raters?, axes?, items?];
+    let [conditions, models, axes, items] =
+        ["condition", "target", "axis", "item"].map(|key| Ranks::new(&sums, key));
+    // Raters and targets share a vocabulary. It is read once, since another thread's study may add to it at any time.
+    let ranks = [conditions?, models.clone()?, models?, axes?, items?];
     let totals = total(&sums, &ranks, are_merged)?;
     let [conditions, models, _, axes, items] = ranks.map(|ranks| ranks.names);
     let labels = Arc::new(Labels {
@@ -218,20 +220,21 @@ fn totals(all: &DataFrame) -> Result<Vec<Expr>> {
 }
 
 /// A column's names in order. Their places do not depend on the order of the rows, as a categorical's codes do.
+#[derive(Clone)]
 struct Ranks {
     names: Vec<String>,
-    /// Each row's place among them.
-    code: Expr,
+    /// Each code's place among them. Empty for a blank column.
+    places: Vec<u32>,
 }
 
 impl Ranks {
     fn new(sums: &DataFrame, key: &str) -> Result<Self> {
-        let (column, zero) = (sums.column(key)?, lit(0).cast(DataType::UInt32));
+        let column = sums.column(key)?;
         let mut names = vec![String::new()];
         if query::is_blank(column) {
             return Ok(Self {
                 names,
-                code: zero.alias(key),
+                places: Vec::new(),
             });
         }
         let vocabulary = column.cat32()?.get_mapping();
@@ -245,12 +248,20 @@ impl Ranks {
             places[code as usize] = names.len() as u32;
             names.push(name.to_owned());
         }
-        let code =
-            lit(Series::new(PlSmallStr::EMPTY, places)).gather(col(key).to_physical(), false);
-        Ok(Self {
-            names,
-            code: code.fill_null(zero).alias(key),
-        })
+        Ok(Self { names, places })
+    }
+
+    /// Each row's place.
+    fn code(&self, key: &str) -> Expr {
+        let zero = lit(0).cast(DataType::UInt32);
+        if self.places.is_empty() {
+            return zero.alias(key);
+        }
+        let places = lit(Series::new(PlSmallStr::EMPTY, &self.places));
+        places
+            .gather(col(key).to_physical(), false)
+            .fill_null(zero)
+            .alias(key)
     }
 }
 
@@ -267,10 +278,12 @@ fn total(sums: &DataFrame, ranks: &[Ranks; 5], are_merged: bool) -> Result<DataF
         .zip(ranks)
         .filter(|(key, ranks)| ranks.names.len() > 1 || *key == "target");
     let key = pack(codes.map(|(key, ranks)| (col(key), ranks.names.len())))?;
-    let coded = sums
-        .clone()
-        .lazy()
-        .with_columns(ranks.each_ref().map(|ranks| ranks.code.clone()));
+    let coded = sums.clone().lazy().with_columns(
+        KEYS.into_iter()
+            .zip(ranks)
+            .map(|(key, ranks)| ranks.code(key))
+            .collect::<Vec<_>>(),
+    );
     let sorted = coded
         .with_column(key)
         .sort([KEY], SortMultipleOptions::default())
