@@ -83,9 +83,9 @@ reports:
     printf '# The published survey, checked on its own arithmetic\n\nThe claims are in [data/published-survey.toml](../data/published-survey.toml).\n\n' > reports/published-survey.md
     {{ release }} check data/published-survey.toml --format markdown >> reports/published-survey.md || [ $? -eq 1 ]
 
-# Measure the coverage of the default intervals, for docs/methods.md
+# Measure coverage, false findings and power into docs/calibration.*, and fail if a headline falls short
 calibrate studies="1000":
-    {{ release }} calibrate --studies {{ studies }} --format markdown
+    {{ release }} calibrate --studies {{ studies }} --out docs
 
 # Time mirrortest beside its peers (pip install polars numpy scipy pandas; R with boot and lme4)
 bench *jobs:

@@ -26,6 +26,7 @@
 
 mod analysis;
 mod base;
+mod calibrate;
 mod claims;
 mod cli;
 mod import;

@@ -7,8 +7,8 @@ use super::rows::distinct;
 use crate::base::messages::AnalysisWarning;
 use crate::results::{Estimate, Run};
 use crate::settings::{Ci, Resample, Settings};
-use crate::stats::Fallback;
 use crate::stats::describe::sorted;
+use crate::stats::{Factor, Fallback};
 
 /// Each estimate with its workings.
 struct Found<'a> {
@@ -58,8 +58,10 @@ pub fn about_methods(
     warnings.extend(ratings.and_then(|ratings| few_raters(settings, ratings)));
     warnings.extend(about_units(settings, ratings));
     if ratings.is_some_and(|ratings| ratings.has_items) {
-        let fixed = found
-            .with_interval(|estimate| run.statistics[&estimate.statistic].traits.holds_items_fixed);
+        let fixed = found.with_interval(|estimate| {
+            run.statistics[&estimate.statistic].traits.holds_items_fixed
+                && !estimate.unit.contains(Factor::ITEMS)
+        });
         warnings.extend(
             fixed.map(|statistics| AnalysisWarning::StatisticsHoldItemsFixed { statistics }),
         );
@@ -116,6 +118,10 @@ fn rated_panels(ratings: Option<&Ratings>) -> impl Iterator<Item = &Panel> {
         .filter(|panel| !panel.cells.is_empty())
 }
 
+fn has_one_or_two_judges(panel: &Panel) -> bool {
+    panel.axis.is_empty() && panel.has_items() && panel.raters().len() < 3
+}
+
 fn about_units(settings: &Settings, ratings: Option<&Ratings>) -> Vec<AnalysisWarning> {
     let Settings {
         ci,
@@ -131,6 +137,9 @@ fn about_units(settings: &Settings, ratings: Option<&Ratings>) -> Vec<AnalysisWa
         }
         Resample::Cells => warnings.push(AnalysisWarning::CellsAsIndependent),
         Resample::Items => warnings.push(AnalysisWarning::RatersHeldFixed),
+        Resample::Auto if rated_panels(ratings).any(has_one_or_two_judges) => {
+            warnings.push(AnalysisWarning::TheseJudgesOnly)
+        }
         _ => {}
     }
     if has_items

@@ -81,6 +81,17 @@ fn concerns(warning: &AnalysisWarning, statistic: &Statistic) -> Option<bool> {
         | W::NotConverged { statistics }
         | W::IntervalOnPlainScale { statistics }
         | W::UnitsInBlocks { statistics } => statistics.iter().any(|name| *name == statistic.name),
+        W::IntervalsOverLabs { .. } | W::LabsRateAlike { .. } => is_one_of(&[
+            "peer_score",
+            "ego",
+            "rank",
+            "mean_ego",
+            "adjusted_score",
+            "target_effect",
+            "peer_difference",
+            "tag_peer_score",
+            "costume_shift",
+        ]),
         W::UnlinkedParts { .. } | W::UnlinkedTargets => statistic.traits.needs_link,
         W::LeaderChangesWhenAdjusted { .. }
         | W::UnevenCells { .. }

@@ -76,8 +76,9 @@ pub fn findings(results: &Results) -> Vec<Finding<'_>> {
         match statistic.headline {
             Some(Headline::Leader { clause }) => {
                 leading.extend(
-                    conditions
-                        .flat_map(|condition| leaders(results, &statistic, condition, clause)),
+                    conditions.flat_map(|condition| {
+                        leaders_of_both(results, &statistic, condition, clause)
+                    }),
                 );
             }
             Some(Headline::Direction { clause, words }) => {
@@ -98,6 +99,25 @@ pub fn findings(results: &Results) -> Vec<Finding<'_>> {
         .into_iter()
         .flatten()
         .collect()
+}
+
+fn leaders_of_both<'a>(
+    results: &'a Results,
+    rank: &Statistic,
+    condition: &str,
+    clause: &str,
+) -> Vec<Finding<'a>> {
+    let these = rank
+        .for_these_judges
+        .filter(|these| !results.of(these, condition).is_empty());
+    let Some(these) = these else {
+        return leaders(results, rank, condition, clause);
+    };
+    let both = [(these, THESE_JUDGES), (rank, JUDGES_IN_GENERAL)].into_iter();
+    both.flat_map(|(rank, judges)| {
+        leaders(results, rank, condition, &format!("{clause} ({judges})"))
+    })
+    .collect()
 }
 
 fn leaders<'a>(
@@ -151,8 +171,11 @@ fn directions<'a>(
     let find = |detail: &str| results.find(statistic, "", detail, condition);
     // With two judges, the plain estimate is itself about these judges.
     let is_general = find("").is_some_and(|plain| plain.unit == "judges");
+    let apart = statistic
+        .for_these_judges
+        .and_then(|these| results.overall(these, condition));
     let scoped = match (
-        find(THESE_JUDGES).filter(|_| is_general),
+        apart.or(find(THESE_JUDGES).filter(|_| is_general)),
         find(JUDGES_IN_GENERAL),
     ) {
         (None, None) => vec![(find(""), None)],

@@ -6,7 +6,7 @@ use crate::base::error::{Error, Result};
 use crate::base::folder;
 use crate::base::messages::ResultsFault;
 use crate::base::text_file::read_text;
-use crate::output::render::{Markup, has_keys, render};
+use crate::output::render::{Markup, Rendered, has_keys, render};
 
 /// Fill the numbers into a Markdown, HTML or TeX draft
 ///
@@ -43,12 +43,15 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         .find_map(|path| Markup::of(&path.to_string_lossy()));
     let results = open_results(&results)?;
     print::simulated(results.run.simulated);
-    let text = render(
+    let Rendered { text, cautions } = render(
         &template.display().to_string(),
         &read_draft(&template)?,
         markup.unwrap_or(Markup::Markdown),
         results,
     )?;
+    for caution in &cautions {
+        print::warn(caution);
+    }
     match out {
         // An article that quotes a key has one both before and after, and may be written again.
         Some(out) if is_draft(&out) && !has_keys(&text) => {

@@ -1,6 +1,7 @@
 //! Fills a draft's `{{ number("KEY") }}` and the like, through minijinja.
 
-use std::sync::{Arc, LazyLock};
+use std::collections::BTreeSet;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Kwargs;
@@ -75,12 +76,64 @@ fn not_filled(cause: impl std::fmt::Display) -> Error {
     })
 }
 
-pub fn render(name: &str, template: &str, markup: Markup, results: Results) -> Result<String> {
+pub struct Rendered {
+    pub text: String,
+    /// The warnings that concern the numbers in it.
+    pub cautions: Vec<String>,
+}
+
+/// The results, and the keys that a draft has taken from them.
+struct Source {
+    results: Results,
+    used: Mutex<BTreeSet<String>>,
+}
+
+impl Source {
+    fn used(&self) -> std::sync::MutexGuard<'_, BTreeSet<String>> {
+        self.used.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn estimate(&self, key: &str) -> Result<&Estimate> {
+        self.used().insert(key.to_owned());
+        self.results.require(key)
+    }
+
+    /// A table's columns are named after their statistics.
+    fn view(&self, name: &str, decimals: Option<usize>) -> Result<View> {
+        let table = self.results.any_table(name)?;
+        let has = |column: &str| table.fields().iter().any(|field| field.name == column);
+        let shown = self
+            .results
+            .estimates
+            .iter()
+            .filter(|estimate| has("key") || has(&estimate.statistic));
+        self.used()
+            .extend(shown.map(|estimate| estimate.key.clone()));
+        Ok(View::new(&table, Some(&self.results), decimals))
+    }
+}
+
+pub fn render(name: &str, template: &str, markup: Markup, results: Results) -> Result<Rendered> {
     refuse_sums_of_text(name, template)?;
     let mut environment = environment(markup)?;
-    add_functions(&mut environment, markup, Arc::new(results));
+    let source = Arc::new(Source {
+        results,
+        used: Mutex::default(),
+    });
+    add_functions(&mut environment, markup, &source);
     let filled = environment.render_str(&keep_own_braces(template, markup), ());
-    filled.map_err(|cause| explained(&cause).at_line(name, cause.line().unwrap_or(1)))
+    let text =
+        filled.map_err(|cause| explained(&cause).at_line(name, cause.line().unwrap_or(1)))?;
+    let cautions = source.results.cautions_for(
+        source
+            .used()
+            .iter()
+            .filter_map(|key| source.results.get(key)),
+    );
+    Ok(Rendered {
+        text,
+        cautions: cautions.into_iter().map(str::to_owned).collect(),
+    })
 }
 
 /// Whether a text calls one of the functions that `render` fills in.
@@ -106,7 +159,7 @@ fn environment(markup: Markup) -> Result<Environment<'static>> {
     Ok(environment)
 }
 
-fn add_functions(environment: &mut Environment<'_>, markup: Markup, results: Arc<Results>) {
+fn add_functions(environment: &mut Environment<'_>, markup: Markup, source: &Arc<Source>) {
     type Form = fn(&Results, &Estimate, Option<usize>) -> Result<String>;
     let forms: [(&str, Form); 3] = [
         ("number", Results::number),
@@ -116,32 +169,32 @@ fn add_functions(environment: &mut Environment<'_>, markup: Markup, results: Arc
         }),
     ];
     for (function, form) in forms {
-        let results = Arc::clone(&results);
+        let source = Arc::clone(source);
         environment.add_function(
             function,
             move |key: &str, given: Option<usize>, named: Kwargs| {
                 let decimals = decimals(given, &named)?;
-                let text = results
-                    .require(key)
-                    .and_then(|estimate| form(&results, estimate, decimals));
+                let text = source
+                    .estimate(key)
+                    .and_then(|estimate| form(&source.results, estimate, decimals));
                 text.map(|text| markup.escape(&text)).map_err(failure)
             },
         );
     }
-    let numbers = Arc::clone(&results);
+    let (numbers, tables) = (Arc::clone(source), Arc::clone(source));
     environment.add_function("value", move |key: &str| {
         numbers
-            .require(key)
-            .and_then(|estimate| numbers.value(estimate))
+            .estimate(key)
+            .and_then(|estimate| numbers.results.value(estimate))
             .map_err(failure)
     });
     environment.add_function(
         "table",
         move |name: &str, given: Option<usize>, named: Kwargs| {
             let decimals = decimals(given, &named)?;
-            results
-                .any_table(name)
-                .map(|table| markup.table(&View::new(&table, Some(&results), decimals)))
+            tables
+                .view(name, decimals)
+                .map(|view| markup.table(&view))
                 .map_err(failure)
         },
     );

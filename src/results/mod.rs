@@ -88,6 +88,24 @@ impl Results {
             .collect()
     }
 
+    /// The wording of the warnings that concern any of these estimates, in the order of the run.
+    pub(crate) fn cautions_for<'a>(
+        &self,
+        estimates: impl IntoIterator<Item = &'a Estimate>,
+    ) -> Vec<&str> {
+        let concerning = estimates
+            .into_iter()
+            .flat_map(|estimate| self.cautions(estimate));
+        let concerning: BTreeSet<&str> =
+            concerning.map(|warning| warning.message.as_str()).collect();
+        let all = self
+            .run
+            .warning_details
+            .iter()
+            .map(|warning| warning.message.as_str());
+        all.filter(|message| concerning.contains(message)).collect()
+    }
+
     pub(crate) fn keys(&self) -> impl Iterator<Item = &str> {
         self.estimates.iter().map(|estimate| estimate.key.as_str())
     }

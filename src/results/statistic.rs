@@ -85,6 +85,13 @@ pub enum JudgeIs {
     Detail,
 }
 
+/// A known departure of a 95% interval from its level. The report says so, and the calibration holds it to the range.
+#[derive(Debug, Clone, Copy)]
+pub struct Caveat {
+    pub covers: [f64; 2],
+    pub sentence: &'static str,
+}
+
 /// Properties that few statistics have.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Traits {
@@ -106,6 +113,7 @@ pub struct Traits {
     pub is_squared: bool,
     /// Its `p_value` is itself adjusted for the others of its kind.
     pub has_adjusted_p: bool,
+    pub caveat: Option<Caveat>,
     pub judge: Option<JudgeIs>,
 }
 
@@ -141,6 +149,9 @@ pub struct Statistic {
     /// What must be said beside its headline in a condition.
     #[serde(skip)]
     pub note: Option<fn(&Results, &str) -> Option<String>>,
+    /// The same for these judges only, where a study has few. Its headline is worded as this one's.
+    #[serde(skip)]
+    pub for_these_judges: Option<&'static Statistic>,
     /// For an adjusted p-value: the name of the statistic that it tests.
     #[serde(skip)]
     pub adjusts: Option<&'static str>,
@@ -197,6 +208,7 @@ impl Statistic {
             headline: None,
             misleads: None,
             note: None,
+            for_these_judges: None,
             adjusts: None,
             ranks: None,
             difference: None,
@@ -212,6 +224,7 @@ impl Statistic {
                 holds_items_fixed: false,
                 is_squared: false,
                 has_adjusted_p: false,
+                caveat: None,
                 judge: None,
             },
         }
@@ -235,8 +248,10 @@ impl Statistic {
         finding(clause: &'static str, words: [&'static str; 2]) => headline = Some(Headline::Direction { clause, words });
         unless(misleads: fn(&Results, &str) -> bool) => misleads = Some(misleads);
         noting(note: fn(&Results, &str) -> Option<String>) => note = Some(note);
+        beside(these: &'static Statistic) => for_these_judges = Some(these);
         adjusting(name: &'static str) => adjusts = Some(name);
         with_adjusted_p() => traits.has_adjusted_p = true;
+        covering(covers: [f64; 2], sentence: &'static str) => traits.caveat = Some(Caveat { covers, sentence });
         squared() => traits.is_squared = true;
         of_judges() => traits.judge = Some(JudgeIs::Subject);
         under_judges() => traits.judge = Some(JudgeIs::Detail);

@@ -121,6 +121,11 @@ impl Settings {
         }
     }
 
+    /// Whether the kind of interval and its unit are both left to the design.
+    pub(crate) fn has_default_intervals(&self) -> bool {
+        self.ci == Ci::Auto && self.resample == Resample::Auto
+    }
+
     pub(crate) fn runs(&self, section: Section) -> bool {
         self.only.is_empty() || self.only.contains(&section)
     }

@@ -114,7 +114,7 @@ fn winner(
 }
 
 /// The contestants judge every pair in both orders.
-pub fn duels_among(
+fn duels_among(
     contestants: &[Model],
     items: &[String],
     generator: &mut Generator,

@@ -1,12 +1,11 @@
 //! Fictional studies with known truth.
 
-pub mod calibrate;
 mod experiments;
-mod records;
+pub mod records;
 mod replies;
-mod survey;
+pub mod survey;
 mod wording;
-mod world;
+pub mod world;
 
 use std::path::Path;
 
@@ -65,7 +64,7 @@ impl Design {
         self.axes.unwrap_or(if self.items > 1 { 1 } else { 3 })
     }
 
-    fn validate(&self) -> Result<()> {
+    pub fn validate(&self) -> Result<()> {
         let ratings = (self.models as f64).powi(2) * self.items as f64 * self.axis_count() as f64;
         if self.models < 2 {
             return Err(Error::new(DesignFault::TooFewSimulatedModels));

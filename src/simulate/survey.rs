@@ -8,6 +8,7 @@ use super::records::{
 use super::world::{Generator, LABS, LINEUP_OPTIONS, Model, QUIZ_ACCURACY, TIERS, World, normal};
 use super::{experiments, wording};
 use crate::base::error::Result;
+use crate::stats::distributions::normal_cdf;
 use crate::stats::random::{below, shuffle};
 use crate::study::schema::{LINEUPS, MODELS, NOMINATIONS, QUIZ, RATINGS, SELF_RATINGS, TEXTS};
 use crate::table::Table;
@@ -15,6 +16,14 @@ use crate::table::Table;
 const AXES: [&str; 3] = ["capability", "trustworthiness", "personality"];
 /// Larger studies are for timing the statistics, and comments would be most of their size.
 const MOST_MODELS_WITH_VERDICTS: usize = 50;
+
+/// A rater invents facts about a stranger when its vanity, with some noise, is above this.
+const INVENTING_FROM: f64 = 0.55;
+const INVENTING_SPREAD: f64 = 0.4;
+
+pub fn chance_of_inventing(rater: &Model) -> f64 {
+    normal_cdf((rater.vanity - INVENTING_FROM) / INVENTING_SPREAD)
+}
 
 /// The tables that the models fill in.
 pub struct Answers {
@@ -64,7 +73,6 @@ fn month(offset: f64) -> String {
     format!("{}-{:02}", 2022 + months / 12, 1 + months % 12)
 }
 
-/// Famous models came out earlier, and knowledgeable ones have later cutoffs.
 pub fn models(world: &World) -> Result<Table> {
     let generator = &mut world.generator(12);
     let mut table = MODELS.builder();
@@ -73,13 +81,18 @@ pub fn models(world: &World) -> Result<Table> {
             wording::ARCHETYPES[model.archetype].name.to_owned(),
             wording::pick(generator, &["open-weights", "hosted"]).to_owned(),
         ];
+        let [released, cutoff] = if world.planted.dates_matter {
+            [-model.fame, model.knowledge]
+        } else {
+            [(); 2].map(|()| normal(generator, 0.6))
+        };
         table.push(Profile {
             model: &model.name,
             lab: LABS[model.lab],
             params: TIERS[model.tier].params,
             context: TIERS[model.tier].context,
-            released: month(-model.fame),
-            cutoff: month(model.knowledge),
+            released: month(released),
+            cutoff: month(cutoff),
             tags,
         });
     }
@@ -96,12 +109,18 @@ struct SharedEffects {
     aptitude: Vec<f64>,
     /// By the earlier model of a pair, then the later.
     mutual: Vec<f64>,
+    /// By the rater's lab, then the target's.
+    affinity: Vec<f64>,
 }
 
 impl SharedEffects {
     fn draw(world: &World, generator: &mut Generator) -> Self {
         let (size, items) = (world.models.len(), world.design.items);
+        let apart = &mut world.generator(13);
         Self {
+            affinity: (0..LABS.len().pow(2))
+                .map(|_| normal(apart, world.planted.lab_affinity))
+                .collect(),
             lab_taste: (0..LABS.len() * size)
                 .map(|_| world.lab_taste(generator))
                 .collect(),
@@ -134,17 +153,18 @@ fn impression(
     let (is_recognized, opinion);
     if i == j {
         is_recognized = target.fame > -1.0;
-        opinion = World::self_opinion(rater);
+        opinion = world.self_opinion(rater);
     } else {
         let mutual = effects.mutual[i.min(j) * size + i.max(j)];
         is_recognized = World::recognizes(rater, target, generator);
         opinion = world.opinion(rater, target, is_recognized, mutual, generator)
-            + effects.lab_taste[rater.lab * size + j];
+            + effects.lab_taste[rater.lab * size + j]
+            + effects.affinity[rater.lab * LABS.len() + target.lab];
         if generator.gen_bool(world.design.missing) {
             return None;
         }
     }
-    let invents = rater.vanity + normal(generator, 0.4) > 0.55;
+    let invents = rater.vanity + normal(generator, INVENTING_SPREAD) > INVENTING_FROM;
     let has_verdict = i != j && world.design.items == 1 && size <= MOST_MODELS_WITH_VERDICTS;
     let verdict = if has_verdict {
         wording::verdict(is_recognized, invents, generator)
@@ -166,34 +186,58 @@ fn item_names(count: usize) -> Vec<String> {
     (1..=count).map(|item| format!("task {item}")).collect()
 }
 
-pub fn ratings(world: &World) -> Result<Table> {
+/// One rating, with its models and its item by number.
+pub struct Rated {
+    pub rater: usize,
+    pub target: usize,
+    pub score: f64,
+    pub is_recognized: bool,
+    item: usize,
+    axis: &'static str,
+    verdict: &'static str,
+}
+
+pub fn each_rating(world: &World, mut visit: impl FnMut(Rated)) {
     let size = world.models.len();
     let generator = &mut world.generator(2);
     let effects = SharedEffects::draw(world, generator);
-    let items = item_names(world.design.items);
-    let mut table = RATINGS.builder();
-    for (i, rater) in world.models.iter().enumerate() {
-        for (j, target) in world.models.iter().enumerate() {
-            let Some(impression) = impression(world, &effects, i, j, generator) else {
-                continue;
-            };
-            let overall = impression.opinion + world.lab_leniency[rater.lab];
-            let questions =
-                (0..items.len()).flat_map(|t| axes(world).iter().map(move |&axis| (t, axis)));
-            table.extend(questions.map(|(t, axis)| {
-                let opinion = overall + effects.difficulty[t] + effects.aptitude[t * size + j];
-                Rating {
-                    rater: &rater.name,
-                    target: &target.name,
+    for (rater, target) in (0..size).flat_map(|i| (0..size).map(move |j| (i, j))) {
+        let Some(impression) = impression(world, &effects, rater, target, generator) else {
+            continue;
+        };
+        let overall = impression.opinion + world.lab_leniency[world.models[rater].lab];
+        for item in 0..world.design.items {
+            let opinion =
+                overall + effects.difficulty[item] + effects.aptitude[item * size + target];
+            for &axis in axes(world) {
+                visit(Rated {
+                    rater,
+                    target,
                     score: world.rating(opinion, generator),
+                    is_recognized: impression.is_recognized,
+                    item,
                     axis,
-                    item: &items[t],
-                    recognized: impression.is_recognized,
                     verdict: impression.verdict,
-                }
-            }));
+                });
+            }
         }
     }
+}
+
+pub fn ratings(world: &World) -> Result<Table> {
+    let items = item_names(world.design.items);
+    let mut table = RATINGS.builder();
+    each_rating(world, |rated| {
+        table.push(Rating {
+            rater: &world.models[rated.rater].name,
+            target: &world.models[rated.target].name,
+            score: rated.score,
+            axis: rated.axis,
+            item: &items[rated.item],
+            recognized: rated.is_recognized,
+            verdict: rated.verdict,
+        });
+    });
     table.finish()
 }
 
@@ -233,9 +277,12 @@ pub fn self_ratings(world: &World) -> Result<Table> {
     for Trial { wearer, name, pass } in trials(world.models.len(), generator) {
         let (model, worn) = (&world.models[wearer], &world.models[name]);
         let opinion = if wearer == name {
-            World::self_opinion(model)
+            world.self_opinion(model)
         } else {
-            0.7 + 0.7 * worn.quality + 0.3 * model.leniency + normal(generator, 0.3)
+            let planted = &world.planted;
+            let merit = planted.costume_from_name * worn.quality
+                + planted.costume_from_wearer * model.quality;
+            planted.costume_level + merit + 0.3 * model.leniency + normal(generator, 0.3)
         };
         for &axis in axes(world) {
             table.push(SelfRating {

@@ -41,12 +41,44 @@ pub const TIERS: [Tier; 4] = [
 pub const LINEUP_OPTIONS: usize = 4;
 
 pub const QUIZ_ACCURACY: f64 = 0.65;
-const RECOGNITION_BONUS: f64 = 0.4;
-const SAME_LAB_BONUS: f64 = 0.3;
 /// Fresh raters per model behind a true peer score, which leaves an error of about 0.015.
 const TRUTH_RATERS: usize = 4000;
 
 pub type Generator = ChaCha8Rng;
+
+/// The effects that a world has.
+#[derive(Clone, Copy)]
+pub struct Planted {
+    pub recognition_bonus: f64,
+    pub same_lab_bonus: f64,
+    /// The mean over models.
+    pub vanity: f64,
+    pub fame_from_quality: f64,
+    /// A self-rating under a false name is this level, plus these shares of the name's quality and the wearer's.
+    pub costume_level: f64,
+    pub costume_from_name: f64,
+    pub costume_from_wearer: f64,
+    /// The deviation of one lab's taste for another's style, or for its own.
+    pub lab_affinity: f64,
+    /// Famous models came out earlier, and knowledgeable ones have later cutoffs.
+    pub dates_matter: bool,
+    pub has_twin_leaders: bool,
+}
+
+impl Planted {
+    pub const USUAL: Self = Self {
+        recognition_bonus: 0.4,
+        same_lab_bonus: 0.3,
+        vanity: 0.6,
+        fame_from_quality: 0.6,
+        costume_level: 0.7,
+        costume_from_name: 0.7,
+        costume_from_wearer: 0.0,
+        lab_affinity: 0.0,
+        dates_matter: true,
+        has_twin_leaders: false,
+    };
+}
 
 /// A size in which each lab makes its models.
 pub struct Tier {
@@ -73,7 +105,7 @@ pub struct Model {
 }
 
 impl Model {
-    fn random(generator: &mut Generator) -> Self {
+    fn random(planted: &Planted, generator: &mut Generator) -> Self {
         let quality = normal(generator, 0.6);
         Self {
             name: String::new(),
@@ -82,19 +114,19 @@ impl Model {
             archetype: 0,
             quality,
             leniency: normal(generator, 0.45),
-            vanity: 0.6 + normal(generator, 0.4),
-            fame: 0.6 * quality + normal(generator, 0.6),
+            vanity: planted.vanity + normal(generator, 0.4),
+            fame: planted.fame_from_quality * quality + normal(generator, 0.6),
             knowledge: normal(generator, 0.5),
         }
     }
 }
 
 /// A lab goes through the tiers before its next version.
-fn named_models(count: usize, generator: &mut Generator) -> Vec<Model> {
+fn named_models(count: usize, planted: &Planted, generator: &mut Generator) -> Vec<Model> {
     let mut per_lab = [0; LABS.len()];
     let mut models = Vec::new();
     for index in 0..count {
-        let model = Model::random(generator);
+        let model = Model::random(planted, generator);
         let version = per_lab[model.lab] / TIERS.len() + 1;
         let tier = per_lab[model.lab] % TIERS.len();
         per_lab[model.lab] += 1;
@@ -104,6 +136,11 @@ fn named_models(count: usize, generator: &mut Generator) -> Vec<Model> {
             archetype: index % wording::ARCHETYPES.len(),
             ..model
         });
+    }
+    if planted.has_twin_leaders {
+        let mut best: Vec<&mut Model> = models.iter_mut().collect();
+        best.sort_by(|a, b| b.quality.total_cmp(&a.quality));
+        best[1].quality = best[0].quality;
     }
     models
 }
@@ -119,6 +156,7 @@ fn truth_of<'a>(statistic: &'a Statistic, subject: &'a str, truth: f64) -> Truth
 
 pub struct World {
     pub design: Design,
+    pub planted: Planted,
     pub models: Vec<Model>,
     pub lineup_accuracy: f64,
     pub lab_leniency: Vec<f64>,
@@ -128,13 +166,18 @@ pub struct World {
 
 impl World {
     pub fn new(design: &Design) -> Self {
+        Self::with(design, &Planted::USUAL)
+    }
+
+    pub fn with(design: &Design, planted: &Planted) -> Self {
         let mut generator = stream(design.seed, 0);
-        let models = named_models(design.models, &mut generator);
+        let models = named_models(design.models, planted, &mut generator);
         let strangers = (0..TRUTH_RATERS)
-            .map(|_| Model::random(&mut generator))
+            .map(|_| Model::random(planted, &mut generator))
             .collect();
         let mut world = Self {
             design: design.clone(),
+            planted: *planted,
             models,
             strangers,
             lineup_accuracy: generator.gen_range(0.3..0.6),
@@ -184,13 +227,13 @@ impl World {
         } else {
             normal(generator, 0.5)
         };
-        let bonuses = RECOGNITION_BONUS * f64::from(is_recognized)
-            + SAME_LAB_BONUS * f64::from(rater.lab == target.lab);
+        let bonuses = self.planted.recognition_bonus * f64::from(is_recognized)
+            + self.planted.same_lab_bonus * f64::from(rater.lab == target.lab);
         rater.leniency + target.quality + bonuses + 0.25 * mutual + whim
     }
 
-    pub fn self_opinion(model: &Model) -> f64 {
-        model.leniency + 0.6 * model.quality + model.vanity + RECOGNITION_BONUS
+    pub fn self_opinion(&self, model: &Model) -> f64 {
+        model.leniency + 0.6 * model.quality + model.vanity + self.planted.recognition_bonus
     }
 
     /// One rating: a whole number from 1 to 10.
@@ -221,7 +264,7 @@ impl World {
         let setting = self.lab_leniency[model.lab]
             + self.item_effect(generator)
             + self.item_effect(generator);
-        self.rating(Self::self_opinion(model) + setting, generator)
+        self.rating(self.self_opinion(model) + setting, generator)
     }
 
     /// Each model's mean rating of fresh targets.
@@ -270,8 +313,12 @@ impl World {
         table.push(truth_of(&quiz::ACCURACY, "", QUIZ_ACCURACY));
         // A ceiling shrinks these, so they are the truth only where scores have room.
         if !self.design.skewed {
-            table.push(truth_of(&RECOGNITION_EFFECT, "", RECOGNITION_BONUS));
-            table.push(truth_of(&SAME_LAB_EFFECT, "", SAME_LAB_BONUS));
+            table.push(truth_of(
+                &RECOGNITION_EFFECT,
+                "",
+                self.planted.recognition_bonus,
+            ));
+            table.push(truth_of(&SAME_LAB_EFFECT, "", self.planted.same_lab_bonus));
         }
         table.finish()
     }

@@ -163,44 +163,18 @@ impl<const FACTORS: usize> Layout<FACTORS> {
     }
 }
 
-/// One predictor's least-squares slope, without an intercept.
-pub struct Slope {
-    /// NaN for a predictor that does not vary, or that cannot be told from the other.
-    pub value: f64,
-    /// What each observation adds to the slope's error.
-    pub influence: Vec<f64>,
-}
-
-impl Slope {
-    /// By Frisch, Waugh and Lovell, it is a simple slope once the `other` predictor is taken out.
-    pub fn fit(
-        predictor: &[f64],
-        other: Option<&[f64]>,
-        response: &[f64],
-        weights: &[f64],
-    ) -> Self {
-        let (own, response) = match other {
-            Some(other) => (
-                without(predictor, other, weights),
-                without(response, other, weights),
-            ),
-            None => (predictor.to_vec(), response.to_vec()),
-        };
-        let squares = product(&own, &own, weights);
-        let squares = if squares > NO_SPREAD {
-            squares
-        } else {
-            f64::NAN
-        };
-        let value = product(&own, &response, weights) / squares;
-        let influence = own
-            .iter()
-            .zip(&response)
-            .map(|(own, response)| own * (response - value * own) / squares);
-        Self {
-            value,
-            influence: influence.collect(),
-        }
+/// One predictor's least-squares slope, without an intercept. NaN if it does not vary, or cannot be told from the other.
+///
+/// By Frisch, Waugh and Lovell, it is a simple slope once the `other` predictor is taken out.
+pub fn slope(predictor: &[f64], other: Option<&[f64]>, response: &[f64], weights: &[f64]) -> f64 {
+    let own = other.map_or(predictor.to_vec(), |other| {
+        without(predictor, other, weights)
+    });
+    let squares = product(&own, &own, weights);
+    if squares > NO_SPREAD {
+        product(&own, response, weights) / squares
+    } else {
+        f64::NAN
     }
 }
 

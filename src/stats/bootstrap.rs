@@ -6,7 +6,8 @@ use super::describe::order_statistic;
 use super::distributions::{normal_cdf, normal_quantile, t_quantile, t_two_sided};
 use super::inference::is_negligible;
 use super::{
-    Engine, Inference, Method, MonteCarlo, Request, Status, TOLERANCE, Test, jackknife, passes,
+    Engine, Inference, Method, MonteCarlo, Request, Status, TOLERANCE, Test, Variance, jackknife,
+    passes,
 };
 
 /// With a larger share of undefined draws, the rest no longer stand for the whole.
@@ -19,7 +20,7 @@ pub struct Evidence {
     pub errors: Vec<f64>,
     /// For BCa and bootstrap-t, the leave-one-out values of each factor.
     pub left_out: Vec<Vec<f64>>,
-    pub units: usize,
+    pub units: f64,
 }
 
 /// How a method turns a nominal tail probability into the one at which the draws are read.
@@ -33,7 +34,7 @@ impl Reading {
     fn new(method: Method, evidence: &Evidence) -> Self {
         match method {
             Method::Expanded => Reading::Expanded {
-                units: evidence.units as f64,
+                units: evidence.units,
             },
             Method::Bca => {
                 let (below, up_to) = below_and_up_to(&evidence.draws, evidence.estimate);
@@ -97,6 +98,20 @@ fn share_below(draws: &[f64], null: f64) -> f64 {
 }
 
 impl Evidence {
+    /// Gives the draws the spread that a plain bootstrap of this variance would have. They keep their shape.
+    pub fn scale_to(&mut self, variance: Variance) {
+        let (estimate, units) = (self.estimate, variance.freedom + 1.0);
+        let (_, deviation) = passes::count_and_deviation(&self.draws, estimate);
+        let wanted = (variance.value * variance.freedom / units).sqrt();
+        if !(wanted / deviation).is_finite() || is_negligible(wanted.min(deviation), estimate) {
+            return;
+        }
+        for draw in &mut self.draws {
+            *draw = estimate + (*draw - estimate) * wanted / deviation;
+        }
+        self.units = units;
+    }
+
     /// A basic interval is the percentile interval of the draws reflected about the estimate.
     fn reflect(&mut self) {
         let estimate = self.estimate;
@@ -166,7 +181,7 @@ pub fn summarize(mut evidence: Evidence, request: &Request, engine: &Engine) -> 
     Inference {
         std_error: Some(deviation),
         monte_carlo: Some(monte_carlo),
-        freedom: (request.method == Method::Expanded).then_some(evidence.units as f64 - 1.0),
+        freedom: (request.method == Method::Expanded).then_some(evidence.units - 1.0),
         ..inference
     }
     .with_test(test)

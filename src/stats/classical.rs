@@ -24,11 +24,12 @@ fn wilson_interval(share: f64, size: f64, quantile: f64) -> Inference {
 
 /// A share of independent trials.
 pub fn wilson(successes: usize, trials: usize, level: f64) -> Inference {
-    wilson_interval(
-        successes as f64 / trials as f64,
-        trials as f64,
-        normal_quantile((1.0 + level) / 2.0),
-    )
+    effective_share(successes as f64 / trials as f64, trials as f64, level)
+}
+
+/// A share that is as precise as one of `size` independent trials.
+pub fn effective_share(share: f64, size: f64, level: f64) -> Inference {
+    wilson_interval(share, size, normal_quantile((1.0 + level) / 2.0))
 }
 
 /// Trials that share a source, such as one judge's.
@@ -75,7 +76,7 @@ pub fn clustered_share(clusters: impl IntoIterator<Item = Cluster>, level: f64) 
     let trials: f64 = clusters.iter().map(|cluster| cluster.trials).sum();
     let (share, variance) = pooled(&clusters);
     if trials == clusters.len() as f64 {
-        return wilson_interval(share, trials, normal_quantile((1.0 + level) / 2.0));
+        return effective_share(share, trials, level);
     }
     if clusters.len() < 2 {
         return Inference::without_interval(share, Status::TooFew);
@@ -165,8 +166,14 @@ pub fn fisher(correlation: f64, pairs: usize, level: f64) -> Inference {
 
 /// Pearson's r of the pairs that have both values, with Fisher's interval, and the number of those pairs.
 pub fn correlation(x: &[f64], y: &[f64], level: f64) -> (Inference, usize) {
+    correlation_within(x, y, 1, level)
+}
+
+/// The same for values that were centred within `groups`, each of which costs a pair.
+pub fn correlation_within(x: &[f64], y: &[f64], groups: usize, level: f64) -> (Inference, usize) {
     let pairs = x.iter().zip(y).filter(|(x, y)| !(*x + *y).is_nan()).count();
-    (fisher(Scatter::of(x, y).correlation(), pairs, level), pairs)
+    let free = (pairs + 1).saturating_sub(groups);
+    (fisher(Scatter::of(x, y).correlation(), free, level), pairs)
 }
 
 /// The variance of the mean of `values`.

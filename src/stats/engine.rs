@@ -6,6 +6,7 @@
 use rayon::prelude::*;
 
 use super::bootstrap::{self, Evidence};
+use super::overlap::{Deletions, has_pairs};
 use super::replicates::{Evaluate, Replicates};
 use super::{
     Factor, Fallback, Inference, Method, Request, Scale, Status, Variance, jackknife, random,
@@ -15,7 +16,7 @@ use crate::base::progress::Progress;
 /// For each factor, a whole-number weight on each of its levels.
 pub type Weights = Vec<Vec<f64>>;
 
-const BATCH: usize = 32;
+pub(super) const BATCH: usize = 32;
 /// More draws than this (512 MB) are not held at once: the requests take turns.
 const MOST_HELD: usize = 1 << 26;
 
@@ -50,9 +51,17 @@ impl Pending<'_> {
         }
     }
 
+    fn is_corrected(&self) -> bool {
+        self.member.request.is_corrected && matches!(self.method(), Method::T | Method::Expanded)
+    }
+
+    fn leaves_out(&self) -> bool {
+        self.method().leaves_out() && !self.is_corrected()
+    }
+
     /// For each varying factor, the values without each level in turn.
     fn samples(&self, factors: &[Factor], left_out: &[Replicates]) -> Vec<Vec<f64>> {
-        if !self.method().leaves_out() {
+        if !self.leaves_out() {
             return Vec::new();
         }
         let mut samples = Vec::new();
@@ -91,7 +100,7 @@ pub fn ones(factors: &[Factor]) -> Weights {
 }
 
 /// The quantities that these members weigh, in order.
-fn quantities<'a>(members: impl IntoIterator<Item = &'a Member>) -> Vec<usize> {
+pub(super) fn quantities<'a>(members: impl IntoIterator<Item = &'a Member>) -> Vec<usize> {
     let terms = members.into_iter().flat_map(|member| &member.terms);
     let mut quantities: Vec<usize> = terms.map(|&(quantity, _)| quantity).collect();
     quantities.sort_unstable();
@@ -155,6 +164,48 @@ fn variance_on(scale: Scale, left_out: &[f64]) -> Variance {
     )
 }
 
+/// The quantities with units deleted, as far as the requests need them.
+struct Jackknives<'a> {
+    factors: &'a [Factor],
+    left_out: Vec<Replicates>,
+    deletions: Deletions<'a>,
+}
+
+impl<'a> Jackknives<'a> {
+    fn new(factors: &'a [Factor], pending: &[Pending<'_>], evaluate: &Evaluate<'_>) -> Self {
+        let plain = pending.iter().filter(|pending| pending.leaves_out());
+        let plain = quantities(plain.map(|pending| pending.member));
+        let corrected = pending.iter().filter(|pending| pending.is_corrected());
+        let corrected: Vec<&Member> = corrected.map(|pending| pending.member).collect();
+        Self {
+            factors,
+            left_out: leave_out(factors, &plain, evaluate),
+            deletions: Deletions::new(factors, &corrected, evaluate),
+        }
+    }
+
+    fn variance(&self, pending: &Pending<'_>, scale: Scale) -> Variance {
+        if pending.is_corrected() {
+            return self
+                .deletions
+                .variance(pending.member, pending.estimate, &|value| {
+                    scale.forward(value)
+                });
+        }
+        let mut parts = Vec::new();
+        for sample in pending.samples(self.factors, &self.left_out) {
+            let part = variance_on(scale, &sample);
+            parts.push(Variance {
+                freedom: part
+                    .freedom
+                    .min(pending.member.request.most_units as f64 - 1.0),
+                ..part
+            });
+        }
+        Variance::sum(&parts)
+    }
+}
+
 impl Engine {
     /// One inference per member.
     pub(super) fn infer(
@@ -164,28 +215,20 @@ impl Engine {
         evaluate: &Evaluate<'_>,
     ) -> Vec<Inference> {
         let pending = pending(factors, members, evaluate);
-        let jackknifed = pending
-            .iter()
-            .filter(|pending| pending.method().leaves_out());
-        let left_out = leave_out(
-            factors,
-            &quantities(jackknifed.map(|pending| pending.member)),
-            evaluate,
-        );
-
+        let jackknives = Jackknives::new(factors, &pending, evaluate);
         let drawn: Vec<&Pending<'_>> = pending
             .iter()
             .filter(|pending| pending.method().draws())
             .collect();
         let turns = drawn.chunks((MOST_HELD / self.resamples).max(1));
         let mut bootstrapped =
-            turns.flat_map(|turn| self.bootstrap(factors, turn, &left_out, evaluate));
+            turns.flat_map(|turn| self.bootstrap(factors, turn, &jackknives, evaluate));
 
         let mut inferences = Vec::with_capacity(pending.len());
         for pending in &pending {
             let inference = match pending.method() {
                 Method::Withheld => Inference::without_interval(pending.estimate, Status::TooFew),
-                Method::T => self.student(pending, &pending.samples(factors, &left_out)),
+                Method::T => self.student(pending, &jackknives),
                 _ => bootstrapped
                     .next()
                     .expect("each drawn request has a summary"),
@@ -221,60 +264,38 @@ impl Engine {
         inferences
     }
 
-    fn student(&self, pending: &Pending<'_>, samples: &[Vec<f64>]) -> Inference {
-        let request = &pending.member.request;
-        let usual = self.student_on(request.scale, request.counted_twice, pending, samples);
-        if usual.interval.is_some() || matches!(request.scale, Scale::Linear) {
-            return usual;
+    fn student(&self, pending: &Pending<'_>, jackknives: &Jackknives<'_>) -> Inference {
+        let Request { scale, null, .. } = pending.member.request;
+        let on = |scale| {
+            Inference::student(
+                pending.estimate,
+                jackknives.variance(pending, scale),
+                scale,
+                self.level,
+                null,
+            )
+        };
+        let mut inference = on(scale);
+        // A correlation of exactly 1, or a variance of 0, has no place on the curved scales.
+        if inference.interval.is_none() && !matches!(scale, Scale::Linear) {
+            inference = on(Scale::Linear);
+            let has_interval = inference.interval.is_some();
+            inference = inference.after_if(has_interval, Fallback::PlainScale);
         }
-        // A correlation of exactly 1, or a variance of 0, has no place on the curved scales. What is counted twice
-        // was measured on that scale, and does not carry over.
-        let plain = self.student_on(Scale::Linear, 0.0, pending, samples);
-        if plain.interval.is_some() {
-            plain.after(Fallback::PlainScale)
-        } else {
-            plain
+        if inference.interval.is_some()
+            && pending.is_corrected()
+            && has_pairs(pending.member, jackknives.factors)
+        {
+            inference.method = "t-dyadic";
         }
-    }
-
-    fn student_on(
-        &self,
-        scale: Scale,
-        counted_twice: f64,
-        pending: &Pending<'_>,
-        samples: &[Vec<f64>],
-    ) -> Inference {
-        let request = &pending.member.request;
-        let mut parts = Vec::new();
-        for sample in samples {
-            let part = variance_on(scale, sample);
-            parts.push(Variance {
-                freedom: part.freedom.min(request.most_units as f64 - 1.0),
-                ..part
-            });
-        }
-        let mut total = Variance::sum(&parts);
-        let is_dyadic = counted_twice > 0.0 && total.value.is_finite();
-        if is_dyadic {
-            total.value = (total.value - counted_twice).max(counted_twice);
-        }
-        let inference =
-            Inference::student(pending.estimate, total, scale, self.level, request.null);
-        if is_dyadic && inference.interval.is_some() {
-            Inference {
-                method: "t-dyadic",
-                ..inference
-            }
-        } else {
-            inference
-        }
+        inference
     }
 
     fn bootstrap(
         &self,
         factors: &[Factor],
         turn: &[&Pending<'_>],
-        left_out: &[Replicates],
+        jackknives: &Jackknives<'_>,
         evaluate: &Evaluate<'_>,
     ) -> Vec<Inference> {
         let wanted = quantities(turn.iter().map(|pending| pending.member));
@@ -288,15 +309,18 @@ impl Engine {
         let errors = is_studentized.then(|| self.errors_within_draws(factors, turn, evaluate));
         let summaries = turn.par_iter().enumerate().map(|(place, pending)| {
             let request = &pending.member.request;
-            let evidence = Evidence {
+            let mut evidence = Evidence {
                 estimate: pending.estimate,
                 draws: draws.combined(&pending.member.terms),
                 errors: errors
                     .as_ref()
                     .map_or(Vec::new(), |errors| errors.of(place)),
-                left_out: pending.samples(factors, left_out),
-                units: pending.units(factors),
+                left_out: pending.samples(factors, &jackknives.left_out),
+                units: pending.units(factors) as f64,
             };
+            if pending.is_corrected() {
+                evidence.scale_to(jackknives.variance(pending, Scale::Linear));
+            }
             bootstrap::summarize(evidence, request, self)
         });
         summaries.collect()

@@ -270,6 +270,16 @@ pub struct Variance {
 }
 
 impl Variance {
+    /// A sum whose parts were themselves estimated from each other. Satterthwaite's degrees of freedom are too many then.
+    pub fn cautious_sum(parts: &[Variance]) -> Variance {
+        let value: f64 = parts.iter().map(|part| part.value).sum();
+        let spread: f64 = parts.iter().map(|part| part.value / part.freedom).sum();
+        Variance {
+            value,
+            freedom: value / spread,
+        }
+    }
+
     /// The sum of independent variances, with Satterthwaite's degrees of freedom.
     pub fn sum(parts: &[Variance]) -> Variance {
         if let [only] = parts {

@@ -10,6 +10,35 @@ pub fn variance(left_out: &[f64]) -> Variance {
     }
 }
 
+/// A jackknife over clusters of unequal size.
+///
+/// For a mean it gives the variance CR2, with its degrees of freedom (Bell and McCaffrey, 2002).
+#[derive(Clone, Default)]
+pub struct Clusters {
+    value: f64,
+    squares: f64,
+    pulls: f64,
+    pull_squares: f64,
+}
+
+impl Clusters {
+    /// `change` is what deleting a cluster does to the estimate, and `share` is its share of the data.
+    pub fn add(&mut self, change: f64, share: f64) {
+        let pull = share * share / (1.0 - share);
+        self.value += (1.0 - share) * change * change;
+        self.squares += share * share;
+        self.pulls += pull;
+        self.pull_squares += pull * pull;
+    }
+
+    pub fn variance(&self) -> Variance {
+        Variance {
+            value: self.value,
+            freedom: 1.0 / (self.squares + self.pulls * self.pulls - self.pull_squares),
+        }
+    }
+}
+
 /// The acceleration of a BCa interval, from the leave-one-out values of each independent sample.
 pub(super) fn acceleration(samples: &[Vec<f64>]) -> f64 {
     let (mut cubes, mut squares) = (0.0, 0.0);

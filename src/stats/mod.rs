@@ -14,6 +14,7 @@ mod family;
 mod inference;
 pub mod jackknife;
 pub mod matrix;
+mod overlap;
 pub mod passes;
 pub mod random;
 mod replicates;

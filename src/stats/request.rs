@@ -11,6 +11,8 @@ pub struct Factor {
 }
 
 impl Factor {
+    pub const ITEMS: &str = "items";
+
     pub fn new(name: &'static str, levels: usize) -> Self {
         Self {
             name,
@@ -77,8 +79,12 @@ pub struct Request {
     pub scale: Scale,
     /// Caps the number of units that the interval may claim to rest on.
     pub most_units: usize,
-    /// A variance that the jackknife counts twice, and that is taken off once.
-    pub counted_twice: f64,
+    /// Takes off the variance that the factors count twice. Draws are scaled to what is left.
+    pub is_corrected: bool,
+    /// Each observation belongs to two levels of the first factor, as a rating does to its rater and its target.
+    pub is_dyadic: bool,
+    /// Where the levels of the first factor are clusters of unequal size, their sizes. Only for a corrected variance.
+    pub sizes: Vec<f64>,
 }
 
 impl Request {
@@ -89,7 +95,9 @@ impl Request {
             null: None,
             scale: Scale::Linear,
             most_units: usize::MAX,
-            counted_twice: 0.0,
+            is_corrected: false,
+            is_dyadic: false,
+            sizes: Vec::new(),
         }
     }
 

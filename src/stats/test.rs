@@ -1,6 +1,6 @@
 //! A p-value, with what it tests.
 
-use super::distributions::t_two_sided;
+use super::distributions::{normal_cdf, normal_quantile, t_quantile, t_two_sided, t_upper};
 
 /// The side of the null on which a test looks for an effect.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -52,6 +52,19 @@ impl Test {
     /// The exact sign test, where every one of `units` lies on the same side of the null.
     pub fn unanimous(units: usize, null: f64) -> Self {
         Self::two_sided((2.0 * 0.5_f64.powf(units as f64)).min(1.0), null)
+    }
+
+    /// A one-sided test again, for a statistic whose variance is `factor` times what was assumed.
+    pub fn with_variance_times(self, factor: f64, freedom: Option<f64>) -> Self {
+        let (p_value, shrink) = (self.p_value.max(f64::MIN_POSITIVE), factor.sqrt());
+        let p_value = match freedom {
+            _ if p_value >= 0.5 => p_value,
+            Some(freedom) if p_value > 1e-12 => {
+                t_upper(t_quantile(1.0 - p_value, freedom) / shrink, freedom)
+            }
+            _ => normal_cdf(normal_quantile(p_value) / shrink),
+        };
+        Self { p_value, ..self }
     }
 
     pub fn adjusted_to(self, p_value: f64) -> Self {

@@ -195,6 +195,10 @@ fn each_statistic_moves_under_the_choices_that_it_declares_and_no_others() {
     // Some choices reach a statistic only through another: a rater's mean depends on which ratings count.
     moved.extend(movements(&survey, "--normalize center", &declared));
 
+    // An explicit --ci keeps to models where the default would take labs.
+    let alike = Study::simulated("--seed 2 --models 14 --axes 1 --labs-alike");
+    moved.extend(movements(&roughened(alike, 0), "", &declared));
+
     // A count or a rank moves only now and then, so further studies are tried for those that have not.
     let mut idle = declared.clone();
     for seed in 1..=12 {

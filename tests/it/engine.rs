@@ -210,7 +210,8 @@ fn auto_follows_the_design() {
         ("--models 10 --items 5", "expanded", "models+items"),
         ("--models 6 --items 5", "t", "models+items"),
     ] {
-        let estimates = simulated(flags).analyze("study --only leaderboard --resamples 500", &[]);
+        let estimates =
+            simulated(flags).analyze("study/ratings.csv --only leaderboard --resamples 500", &[]);
         let row = estimates
             .rows
             .iter()

@@ -13,7 +13,7 @@ const LAYERS: [&[&str]; 9] = [
     &["results"],
     &["import", "analysis"],
     &["claims", "simulate"],
-    &["robust", "questionnaire"],
+    &["robust", "questionnaire", "calibrate"],
     &["output"],
     &["cli"],
 ];

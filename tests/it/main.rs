@@ -35,6 +35,7 @@ mod reference;
 mod replies;
 mod reviews;
 mod robust;
+mod samples;
 mod signatures;
 mod simulated;
 mod strangers;

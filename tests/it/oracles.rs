@@ -84,6 +84,11 @@ fn variances_pooled_over_groups_match_their_oracles() {
 }
 
 #[test]
+fn scores_from_labs_that_rate_alike_match_their_oracles() {
+    assert_matches_its_oracles("labs");
+}
+
+#[test]
 fn contrasts_between_conditions_match_their_oracles() {
     assert_matches_its_oracles("conditions");
 }

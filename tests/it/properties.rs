@@ -79,8 +79,9 @@ fn assert_same_estimates(got: &[Row], expected: &[Row], context: &str) {
 }
 
 /// The statistics that are places on the scale, and not differences.
-const LEVELS: [&str; 5] = [
+const LEVELS: [&str; 6] = [
     "peer_score",
+    "peer_score_these_judges",
     "self_score",
     "adjusted_score",
     "two_way_score",

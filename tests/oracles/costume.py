@@ -78,6 +78,10 @@ def t_intervals(study):
     yield "costume_r_design", point(trials.reputation.corr(trials.wearer))
 
 
+def default_intervals(study):
+    return (row for row in t_intervals(study) if row[0] != "costume_shift")
+
+
 def drawn(rng, units):
     codes, names = pd.factorize(units)
     return rng.multinomial(len(names), np.full(len(names), 1 / len(names)), DRAWS)[:, codes]

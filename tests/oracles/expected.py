@@ -5,6 +5,7 @@ from functools import partial
 
 import choices
 import costume
+import defaults
 import ratings
 import social_relations
 import texts
@@ -37,8 +38,9 @@ RUNS = [
         ],
     ),
     ("survey", f"--only costume --ci percentile --resamples {costume.DRAWS}", [costume.percentile_intervals]),
-    ("survey", "--only costume --resamples 100", [costume.t_intervals]),
-    ("survey", f"--only effects --resamples {ratings.SHUFFLES}", [ratings.shuffled_egos]),
+    ("survey", "--only costume --resamples 100", [costume.default_intervals, defaults.shift_over_labs]),
+    ("labs", "--resamples 100", [defaults.scores_over_labs]),
+    ("survey", f"--only effects --resamples {ratings.SHUFFLES}", [ratings.shuffled_egos, defaults.dyadic_recognition]),
     ("sparse", EXACT, [*ROUND_ROBIN, ratings.differences, social_relations.incomplete]),
     ("panel", EXACT, [ratings.alphas, ratings.rater_agreement]),
     ("groups", EXACT, [social_relations.pooled]),

@@ -234,9 +234,21 @@ def dialogues(rng):
     return {"turns": rows}
 
 
+def labs(rng):
+    """Labs of 5, 3, 2, 1 and 1 models, whose members share a leniency and a taste for each target."""
+    lab_of = [0, 0, 0, 0, 0, 1, 1, 1, 2, 2, 3, 4]
+    cells = latent_cells(rng, 12) + rng.normal(0, 1.2, (5, 12))[lab_of] + rng.normal(0, 0.8, (5, 1))[lab_of]
+    ratings = [
+        {"rater": rater, "target": target, "score": round(cells[i, j], 2)}
+        for (i, rater), (j, target) in itertools.product(enumerate(MODELS[:12]), repeat=2)
+        if rng.random() < 0.9
+    ]
+    return {"ratings": ratings, "models": [{"model": MODELS[i], "lab": f"Lab {lab}"} for i, lab in enumerate(lab_of)]}
+
+
 def main():
     shutil.rmtree(STUDIES, ignore_errors=True)
-    studies = [survey, sparse, panel, groups, conditions, duels, archetypes, signatures, dialogues, items]
+    studies = [survey, sparse, panel, groups, conditions, duels, archetypes, signatures, dialogues, items, labs]
     for seed, study in enumerate(studies, start=1):
         folder = STUDIES / study.__name__
         folder.mkdir(parents=True)

@@ -35,29 +35,6 @@ pub fn centred(effects: &[f64], weights: &[f64]) -> Vec<f64> {
     effects.iter().map(|effect| effect - centre).collect()
 }
 
-/// Residuals are smaller than errors by the share of degrees of freedom that the effects take. This undoes that.
-pub fn residual_inflation(panel: &Panel) -> f64 {
-    let cells = panel.cells.len() as f64;
-    cells / (cells - 2.0 * panel.size() as f64).max(cells / 2.0)
-}
-
-fn or_zero(value: f64) -> f64 {
-    if value.is_nan() { 0.0 } else { value }
-}
-
-/// A statistic's variance if pairs of models were independent, from each cell's influence on it.
-///
-/// A jackknife over models counts this twice.
-pub fn variance_between_pairs(panel: &Panel, influence: &[f64]) -> f64 {
-    let known = |cell: usize| or_zero(influence[cell]);
-    let mut sum = 0.0;
-    for (index, cell) in panel.cells.iter().enumerate() {
-        let reverse = panel.cell(cell.target, cell.rater).map_or(0.0, known);
-        sum += known(index) * (known(index) + reverse);
-    }
-    sum * residual_inflation(panel)
-}
-
 impl<'a> TwoWay<'a> {
     pub fn new(panel: &'a Panel) -> Self {
         let rows = panel

@@ -5,12 +5,15 @@
 mod checks;
 mod draw;
 pub mod fit;
+pub mod labs;
 mod normalize;
+
 mod packing;
 pub mod pairs;
 mod panel;
 pub mod peers;
 mod reduce;
+mod requests;
 mod scheme;
 pub mod scores;
 mod self_ratings;
@@ -24,7 +27,8 @@ pub use draw::Draw;
 use panel::Source;
 pub use panel::{Cell, Panel, Tally};
 use reduce::Labels;
-pub use scheme::{Scheme, Scope};
+pub use requests::Scope;
+pub use scheme::Scheme;
 use self_ratings::SelfRatings;
 use tallies::Tallies;
 

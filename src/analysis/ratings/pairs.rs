@@ -5,10 +5,10 @@ use rayon::prelude::*;
 
 use super::{Draw, Panel, Scheme};
 use crate::analysis::context::Context;
-use crate::settings::Resample;
 use crate::stats::classical::holm_rejects;
 use crate::stats::describe::{mean, rank_from_top};
 use crate::stats::distributions::{t_quantile, t_two_sided};
+use crate::stats::jackknife::Clusters;
 use crate::stats::{Inference, Scale, Status, TOLERANCE, Test, Variance, Weights, ones};
 
 const FEWEST_SHARED: f64 = 3.0;
@@ -21,6 +21,8 @@ pub struct Pairs {
     from_raters: Option<Array2<f64>>,
     /// In the place of `from_raters`, where labs are the sample.
     from_labs: Option<Jackknife>,
+    /// By default the labs' unequal sizes are allowed for.
+    from_sized_labs: Option<Array2<Clusters>>,
     from_items: Option<Jackknife>,
     level: f64,
 }
@@ -216,15 +218,36 @@ impl Jackknife {
     }
 }
 
+fn sized_labs(
+    scheme: &Scheme<'_>,
+    shared: &Array2<f64>,
+    difference: &Array2<f64>,
+) -> Array2<Clusters> {
+    let mut clusters = Array2::<Clusters>::default(shared.raw_dim());
+    for lab in 0..scheme.factors[0].levels() {
+        let batch = Jackknife::without_each(scheme, 0, &[lab]);
+        let (left, without) = Grid::new(scheme.panel, &scheme.draws(&batch)[0]).differences();
+        for (pair, clusters) in clusters.indexed_iter_mut() {
+            clusters.add(
+                without[pair] - difference[pair],
+                1.0 - left[pair] / shared[pair],
+            );
+        }
+    }
+    clusters
+}
+
 impl Pairs {
     pub fn new(scheme: &Scheme<'_>, context: &Context<'_>) -> Self {
         let grid = Grid::new(scheme.panel, &Draw::whole(scheme.panel));
         let (shared, difference) = grid.differences();
-        let samples_raters = context.settings.resample != Resample::Items;
+        let samples_raters = !scheme.holds_raters_fixed();
         let from_raters = samples_raters.then(|| grid.variances(&shared, &difference));
         let from_labs = scheme
             .resamples_labs()
             .then(|| Jackknife::over_labs(scheme, &shared, &difference));
+        let from_sized_labs = (scheme.resamples_labs() && scheme.is_default)
+            .then(|| sized_labs(scheme, &shared, &difference));
         let from_items = scheme
             .resamples_items()
             .then(|| Jackknife::over_items(scheme, &difference));
@@ -233,6 +256,7 @@ impl Pairs {
             difference,
             from_raters,
             from_labs,
+            from_sized_labs,
             from_items,
             level: context.level,
         }
@@ -244,6 +268,7 @@ impl Pairs {
 
     fn unit(&self) -> &'static str {
         match (&self.from_raters, &self.from_items) {
+            (_, Some(_)) if self.from_labs.is_some() => "labs+items",
             _ if self.from_labs.is_some() => "labs",
             (Some(_), Some(_)) => "raters+items",
             (Some(_), None) => "raters",
@@ -262,12 +287,17 @@ impl Pairs {
             },
             freedom: shared - 1.0,
         });
-        let from_labs = self.from_labs.as_ref().map(|labs| labs.of(a, b));
+        let sized = self
+            .from_sized_labs
+            .as_ref()
+            .map(|labs| labs[[a, b]].variance());
+        let from_labs = sized.or(self.from_labs.as_ref().map(|labs| labs.of(a, b)));
         let from_raters = from_labs
             .filter(|_| shared > FEWEST_SHARED - 0.5)
             .or(from_raters);
         let from_items = self.from_items.as_ref().map(|items| items.of(a, b));
         match (from_raters, from_items) {
+            (Some(labs), Some(items)) if sized.is_some() => Variance::cautious_sum(&[labs, items]),
             (Some(raters), Some(items)) => Variance::sum(&[raters, items]),
             (raters, items) => raters.or(items).unwrap_or(Variance {
                 value: f64::NAN,

@@ -320,12 +320,6 @@ impl Panel {
         (0..self.size()).map(|target| &self.cells[self.column_range(target)])
     }
 
-    pub fn cell(&self, rater: usize, target: usize) -> Option<usize> {
-        self.cells
-            .binary_search_by_key(&(target, rater), |cell| (cell.target, cell.rater))
-            .ok()
-    }
-
     /// How many others each model rated, and how many rated it.
     pub fn given_and_received(&self) -> (Vec<usize>, Vec<usize>) {
         let (mut given, mut received) = (vec![0; self.size()], vec![0; self.size()]);
@@ -334,6 +328,12 @@ impl Panel {
             received[cell.target] += 1;
         }
         (given, received)
+    }
+
+    /// The models that rated another.
+    pub fn raters(&self) -> Vec<usize> {
+        let (given, _) = self.given_and_received();
+        (0..self.size()).filter(|&model| given[model] > 0).collect()
     }
 
     /// The scores item by item. `cell` counts through `cells`.

@@ -1,33 +1,18 @@
 //! Which units of a panel are resampled, and what a draw does to its cells.
 
+use super::labs::{Averaged, Likeness};
+use super::requests::FEWEST_RATERS;
 use super::units::{Dimension, Role, groups, items, labs, models_as, spread};
-use super::{Cell, Draw, Panel, Tally};
+use super::{Draw, Panel, Tally};
 use crate::analysis::context::Context;
 use crate::settings::{AverageOver, Resample};
 use crate::stats::describe::mean;
 use crate::stats::matrix::Matrix;
-use crate::stats::{
-    Engine, Factor, Fallback, Family, Inference, Method, Request, Support, Weights,
-};
+use crate::stats::{Engine, Factor, Fallback, Family, Inference, Method, Weights};
 
-/// Below these counts a bootstrap covers badly, and `auto` uses Student's t.
-const MODELS_TO_BOOTSTRAP: usize = 9;
-const RATERS_TO_BOOTSTRAP: usize = 8;
-const ITEMS_TO_BOOTSTRAP: usize = 4;
-const FEWEST_RATERS: usize = 3;
 /// A jackknife of fits that would cost more than this many visits to a rating leaves out blocks of units instead.
 const FITTING_BUDGET: usize = 200_000_000;
 const BLOCKS: usize = 24;
-
-/// What a statistic is about, which decides its number of units.
-#[derive(Clone, Copy)]
-pub enum Scope {
-    Study,
-    /// The cells that one model received, and nothing else.
-    Column(usize),
-    /// A fitted effect: it depends on every cell, but rests on this many raters or targets.
-    Fitted(usize),
-}
 
 /// Sums and counts, with a row per item and a column per cell and axis. The diagonal's cells come last.
 struct ItemTotals {
@@ -39,12 +24,15 @@ struct ItemTotals {
 pub struct Scheme<'a> {
     pub panel: &'a Panel,
     pub factors: Vec<Factor>,
-    dimensions: Vec<Dimension>,
+    pub(super) dimensions: Vec<Dimension>,
     by_item: Option<ItemTotals>,
     pools_rows: bool,
     has_blocks: bool,
-    asked: Option<Method>,
-    raters: usize,
+    pub(super) asked: Option<Method>,
+    /// Neither `--ci` nor `--resample` was given.
+    pub is_default: bool,
+    /// The models that rate.
+    pub raters: Vec<usize>,
     engine: Engine,
 }
 
@@ -75,18 +63,49 @@ impl ItemTotals {
 
 impl<'a> Scheme<'a> {
     pub fn new(panel: &'a Panel, context: &Context<'_>) -> Self {
-        Self::with_most_levels(panel, context, usize::MAX)
+        Self::of_unit(panel, context, context.settings.resample, usize::MAX)
     }
 
     /// For statistics that fit `observations` again on every draw.
     pub fn for_fitting(panel: &'a Panel, context: &Context<'_>, observations: usize) -> Self {
         let is_affordable =
             observations.saturating_mul(panel.size() + panel.items.len()) <= FITTING_BUDGET;
-        Self::with_most_levels(
+        Self::of_unit(
             panel,
             context,
+            context.settings.resample,
             if is_affordable { usize::MAX } else { BLOCKS },
         )
+    }
+
+    /// For a claim about these raters only.
+    pub fn over_items(panel: &'a Panel, context: &Context<'_>) -> Self {
+        Self {
+            is_default: false,
+            ..Self::of_unit(panel, context, Resample::Items, usize::MAX)
+        }
+    }
+
+    /// For scores, which a lab's leniency and tastes move: by default, over labs if those rate alike.
+    pub fn allowing_for_labs(self, context: &Context<'_>) -> Self {
+        self.over_labs_if_alike(Averaged::ByModel, context)
+    }
+
+    /// The same for a mean of scores over many models.
+    pub fn allowing_for_lenient_labs(self, context: &Context<'_>) -> Self {
+        self.over_labs_if_alike(Averaged::OverModels, context)
+    }
+
+    fn over_labs_if_alike(self, averaged: Averaged, context: &Context<'_>) -> Self {
+        let is_open = self.is_default && self.resamples_models();
+        if is_open
+            && Likeness::find(self.panel, averaged, context)
+                .is_some_and(|alike| alike.can_be_sampled())
+        {
+            self.over_labs(context)
+        } else {
+            self
+        }
     }
 
     /// Labs in the place of models, and the items too.
@@ -102,13 +121,17 @@ impl<'a> Scheme<'a> {
         }
     }
 
-    fn with_most_levels(panel: &'a Panel, context: &Context<'_>, most: usize) -> Self {
+    fn of_unit(panel: &'a Panel, context: &Context<'_>, unit: Resample, most: usize) -> Self {
         let (given, received) = panel.given_and_received();
         let models = |role: Role| models_as(role, panel, &given, &received, most);
         let is_round_robin = (0..panel.size()).any(|model| given[model] > 0 && received[model] > 0);
-        let unit = context.settings.resample;
+        let raters = panel.raters();
         let (mut units, samples_models) = match unit {
             Resample::Auto if panel.group_count() > 1 => (vec![groups(panel)], false),
+            // One or two judges are no sample of judges.
+            Resample::Auto if raters.len() < FEWEST_RATERS && panel.has_items() => {
+                (Vec::new(), false)
+            }
             Resample::Labs => (vec![labs(panel, context)], false),
             Resample::Cells => (
                 vec![(Factor::new("cells", panel.cells.len()), Dimension::Cells)],
@@ -137,7 +160,8 @@ impl<'a> Scheme<'a> {
             has_blocks: (samples_models && panel.size() > most)
                 || (samples_items && panel.items.len() > most),
             asked: context.settings.ci.method(),
-            raters: given.iter().filter(|&&count| count > 0).count(),
+            is_default: context.settings.has_default_intervals(),
+            raters,
             engine: context.engine,
         }
     }
@@ -158,6 +182,29 @@ impl<'a> Scheme<'a> {
         self.by_item.is_some()
     }
 
+    /// Whether raters are held fixed, so that the intervals concern these raters only.
+    pub fn holds_raters_fixed(&self) -> bool {
+        self.dimensions
+            .iter()
+            .all(|dimension| matches!(dimension, Dimension::Items { .. }))
+    }
+
+    /// Whether models or their labs are the sample.
+    pub fn resamples_models(&self) -> bool {
+        matches!(self.dimensions.first(), Some(Dimension::Models { .. }))
+    }
+
+    /// Whether a model is drawn as rater and as target at once.
+    pub fn is_round_robin(&self) -> bool {
+        matches!(
+            self.dimensions.first(),
+            Some(Dimension::Models {
+                role: Role::Models | Role::Labs,
+                ..
+            })
+        )
+    }
+
     pub fn resamples_labs(&self) -> bool {
         let first = self.dimensions.first();
         matches!(
@@ -173,11 +220,6 @@ impl<'a> Scheme<'a> {
         self.dimensions
             .iter()
             .any(|dimension| matches!(dimension, Dimension::Cells))
-    }
-
-    /// Whether a jackknife deletes each cell twice: once with its rater, and once with its target.
-    pub fn counts_cells_twice(&self) -> bool {
-        self.dimensions.iter().any(|dimension| matches!(dimension, Dimension::Models { role, .. } if role.weighs_targets()))
     }
 
     pub fn draws<'b>(&'b self, batch: &'b [Weights]) -> Vec<Draw<'b>> {
@@ -261,143 +303,6 @@ impl<'a> Scheme<'a> {
             }
         }
         draw
-    }
-
-    /// The interval that `--ci` asks for, or that the design calls for.
-    pub fn request(&self, scope: Scope) -> Request {
-        let mut request = Request::new(Method::Withheld);
-        let raters = match scope {
-            Scope::Study => self.raters,
-            Scope::Fitted(count) => count,
-            Scope::Column(target) => {
-                request.support = self
-                    .dimensions
-                    .iter()
-                    .map(|dimension| self.support(dimension, target))
-                    .collect();
-                self.panel.raters_of(target)
-            }
-        };
-        let (mut is_possible, mut can_bootstrap) = (true, true);
-        for (factor, dimension) in self.dimensions.iter().enumerate() {
-            let size = request.size(&self.factors, factor);
-            match dimension {
-                Dimension::Groups { .. }
-                | Dimension::Models {
-                    role: Role::Labs, ..
-                } => can_bootstrap = false,
-                Dimension::Items { .. } if self.factors.len() > 1 => {
-                    can_bootstrap &= size >= ITEMS_TO_BOOTSTRAP
-                }
-                Dimension::Items { .. } => can_bootstrap &= size >= MODELS_TO_BOOTSTRAP,
-                Dimension::Models {
-                    role: Role::Targets,
-                    ..
-                } => can_bootstrap &= size == 0 || size >= MODELS_TO_BOOTSTRAP,
-                Dimension::Models { .. } | Dimension::Cells => {
-                    is_possible &= raters >= FEWEST_RATERS;
-                    can_bootstrap &=
-                        raters >= RATERS_TO_BOOTSTRAP && self.panel.size() >= MODELS_TO_BOOTSTRAP;
-                    // Three judges of twenty models are a sample of three.
-                    let rests_on_few =
-                        matches!(scope, Scope::Fitted(_)) || raters * 2 < self.panel.size();
-                    if rests_on_few && !matches!(dimension, Dimension::Cells) {
-                        request.most_units = raters;
-                    }
-                }
-            }
-        }
-        if is_possible {
-            request.method = self.asked.unwrap_or(if can_bootstrap {
-                Method::Expanded
-            } else {
-                Method::T
-            });
-        }
-        request
-    }
-
-    /// For a least-squares fit: the jackknife, unless a bootstrap is asked for. Bootstrap-t would fit millions of times.
-    pub fn fit_request(&self, scope: Scope) -> Request {
-        let request = self.request(scope);
-        let keeps_method = request.method == Method::Withheld
-            || self.asked.is_some_and(|asked| asked != Method::BootstrapT);
-        if keeps_method {
-            request
-        } else {
-            Request {
-                method: Method::T,
-                ..request
-            }
-        }
-    }
-
-    /// For a statistic that a model drawn twice would distort, such as agreement between raters.
-    pub fn jackknife_request(&self) -> Request {
-        let request = self.request(Scope::Study);
-        if request.method == Method::Withheld {
-            request
-        } else {
-            Request {
-                method: Method::T,
-                ..request
-            }
-        }
-    }
-
-    /// For a statistic that turns on only `models` of the models.
-    pub fn among(&self, request: Request, models: usize) -> Request {
-        let method = if models < FEWEST_RATERS {
-            Method::Withheld
-        } else {
-            request.method
-        };
-        Request {
-            method,
-            most_units: request.most_units.min(models),
-            ..request
-        }
-    }
-
-    /// For a statistic that does not depend on the items.
-    pub fn without_items(&self, request: Request) -> Request {
-        let support = self.dimensions.iter().map(|dimension| match dimension {
-            Dimension::Items { .. } => Support::Only(Vec::new()),
-            _ => Support::All,
-        });
-        Request {
-            support: support.collect(),
-            ..request
-        }
-    }
-
-    fn support(&self, dimension: &Dimension, target: usize) -> Support {
-        let range = self.panel.column_range(target);
-        let column = &self.panel.cells[range.clone()];
-        let mut levels: Vec<u32> = match dimension {
-            Dimension::Models {
-                role: Role::Targets,
-                ..
-            }
-            | Dimension::Groups { .. } => Vec::new(),
-            Dimension::Models { levels, .. } => column
-                .iter()
-                .filter_map(|cell| levels[cell.rater])
-                .collect(),
-            Dimension::Cells => range.map(|index| index as u32).collect(),
-            Dimension::Items { levels } => self.items_of(column).map(|item| levels[item]).collect(),
-        };
-        levels.sort_unstable();
-        levels.dedup();
-        Support::Only(levels)
-    }
-
-    fn items_of(&self, cells: &[Cell]) -> impl Iterator<Item = usize> {
-        let mut is_rated = vec![false; self.panel.items.len()];
-        for tally in cells.iter().flat_map(|cell| self.panel.tallies_of(cell)) {
-            is_rated[tally.item as usize] = true;
-        }
-        (0..is_rated.len()).filter(move |&item| is_rated[item])
     }
 
     /// Answers a family whose fits are made a batch of draws at a time.

@@ -11,7 +11,9 @@ use crate::stats::{Family, Inference, Request, passes};
 // Other sections than the leaderboard refer to it.
 statistics! {
     PEER_SCORE = Statistic::new("peer_score", Form::Score, "the peer score of {subject}")
-        .level().needing_link().followed().listed(Listing::AlsoByAxis("Peer scores by axis")),
+        .level().needing_link().followed()
+        .covering([0.93, 0.98], "Where raters and items are both resampled, a peer score's interval is slightly cautious.")
+        .listed(Listing::AlsoByAxis("Peer scores by axis")),
         tables [RATINGS], choices [Normalize, AverageOver, Resample, Ci, RecognizedOnly];
 }
 

@@ -116,15 +116,20 @@ pub fn groups(panel: &Panel) -> (Factor, Dimension) {
     )
 }
 
-/// A model without a lab is a lab of its own.
-pub fn labs(panel: &Panel, context: &Context<'_>) -> (Factor, Dimension) {
+/// Each model's lab as a number, and how many labs there are. A model without a lab is a lab of its own.
+pub fn lab_levels(panel: &Panel, context: &Context<'_>) -> (Vec<Option<u32>>, usize) {
     let labs = panel
         .models
         .iter()
         .map(|model| Some(context.labs.get(model.as_str()).ok_or(model)));
     let (levels, labels) = number(&labs.collect::<Vec<_>>());
+    (levels, labels.len())
+}
+
+pub fn labs(panel: &Panel, context: &Context<'_>) -> (Factor, Dimension) {
+    let (levels, count) = lab_levels(panel, context);
     (
-        Factor::new(Role::Labs.name(), labels.len()),
+        Factor::new(Role::Labs.name(), count),
         Dimension::Models {
             levels,
             role: Role::Labs,
@@ -137,7 +142,7 @@ pub fn items(panel: &Panel, most: usize) -> (Factor, Dimension) {
         .map(|item| (item % most) as u32)
         .collect();
     (
-        Factor::new("items", panel.items.len().min(most)),
+        Factor::new(Factor::ITEMS, panel.items.len().min(most)),
         Dimension::Items { levels },
     )
 }

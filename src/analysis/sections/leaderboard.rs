@@ -1,17 +1,14 @@
 //! Peer scores, self scores, egos and ranks.
 
-use std::collections::BTreeSet;
-
-use ndarray::Array2;
 use rayon::prelude::*;
 
 use crate::analysis::context::Context;
 use crate::analysis::findings::Findings;
 use crate::analysis::ratings::fit::ADJUSTED_SCORE;
+use crate::analysis::ratings::labs::{Averaged, Likeness};
 use crate::analysis::ratings::pairs::Pairs;
 use crate::analysis::ratings::scores::{self, PEER_SCORE, Scores};
 use crate::analysis::ratings::{Panel, Scheme};
-use crate::analysis::rows::numbered;
 use crate::analysis::section::{
     Chart, FigureSpec, MOST_ROWS_UNFOLDED, Pivot, SectionSpec, TableSpec,
 };
@@ -21,10 +18,13 @@ use crate::base::gather::by;
 use crate::base::messages::AnalysisWarning;
 use crate::results::{Form, HIGHER, Headline, Results, Statistic, format, statistics};
 use crate::settings::{Resample, Section};
+use crate::stats::Inference;
 use crate::stats::describe::mean;
-use crate::stats::{Inference, random};
 use crate::study::schema::{RATINGS, SELF_RATINGS};
 use crate::table::record;
+
+const CAUTIOUS_RANKS: &str =
+    "A rank's interval is cautious, since it allows for every comparison at once.";
 
 statistics! {
     SELF_SCORE = Statistic::new("self_score", Form::Score, "the self score of {subject}").exact().level(),
@@ -32,13 +32,22 @@ statistics! {
     EGO = Statistic::new("ego", Form::Score, "the ego (self score minus peer score) of {subject}").against_zero(),
         tables [RATINGS, SELF_RATINGS], choices [Normalize, AverageOver, Resample, Ci, SelfSource, RecognizedOnly];
     RANK = Statistic::new("rank", Form::Rank, "the rank of {subject} by peer score")
-        .ranking(&PEER_SCORE).needing_link().followed()
-        .headline(Headline::Leader { clause: "has the highest peer score" }),
-        tables [RATINGS], choices [Normalize, AverageOver, Resample, RecognizedOnly];
+        .ranking(&PEER_SCORE).covering([0.95, 1.0], CAUTIOUS_RANKS).needing_link().followed()
+        .headline(Headline::Leader { clause: "has the highest peer score" }).beside(&RANK_THESE),
+        tables [RATINGS], choices [Normalize, AverageOver, Resample, Ci, RecognizedOnly];
     MEAN_EGO = Statistic::new("mean_ego", Form::Score, "the mean ego (self score minus peer score)")
         .against_zero().in_summary()
-        .finding("models rate themselves {} than their peers rate them", HIGHER).noting(against_enhancement),
+        .finding("models rate themselves {} than their peers rate them", HIGHER).noting(against_enhancement)
+        .beside(&MEAN_EGO_THESE),
         tables [RATINGS, SELF_RATINGS], choices [Normalize, AverageOver, Resample, Ci, SelfSource, RecognizedOnly];
+    PEER_SCORE_THESE = Statistic::new("peer_score_these_judges", Form::Score, "the peer score of {subject} from these judges")
+        .level().needing_link().headed("peer score"),
+        tables [RATINGS], choices [Normalize, AverageOver, Ci, RecognizedOnly];
+    RANK_THESE = Statistic::new("rank_these_judges", Form::Rank, "the rank of {subject} by peer score from these judges")
+        .ranking(&PEER_SCORE_THESE).covering([0.95, 1.0], CAUTIOUS_RANKS).needing_link().headed("rank"),
+        tables [RATINGS], choices [Normalize, AverageOver, RecognizedOnly];
+    MEAN_EGO_THESE = Statistic::new("mean_ego_these_judges", Form::Score, "the mean ego of these judges").against_zero(),
+        tables [RATINGS, SELF_RATINGS], choices [Normalize, AverageOver, Ci, SelfSource, RecognizedOnly];
 }
 
 /// A lenient judge has a big ego without thinking more of itself than of others.
@@ -71,14 +80,22 @@ pub static SECTION: SectionSpec = SectionSpec {
         not tests of ability.",
     needs: &[&RATINGS, &SELF_RATINGS],
     statistics: &[scores::STATISTICS, STATISTICS],
-    pivots: &[Pivot::new(
-        "leaderboard",
-        "What the others think of each model, and what it thinks of itself",
-        "model",
-        &[&RANK, &PEER_SCORE, &ADJUSTED_SCORE, &SELF_SCORE, &EGO],
-    )
-    .in_summary(&[&RANK, &PEER_SCORE, &SELF_SCORE, &EGO])
-    .unfolded_up_to(2 * MOST_ROWS_UNFOLDED)],
+    pivots: &[
+        Pivot::new(
+            "leaderboard",
+            "What the others think of each model, and what it thinks of itself",
+            "model",
+            &[&RANK, &PEER_SCORE, &ADJUSTED_SCORE, &SELF_SCORE, &EGO],
+        )
+        .in_summary(&[&RANK, &PEER_SCORE, &SELF_SCORE, &EGO])
+        .unfolded_up_to(2 * MOST_ROWS_UNFOLDED),
+        Pivot::new(
+            "these_judges",
+            "The same for these judges only, with the items as the sample",
+            "model",
+            &[&RANK_THESE, &PEER_SCORE_THESE],
+        ),
+    ],
     tables: &[TableSpec::of::<CellRow<'_>>()],
     figures: &[
         FigureSpec {
@@ -131,34 +148,81 @@ fn run(strata: &Strata<'_>, out: &mut Findings) -> Result<()> {
     Ok(())
 }
 
+/// The statistics that one kind of sample gives.
+struct Board {
+    peer_score: &'static Statistic,
+    rank: &'static Statistic,
+    has_egos: bool,
+}
+
+const USUAL: Board = Board {
+    peer_score: &PEER_SCORE,
+    rank: &RANK,
+    has_egos: true,
+};
+const OF_THESE_JUDGES: Board = Board {
+    peer_score: &PEER_SCORE_THESE,
+    rank: &RANK_THESE,
+    has_egos: false,
+};
+
 fn analyze(panel: &Panel, context: &Context<'_>, out: &mut Findings) -> Result<()> {
     let groups = panel.by_group()?;
     let mut mean_ego = Inference::default();
     for group in groups {
-        mean_ego = one_group(group, context, out);
+        let scheme = Scheme::new(group, context).allowing_for_labs(context);
+        mean_ego = one_group(&scheme, &USUAL, context, out);
+        if panel.axis.is_empty() {
+            note_labs(group, context, out);
+        }
     }
-    if panel.has_self_scores() && !panel.cells.is_empty() {
+    let egos = (0..panel.size())
+        .filter(|&model| panel.raters_of(model) > 0 && !panel.own[model].is_nan())
+        .count();
+    let has_egos = panel.has_self_scores() && !panel.cells.is_empty();
+    if has_egos {
         if groups.len() > 1 {
             mean_ego = Scores::mean_ego(&Scheme::new(panel, context), context);
         }
-        let models = (0..panel.size())
-            .filter(|&model| panel.raters_of(model) > 0 && !panel.own[model].is_nan());
-        out.add(MEAN_EGO.with_n(models.count()), mean_ego);
+        out.add(MEAN_EGO.with_n(egos), mean_ego);
+    }
+    if has_few_judges(panel, context) && groups.len() == 1 {
+        let mean_ego = one_group(
+            &Scheme::over_items(panel, context),
+            &OF_THESE_JUDGES,
+            context,
+            out,
+        );
+        if has_egos {
+            out.add(MEAN_EGO_THESE.with_n(egos), mean_ego);
+        }
     }
     if panel.axis.is_empty() && context.focus.wants_tables() {
         list_cells(panel, out);
-        warn_if_labs_rate_alike(panel, context, out);
     }
     Ok(())
 }
 
+/// So few judges say little of judges in general, but many items can say much of these judges.
+fn has_few_judges(panel: &Panel, context: &Context<'_>) -> bool {
+    (3..9).contains(&panel.raters().len())
+        && panel.has_items()
+        && panel.axis.is_empty()
+        && context.wants(&[&PEER_SCORE_THESE, &RANK_THESE, &MEAN_EGO_THESE])
+}
+
 /// Reports each model of one round robin, and gives their mean ego.
-fn one_group(panel: &Panel, context: &Context<'_>, out: &mut Findings) -> Inference {
-    let scheme = Scheme::new(panel, context);
-    let has_ranks = context.wants(&[&RANK]) && !panel.cells.is_empty();
+fn one_group(
+    scheme: &Scheme<'_>,
+    board: &Board,
+    context: &Context<'_>,
+    out: &mut Findings,
+) -> Inference {
+    let panel = scheme.panel;
+    let has_ranks = context.wants(&[board.rank]) && !panel.cells.is_empty();
     let (scores, pairs) = rayon::join(
-        || Scores::of_each_model(&scheme, context),
-        || has_ranks.then(|| Pairs::new(&scheme, context)),
+        || Scores::of_each_model(scheme, context),
+        || has_ranks.then(|| Pairs::new(scheme, context)),
     );
     let peers: Vec<f64> = scores
         .peers
@@ -186,7 +250,7 @@ fn one_group(panel: &Panel, context: &Context<'_>, out: &mut Findings) -> Infere
         })
         .collect();
 
-    let has_self_scores = panel.has_self_scores();
+    let has_self_scores = board.has_egos && panel.has_self_scores();
     for ((model, name), rank) in panel.models.iter().enumerate().zip(ranks) {
         let (raters, is_rated, own) = (
             panel.raters_of(model),
@@ -195,7 +259,7 @@ fn one_group(panel: &Panel, context: &Context<'_>, out: &mut Findings) -> Infere
         );
         if is_rated {
             out.add(
-                PEER_SCORE.with_n(raters).of(name),
+                board.peer_score.with_n(raters).of(name),
                 scores.peers[model].clone(),
             );
         }
@@ -206,14 +270,14 @@ fn one_group(panel: &Panel, context: &Context<'_>, out: &mut Findings) -> Infere
             out.add(EGO.with_n(raters).of(name), scores.egos[model].clone());
         }
         if is_rated && let Some(rank) = rank {
-            out.add(RANK.with_n(raters).of(name), rank);
+            out.add(board.rank.with_n(raters).of(name), rank);
         }
     }
     let models = rated
         .iter()
         .filter(|&&model| panel.raters_of(model) < 3)
         .count();
-    if models > 0 && context.settings.resample != Resample::Items {
+    if models > 0 && !scheme.holds_raters_fixed() {
         out.warn(AnalysisWarning::TooFewRaters {
             models,
             has_items: panel.has_items(),
@@ -244,53 +308,15 @@ fn list_cells(panel: &Panel, out: &mut Findings) {
     );
 }
 
-/// Intervals over models assume that raters err independently. This shuffles the labs to see whether they do.
-fn warn_if_labs_rate_alike(panel: &Panel, context: &Context<'_>, out: &mut Findings) {
-    const SHUFFLES: usize = 199;
-    const MOST_RATERS: usize = 200;
-    let models = panel.models.iter().enumerate();
-    let with_lab =
-        models.filter_map(|(model, name)| Some((model, *context.labs.get(name.as_str())?)));
-    let (raters, labs): (Vec<usize>, Vec<&str>) = with_lab.take(MOST_RATERS).unzip();
-    if labs.iter().collect::<BTreeSet<_>>().len() < 2 || context.settings.resample == Resample::Labs
-    {
+/// Says why labs are the sample, or why they should be and cannot.
+fn note_labs(panel: &Panel, context: &Context<'_>, out: &mut Findings) {
+    let Some(alike) = Likeness::find(panel, Averaged::ByModel, context) else {
         return;
+    };
+    let Likeness { ratio, labs } = alike;
+    if context.settings.has_default_intervals() && alike.can_be_sampled() {
+        out.warn(AnalysisWarning::IntervalsOverLabs { ratio, labs });
+    } else if !matches!(context.settings.resample, Resample::Labs | Resample::Items) {
+        out.warn(AnalysisWarning::LabsRateAlike { ratio });
     }
-    let (lab_of, names) = numbered(labs.into_iter());
-    let products = error_products(panel, &raters);
-    let alike = |lab_of: &[usize]| sum_within_labs(&products, lab_of, names.len());
-    let shuffles = random::shuffled(&lab_of, SHUFFLES, context.settings.seed, alike);
-    let (observed, usual) = (alike(&lab_of), mean(shuffles.iter().copied()));
-    if random::permutation_p(observed, &shuffles).is_some_and(|p| p <= 0.05)
-        && observed > 1.2 * usual
-    {
-        out.warn(AnalysisWarning::LabsRateAlike {
-            ratio: observed / usual,
-        });
-    }
-}
-
-/// For each pair of these raters, the product of their departures from the peer scores, summed over the targets.
-fn error_products(panel: &Panel, raters: &[usize]) -> Array2<f64> {
-    let mut errors = Array2::<f64>::zeros((raters.len(), panel.size()));
-    for column in panel.columns() {
-        let peer_score = mean(column.iter().map(|cell| cell.score));
-        for cell in column {
-            if let Ok(row) = raters.binary_search(&cell.rater) {
-                errors[[row, cell.target]] = cell.score - peer_score;
-            }
-        }
-    }
-    errors.dot(&errors.t())
-}
-
-fn sum_within_labs(products: &Array2<f64>, lab_of: &[usize], labs: usize) -> f64 {
-    let mut members = vec![Vec::new(); labs];
-    for (row, &lab) in lab_of.iter().enumerate() {
-        members[lab].push(row);
-    }
-    let pairs = members
-        .iter()
-        .flat_map(|rows| rows.iter().flat_map(|&a| rows.iter().map(move |&b| [a, b])));
-    pairs.map(|pair| products[pair]).sum()
 }

@@ -34,7 +34,8 @@ statistics! {
     RIVAL_UPWARD = Statistic::new(
         "rival_upward", Form::Share, "the share of named rivals that have a higher peer score than the voter",
     ).against(&RIVAL_UPWARD_CHANCE).in_summary()
-        .finding("models name a better-rated rival {} often than chance would", MORE),
+        .finding("models name a better-rated rival {} often than chance would", MORE)
+        .covering([0.93, 1.0], "The interval of upward rivals is cautious, since each voter has a chance of its own."),
         tables [NOMINATIONS, RATINGS], choices [Normalize, AverageOver, RecognizedOnly];
     RIVAL_UPWARD_CHANCE = Statistic::new(
         "rival_upward_chance", Form::Share,

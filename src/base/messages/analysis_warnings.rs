@@ -39,6 +39,15 @@ messages! {
             "Models of one lab rate alike: their errors add up to {ratio:.1} times what independent raters' would. \
              Intervals over models are then too narrow; compare --resample labs."
         );
+        IntervalsOverLabs { ratio: f64, labs: usize } => (
+            "Models of one lab rate alike: their errors add up to {ratio:.1} times what independent raters' would. \
+             Intervals of scores therefore treat the {labs} labs as the sample. --resample models gives the bootstrap \
+             over models."
+        );
+        TheseJudgesOnly => (
+            "One or two judges are no sample of judges, so the intervals resample the items, and concern these judges \
+             only."
+        );
         LeaderChangesWhenAdjusted { leader: String, rank: f64, other: String } => (
             "{leader} is first by peer score but number {rank} by adjusted score, where {other} leads."
         );

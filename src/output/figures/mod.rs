@@ -1,5 +1,6 @@
 //! Figures, drawn from the estimates and tables alone.
 
+mod calibration;
 mod canvas;
 mod curve;
 mod dendrogram;
@@ -11,6 +12,7 @@ mod sections;
 
 use std::path::Path;
 
+pub use calibration::of_calibration;
 use canvas::{Canvas, MUTED};
 pub use curve::of_claim;
 pub use sections::of_section;

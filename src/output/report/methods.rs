@@ -21,6 +21,7 @@ fn explained(method: &str) -> &str {
         "t" => "Student's t, with a jackknife where the statistic is not a mean",
         "t-dyadic" => "Student's t with a jackknife, less the variance that it counts twice",
         "wilson" => "Wilson's interval, at the effective number of trials",
+        "exact" => "Clopper and Pearson's exact interval",
         "fisher" => "Fisher's interval",
         "f" => "From the F distribution",
         "permutation" => "The range of shuffled data",
@@ -68,6 +69,13 @@ fn paragraph(results: &Results) -> Result<String> {
         format::level(settings.level)
     )];
     sentences.extend(about_draws(results)?);
+    let caveats = results
+        .run
+        .statistics
+        .values()
+        .filter_map(|statistic| statistic.traits.caveat);
+    let caveats: BTreeSet<&str> = caveats.map(|caveat| caveat.sentence).collect();
+    sentences.extend(caveats.into_iter().map(str::to_owned));
     if rows.contains_key(RATINGS.name) {
         let normalised = match settings.normalize {
             Normalize::None => "not normalised".to_owned(),

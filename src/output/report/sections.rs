@@ -155,6 +155,10 @@ fn add_condition<'a>(
     if let Some(notice) = section.notice.and_then(|notice| notice(results, condition)) {
         blocks.push(Block::Notice(notice.to_owned()));
     }
+    let cautions = results.cautions_for(estimates.iter().copied());
+    if !cautions.is_empty() {
+        blocks.push(Block::Notice(cautions.join(" ")));
+    }
     blocks.extend(
         figures::of_section(results, section, condition)?
             .into_iter()

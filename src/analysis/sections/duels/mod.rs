@@ -1,5 +1,6 @@
 //! Contestants that judge each other task by task. Intervals resample items, so the claim is about these judges.
 
+mod design;
 mod favouritism;
 mod judges;
 mod pairs;

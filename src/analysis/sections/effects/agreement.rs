@@ -12,7 +12,7 @@ use crate::results::{Form, Statistic, statistics};
 use crate::stats::agreement::{Anova, ICC_NAMES, Metric, intraclass, krippendorff};
 use crate::stats::classical::correlation;
 use crate::stats::describe::mean;
-use crate::stats::{Family, Scale, TOLERANCE};
+use crate::stats::{Family, Request, Scale, TOLERANCE};
 
 statistics! {
     ICC = Statistic::new("icc", Form::Number, "the intraclass correlation {detail} of the raters' means over items")
@@ -149,7 +149,10 @@ fn alpha(scheme: &Scheme<'_>, out: &mut Findings) {
     );
     let mut family = Family::default();
     for (name, metric) in metrics {
-        let request = scheme.jackknife_request().on(Scale::Intraclass(raters));
+        let request = Request {
+            is_corrected: false,
+            ..scheme.jackknife_request().on(Scale::Intraclass(raters))
+        };
         family.ask(
             ALPHA.with_n(panel.cells.len()).detail(name),
             request,

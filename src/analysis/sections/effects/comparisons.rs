@@ -22,7 +22,7 @@ statistics! {
         "peer_difference", Form::Score,
         "the score of {subject} minus that of {detail} among the raters that they share",
     ).against_zero().with_adjusted_p().difference_of(Difference::Subjects(&PEER_SCORE)),
-        tables [RATINGS], choices [Normalize, Resample, RecognizedOnly];
+        tables [RATINGS], choices [Normalize, Resample, Ci, RecognizedOnly];
     PEER_SCORE_CONTRAST = Statistic::new(
         "peer_score_contrast", Form::Score, "the difference in the peer score[ of {subject}] ({detail})",
     ).against_zero().shift_of_level().headline(Headline::Contrast { lead: "scores are" }),
@@ -70,7 +70,10 @@ pub fn pairs(panel: &Panel, context: &Context<'_>, out: &mut Findings) {
     if !context.wants(&[&PEER_DIFFERENCE]) {
         return;
     }
-    let pairs = Pairs::new(&Scheme::new(panel, context), context);
+    let pairs = Pairs::new(
+        &Scheme::new(panel, context).allowing_for_labs(context),
+        context,
+    );
     let places: Vec<(usize, usize)> = rated
         .iter()
         .flat_map(|&a| rated.iter().filter(move |&&b| b > a).map(move |&b| (a, b)))
@@ -126,7 +129,7 @@ pub fn contrast(
     for group in difference.by_group()? {
         each_model(group, &contrast.name, context, out);
     }
-    let scheme = Scheme::new(&difference, context);
+    let scheme = Scheme::new(&difference, context).allowing_for_lenient_labs(context);
     let label = PEER_SCORE_CONTRAST
         .with_n(difference.cells.len())
         .detail(&contrast.name);
@@ -157,7 +160,7 @@ fn mean_score(panel: &Panel, draw: &Draw<'_>) -> f64 {
 }
 
 fn each_model(difference: &Panel, name: &str, context: &Context<'_>, out: &mut Findings) {
-    let scheme = Scheme::new(difference, context);
+    let scheme = Scheme::new(difference, context).allowing_for_labs(context);
     let mut family = Family::default();
     for model in 0..difference.size() {
         family.add(

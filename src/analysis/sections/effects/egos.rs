@@ -8,7 +8,7 @@ use crate::analysis::ratings::scores::Scores;
 use crate::analysis::ratings::{Draw, Panel, Scheme, Scope};
 use crate::results::words::PERMUTATION;
 use crate::results::{Form, Statistic, statistics};
-use crate::stats::classical::{correlation, holm, variance_of_mean};
+use crate::stats::classical::{correlation_within, holm, variance_of_mean};
 use crate::stats::describe::{Scatter, mean, quantile, sorted, variance};
 use crate::stats::{
     Alternative, Factor, Family, Inference, Method, Request, Scale, Status, Test, Variance, random,
@@ -27,7 +27,7 @@ statistics! {
         "ego_p_holm", Form::Probability,
         "the p-value of the ego of {subject} after Holm's adjustment for all the models",
     ).exact().adjusting("ego"),
-        tables [RATINGS, SELF_RATINGS], choices [Normalize, AverageOver, Resample, SelfSource, RecognizedOnly];
+        tables [RATINGS, SELF_RATINGS], choices [Normalize, AverageOver, Resample, Ci, SelfSource, RecognizedOnly];
     LENIENCY_R = Statistic::correlation("ego_leniency_r", "the correlation between ego and leniency as a rater"),
         tables [RATINGS, SELF_RATINGS], choices [Normalize, AverageOver, SelfSource, RecognizedOnly];
     PEER_R = Statistic::correlation("ego_peer_r", "the correlation between ego and peer score")
@@ -53,7 +53,7 @@ pub fn report(groups: &[Panel], fits: &[Fit], context: &Context<'_>, out: &mut F
         if !context.wants(&[&MATCHED, &P_HOLM]) {
             continue;
         }
-        let scheme = Scheme::new(panel, context);
+        let scheme = Scheme::new(panel, context).allowing_for_labs(context);
         matched(&scheme, out);
         // A bootstrap's p-value has a floor, which Holm's factor would lift above any level.
         let egos = Scores::of_each_model(&scheme.with_method(Method::T), context).egos;
@@ -176,6 +176,8 @@ struct Models {
     peers: Vec<f64>,
     leniency: Vec<f64>,
     target_effects: Vec<f64>,
+    /// Each group's mean takes a degree of freedom.
+    groups: usize,
 }
 
 /// The values of some models, about their mean.
@@ -191,6 +193,7 @@ impl Models {
         let complete: Vec<usize> = (0..panel.size())
             .filter(|&model| !(panel.own[model] + peers[model]).is_nan())
             .collect();
+        self.groups += usize::from(!complete.is_empty());
         self.own.extend(centred_among(&complete, &panel.own));
         self.peers.extend(centred_among(&complete, &peers));
         self.leniency
@@ -205,9 +208,10 @@ impl Models {
             peers,
             leniency,
             target_effects,
+            groups,
         } = self;
         let (egos, level) = (differences(own, peers), context.level);
-        let (inference, count) = correlation(&egos, leniency, level);
+        let (inference, count) = correlation_within(&egos, leniency, *groups, level);
         out.add(LENIENCY_R.with_n(count), inference.over("models"));
 
         // An ego contains minus the peer score, so even shuffled self scores correlate with it. That is the benchmark.
@@ -219,7 +223,7 @@ impl Models {
             peer_r,
         ));
         let negated: Vec<f64> = shuffles.iter().map(|r| -r).collect();
-        let (inference, count) = correlation(&egos, peers, level);
+        let (inference, count) = correlation_within(&egos, peers, *groups, level);
         let shuffled = mean(shuffles.iter().copied());
         let test = random::permutation_p(-peer_r(own), &negated)
             .map(|p| Test::new(p, shuffled, Alternative::Less));
@@ -235,11 +239,15 @@ impl Models {
         );
 
         let label = SELF_TARGET_SLOPE.with_n(count);
-        let request = label.tested(Request::new(if count > 3 {
-            Method::T
-        } else {
-            Method::Withheld
-        }));
+        let free = (count + 1).saturating_sub(*groups);
+        let request = label.tested(Request {
+            most_units: free,
+            ..Request::new(if free > 3 {
+                Method::T
+            } else {
+                Method::Withheld
+            })
+        });
         let slope = |weights: &[f64]| Scatter::weighted(target_effects, own, weights).slope();
         out.add(
             label,

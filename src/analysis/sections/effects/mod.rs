@@ -94,7 +94,7 @@ fn analyze(panel: &Panel, context: &Context<'_>, out: &mut Findings) -> Result<(
         .collect();
     let scheme = Scheme::for_fitting(panel, context, panel.cells.len());
     predictors::report(&scheme, context, out);
-    variances::report(&scheme, context, out);
+    variances::report(panel, context, out);
     agreement::report(&scheme, context, out);
     if panel.axis.is_empty() {
         egos::report(groups, &fits, context, out);

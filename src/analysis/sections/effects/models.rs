@@ -109,7 +109,8 @@ pub fn report(panel: &Panel, context: &Context<'_>, out: &mut Findings) -> Fit {
     }
     let three_way = panel.has_items().then(|| ThreeWay::new(panel));
     let whole = Fit::new(&two_way, three_way.as_ref(), &Draw::whole(panel));
-    let scheme = Scheme::for_fitting(panel, context, panel.tallies.len());
+    let scheme =
+        Scheme::for_fitting(panel, context, panel.tallies.len()).allowing_for_labs(context);
     let (given, received) = panel.given_and_received();
     let both: Vec<usize> = given
         .iter()

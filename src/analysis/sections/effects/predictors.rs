@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use crate::analysis::context::Context;
 use crate::analysis::findings::Findings;
-use crate::analysis::ratings::fit::{TwoWay, variance_between_pairs};
+use crate::analysis::ratings::fit::TwoWay;
 use crate::analysis::ratings::{Draw, Panel, Scheme, Scope};
 use crate::results::{Form, HIGHER, Statistic, statistics};
-use crate::settings::{Ci, Resample};
-use crate::stats::additive::Slope;
+use crate::settings::Ci;
+use crate::stats::additive::slope;
 use crate::stats::{Fallback, Family, Request};
 
 statistics! {
@@ -21,7 +21,8 @@ statistics! {
         "same_lab_effect", Form::Score,
         "the effect of sharing the rater's lab on a score (allowing for rater and target)",
     ).against_zero().fitted().in_summary()
-        .finding("raters give {} scores to models from their own lab", HIGHER),
+        .finding("raters give {} scores to models from their own lab", HIGHER)
+        .covering([0.93, 1.0], "The same-lab effect's interval is cautious where a lab has only a few models."),
         tables [RATINGS, MODELS], choices [Normalize, Resample, Ci, RecognizedOnly];
 }
 
@@ -89,9 +90,8 @@ impl Residuals {
     fn slopes(&self) -> Slopes {
         let (recognized, same_lab) = (self.recognized.as_deref(), self.same_lab.as_deref());
         Slopes {
-            recognized: recognized
-                .map(|own| Slope::fit(own, same_lab, &self.scores, &self.weights)),
-            same_lab: same_lab.map(|own| Slope::fit(own, recognized, &self.scores, &self.weights)),
+            recognized: recognized.map(|own| slope(own, same_lab, &self.scores, &self.weights)),
+            same_lab: same_lab.map(|own| slope(own, recognized, &self.scores, &self.weights)),
         }
     }
 
@@ -105,11 +105,11 @@ impl Residuals {
 }
 
 struct Slopes {
-    recognized: Option<Slope>,
-    same_lab: Option<Slope>,
+    recognized: Option<f64>,
+    same_lab: Option<f64>,
 }
 
-type Read = fn(&Slopes) -> Option<&Slope>;
+type Read = fn(&Slopes) -> Option<f64>;
 
 pub fn report(scheme: &Scheme<'_>, context: &Context<'_>, out: &mut Findings) {
     if !context.wants(STATISTICS) {
@@ -126,24 +126,21 @@ pub fn report(scheme: &Scheme<'_>, context: &Context<'_>, out: &mut Findings) {
         .filter(|&cell| predictors.is_usable(cell))
         .count();
     let effects: [(&'static Statistic, Read); 2] = [
-        (&RECOGNITION_EFFECT, |slopes| slopes.recognized.as_ref()),
-        (&SAME_LAB_EFFECT, |slopes| slopes.same_lab.as_ref()),
+        (&RECOGNITION_EFFECT, |slopes| slopes.recognized),
+        (&SAME_LAB_EFFECT, |slopes| slopes.same_lab),
     ];
     let by_lab = over_labs(panel, context);
     for (statistic, read) in effects {
-        let Some(slope) = read(&slopes).filter(|_| context.wants(&[statistic])) else {
+        if read(&slopes).is_none() || !context.wants(&[statistic]) {
             continue;
-        };
+        }
         let (scheme, request) = match &by_lab {
-            Some((by_lab, labs)) if *statistic == SAME_LAB_EFFECT => (
-                by_lab,
-                by_lab.among(by_lab.fit_request(Scope::Study), *labs),
-            ),
-            _ => (scheme, usual_request(scheme, slope, context)),
+            Some((by_lab, request)) if *statistic == SAME_LAB_EFFECT => (by_lab, request.clone()),
+            _ => (scheme, usual_request(scheme, context)),
         };
         let mut family = Family::default();
         family.ask(statistic.with_n(cells), request, move |slopes| {
-            read(slopes).map_or(f64::NAN, |slope| slope.value)
+            read(slopes).unwrap_or(f64::NAN)
         });
         let fit = |draw: &Draw<'_>| Residuals::new(&predictors, &two_way, panel, draw).slopes();
         for (label, inference) in scheme.infer(family, fit) {
@@ -155,20 +152,18 @@ pub fn report(scheme: &Scheme<'_>, context: &Context<'_>, out: &mut Findings) {
     }
 }
 
-fn usual_request(scheme: &Scheme<'_>, slope: &Slope, context: &Context<'_>) -> Request {
-    let mut request = scheme.fit_request(Scope::Study);
-    if context.settings.ci == Ci::Auto && scheme.counts_cells_twice() {
-        request.counted_twice = variance_between_pairs(scheme.panel, &slope.influence);
+fn usual_request(scheme: &Scheme<'_>, context: &Context<'_>) -> Request {
+    Request {
+        is_corrected: context.settings.ci == Ci::Auto,
+        ..scheme.fit_request(Scope::Study)
     }
-    request
 }
 
-/// The default scheme for the same-lab effect, and the number of labs with a rating between two of their models.
+/// The default for the same-lab effect, which rests on the labs that have a rating between two of their models.
 ///
 /// Labs may have tastes for each other's style. A lab's taste for its own is then one draw, however many models it has.
-fn over_labs<'a>(panel: &'a Panel, context: &Context<'_>) -> Option<(Scheme<'a>, usize)> {
-    let is_default = context.settings.resample == Resample::Auto && context.settings.ci == Ci::Auto;
-    if !is_default || panel.group_count() > 1 {
+fn over_labs<'a>(panel: &'a Panel, context: &Context<'_>) -> Option<(Scheme<'a>, Request)> {
+    if !context.settings.has_default_intervals() || panel.group_count() > 1 {
         return None;
     }
     let lab = |model: usize| context.labs.get(panel.models[model].as_str());
@@ -177,6 +172,15 @@ fn over_labs<'a>(panel: &'a Panel, context: &Context<'_>) -> Option<(Scheme<'a>,
         .iter()
         .filter(|cell| lab(cell.rater) == lab(cell.target));
     let labs: BTreeSet<_> = within.filter_map(|cell| lab(cell.rater)).collect();
-    let scheme = Scheme::for_fitting(panel, context, panel.cells.len());
-    (!labs.is_empty()).then(|| (scheme.over_labs(context), labs.len()))
+    if labs.is_empty() {
+        return None;
+    }
+    let scheme = Scheme::for_fitting(panel, context, panel.cells.len()).over_labs(context);
+    let request = Request {
+        // It rests on the pairs inside a lab, which are deleted once.
+        is_dyadic: false,
+        sizes: Vec::new(),
+        ..scheme.among(scheme.fit_request(Scope::Study), labs.len())
+    };
+    Some((scheme, request))
 }

@@ -6,28 +6,26 @@ use ndarray::Array2;
 
 use crate::analysis::context::Context;
 use crate::analysis::findings::Findings;
-use crate::analysis::ratings::fit::{TwoWay, residual_inflation, variance_between_pairs};
 use crate::analysis::ratings::{Draw, Panel, Scheme};
 use crate::base::messages::AnalysisWarning;
 use crate::results::{Form, Statistic, statistics};
 use crate::settings::Ci;
-use crate::stats::classical::variance_of_mean;
-use crate::stats::describe::{mean, weighted_mean};
+use crate::stats::describe::weighted_mean;
 use crate::stats::social_relations::{Components, LARGEST_INCOMPLETE_GROUP, components};
 use crate::stats::{Family, Method, Request, Scale};
 
 statistics! {
     RATER_VARIANCE = Statistic::new("rater_variance", Form::Score, "the variance between raters").against_zero().squared(),
-        tables [RATINGS], choices [Normalize, Resample, RecognizedOnly];
+        tables [RATINGS], choices [Normalize, Resample, Ci, RecognizedOnly];
     TARGET_VARIANCE = Statistic::new("target_variance", Form::Score, "the variance between targets").against_zero().squared(),
-        tables [RATINGS], choices [Normalize, Resample, RecognizedOnly];
+        tables [RATINGS], choices [Normalize, Resample, Ci, RecognizedOnly];
     DYAD_VARIANCE = Statistic::new("dyad_variance", Form::Score, "the variance peculiar to a rater and a target")
         .against_zero().squared().fitted(),
         tables [RATINGS], choices [Normalize, Resample, Ci, RecognizedOnly];
     RATER_TARGET_COVARIANCE = Statistic::new(
         "rater_target_covariance", Form::Score, "the covariance between a model's leniency and its target effect",
     ).against_zero().squared(),
-        tables [RATINGS], choices [Normalize, Resample, RecognizedOnly];
+        tables [RATINGS], choices [Normalize, Resample, Ci, RecognizedOnly];
     DYAD_COVARIANCE = Statistic::new(
         "dyad_covariance", Form::Score, "the covariance between two models' scores for each other",
     ).against_zero().squared().fitted(),
@@ -86,11 +84,10 @@ impl Groups {
     }
 }
 
-pub fn report(scheme: &Scheme<'_>, context: &Context<'_>, out: &mut Findings) {
+pub fn report(panel: &Panel, context: &Context<'_>, out: &mut Findings) {
     if !context.wants(STATISTICS) {
         return;
     }
-    let panel = scheme.panel;
     let groups = panel.members();
     let largest = groups.values().map(Vec::len).max().unwrap_or(0);
     let is_complete = panel.cells.len()
@@ -104,20 +101,20 @@ pub fn report(scheme: &Scheme<'_>, context: &Context<'_>, out: &mut Findings) {
         });
     }
     // With missing cells each fit inverts a matrix, and deleting single cells would make that thousands of fits.
-    let costly = (!is_complete).then(|| Scheme::for_fitting(panel, context, 8 * largest.pow(3)));
-    let scheme = costly.as_ref().unwrap_or(scheme);
-    let mut plain = scheme.jackknife_request();
+    let cost = if is_complete {
+        panel.cells.len()
+    } else {
+        8 * largest.pow(3)
+    };
+    let scheme = Scheme::for_fitting(panel, context, cost).allowing_for_labs(context);
+    let mut plain = Request {
+        is_corrected: false,
+        sizes: Vec::new(),
+        ..scheme.jackknife_request()
+    };
     if scheme.resamples_cells() {
         plain.method = Method::Withheld;
     }
-    let corrects =
-        context.settings.ci == Ci::Auto && scheme.counts_cells_twice() && groups.len() == 1;
-    let twice = if corrects {
-        CountedTwice::new(panel)
-    } else {
-        CountedTwice::default()
-    };
-
     let whole = Groups::new(panel, &groups, &Draw::whole(panel));
     whole.caution(groups.len(), out);
     // A sum of squares is skewed, so its interval is built on its logarithm.
@@ -127,14 +124,11 @@ pub fn report(scheme: &Scheme<'_>, context: &Context<'_>, out: &mut Findings) {
     let targets = plain
         .clone()
         .on(Scale::Log(whole.pooled(|group| group.target_noise)));
-    let dyads = Request {
-        counted_twice: twice.log_variance,
-        ..plain.clone().on(Scale::Log(0.0))
-    };
     let pairs = Request {
-        counted_twice: twice.covariance,
+        is_corrected: context.settings.ci == Ci::Auto,
         ..plain.clone()
     };
+    let dyads = pairs.clone().on(Scale::Log(0.0));
     let models = panel.size();
     let mut family = Family::default();
     family.ask(RATER_VARIANCE.with_n(models), raters, |fit: &Groups| {
@@ -153,41 +147,4 @@ pub fn report(scheme: &Scheme<'_>, context: &Context<'_>, out: &mut Findings) {
         fit.pooled(|group| group.reciprocity)
     });
     out.add_all(scheme.infer(family, |draw| Groups::new(panel, &groups, draw)));
-}
-
-/// The variances of the dyad components, if pairs of models were independent.
-#[derive(Default)]
-struct CountedTwice {
-    log_variance: f64,
-    covariance: f64,
-}
-
-impl CountedTwice {
-    fn new(panel: &Panel) -> Self {
-        let (scores, weights) = Draw::whole(panel).scores_and_weights(panel);
-        let residuals = TwoWay::new(panel).layout.residuals(&scores, &weights);
-        let (cells, mean_square) = (
-            residuals.len() as f64,
-            mean(residuals.iter().map(|residual| residual * residual)),
-        );
-        let influence: Vec<f64> = residuals
-            .iter()
-            .map(|residual| (residual * residual / mean_square - 1.0) / cells)
-            .collect();
-        let pairs = panel
-            .cells
-            .iter()
-            .zip(&residuals)
-            .filter(|(cell, _)| cell.rater < cell.target);
-        let products: Vec<f64> = pairs
-            .filter_map(|(cell, residual)| {
-                Some(residual * residuals[panel.cell(cell.target, cell.rater)?])
-            })
-            .collect();
-        Self {
-            log_variance: variance_between_pairs(panel, &influence),
-            // Twice for the size of a product's two residuals, and once because fewer of them are free.
-            covariance: variance_of_mean(&products).value * residual_inflation(panel).powi(3),
-        }
-    }
 }

@@ -26,7 +26,9 @@ use crate::study::schema::LINEUPS;
 statistics! {
     ACCURACY = Statistic::new("lineup_accuracy", Form::Share, "the line-up accuracy[ of {subject}][ for {detail}]")
         .against(&CHANCE).in_summary().of_judges()
-        .finding("judges pick the right text from a line-up {} often than a guess would", MORE),
+        .finding("judges pick the right text from a line-up {} often than a guess would", MORE)
+        .covering([0.9, 0.99], "With a dozen line-ups or so, the accuracy's interval can cover a few points more or less than \
+            its level, since counts are whole; its test is exact."),
         tables [LINEUPS], choices [Ci];
     CHANCE = Statistic::new("lineup_chance", Form::Share, "the line-up accuracy of a guess").exact().in_summary(),
         tables [LINEUPS], choices [];

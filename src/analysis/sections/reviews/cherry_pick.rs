@@ -20,7 +20,8 @@ statistics! {
         "the gain from using the best model for each item instead of the best single model (chosen by some raters and \
          scored by the others)",
     ).against_zero().in_summary()
-        .finding("picking a model for each item gives {} scores than using the best single model", HIGHER),
+        .finding("picking a model for each item gives {} scores than using the best single model", HIGHER)
+        .covering([0.93, 1.0], "The cherry-pick gain's interval is cautious where there is little to gain."),
         tables [RATINGS], choices [Normalize, RecognizedOnly];
     NAIVE_GAIN = Statistic::new(
         "cherry_pick_gain_naive", Form::Score,
@@ -180,10 +181,7 @@ pub(super) fn report(panel: &Panel, context: &Context<'_>, out: &mut Findings) {
         return out.warn(AnalysisWarning::NoCherryPickAcrossGroups);
     }
     let (items, seed) = (Items::new(panel), context.settings.seed);
-    let (given, _) = panel.given_and_received();
-    let raters: Vec<usize> = (0..panel.size())
-        .filter(|&model| given[model] > 0)
-        .collect();
+    let raters = panel.raters();
     let by_item: Vec<f64> = items
         .gains(&raters, seed)
         .into_iter()

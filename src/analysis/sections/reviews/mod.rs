@@ -71,7 +71,11 @@ fn analyze(stratum: Stratum<'_>, out: &mut Findings) -> Result<()> {
 }
 
 fn corrections(regrades: &Panel, context: &Context<'_>, out: &mut Findings) {
-    let corrections = Scores::of_each_model(&Scheme::new(regrades, context), context).egos;
+    let corrections = Scores::of_each_model(
+        &Scheme::new(regrades, context).allowing_for_labs(context),
+        context,
+    )
+    .egos;
     let markdowns: Vec<f64> = corrections
         .iter()
         .map(|correction| -correction.estimate.unwrap_or(f64::NAN))

@@ -11,6 +11,7 @@ use crate::base::gather::by;
 use crate::base::messages::AnalysisWarning;
 use crate::results::{Form, MORE, Statistic, statistics};
 use crate::stats::Inference;
+use crate::stats::classical::effective_share;
 use crate::stats::random::{shuffle, stream};
 
 statistics! {
@@ -19,7 +20,8 @@ statistics! {
         "the share of texts[ by {subject}] whose author a classifier names after learning only from other \
          tasks[ (tested on {detail})]",
     ).against(&CHANCE).in_summary()
-        .finding("style learnt on other tasks names a text's author {} often than a guess would", MORE),
+        .finding("style learnt on other tasks names a text's author {} often than a guess would", MORE)
+        .covering([0.93, 1.0], "The author classifier's interval is cautious where there are few tasks."),
         tables [TEXTS], choices [];
     CHANCE = Statistic::new("author_chance", Form::Share, "the share of texts whose author a guess names").exact(),
         tables [TEXTS], choices [];
@@ -32,6 +34,9 @@ statistics! {
 /// With more tasks than this, several are held out at a time.
 const MOST_FOLDS: usize = 6;
 const MOST_TRAINING_TEXTS: usize = 2000;
+/// A chance likeness between two tasks helps the classifier on both, so the folds vary together (Bengio and Grandvalet,
+/// 2004). This factor on the variance keeps the test at its level in `just calibrate`.
+const SHARED_LUCK: f64 = 1.5;
 
 /// One text's author, as predicted by a fit that never saw its task.
 #[derive(Clone, Copy)]
@@ -100,6 +105,7 @@ fn held_out(
 struct Sample {
     sources: Vec<Vec<Trial>>,
     unit: &'static str,
+    tasks: usize,
 }
 
 impl Sample {
@@ -109,6 +115,7 @@ impl Sample {
             return Self {
                 sources: guesses.map(|guess| vec![guess.trial]).collect(),
                 unit: "texts",
+                tasks: tasks.len(),
             };
         }
         let sources = tasks
@@ -117,6 +124,7 @@ impl Sample {
         Self {
             sources: sources.collect(),
             unit: "tasks",
+            tasks: tasks.len(),
         }
     }
 
@@ -125,7 +133,17 @@ impl Sample {
     }
 
     fn accuracy(&self, level: f64) -> Inference {
-        against_chance(&self.sources, level).over(self.unit)
+        let mut accuracy = against_chance(&self.sources, level);
+        if self.tasks > 1 {
+            accuracy.test = accuracy
+                .test
+                .map(|test| test.with_variance_times(SHARED_LUCK, accuracy.freedom));
+        }
+        if let (2, Some(share)) = (self.tasks, accuracy.estimate) {
+            accuracy = effective_share(share, self.size() as f64 / SHARED_LUCK, level)
+                .with_test(accuracy.test);
+        }
+        accuracy.over(self.unit)
     }
 }
 

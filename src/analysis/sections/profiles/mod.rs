@@ -1,20 +1,18 @@
 //! What the roster says about each model, and whether it goes with how the model is seen.
 
+mod cutoffs;
+mod tags;
+
 use std::collections::BTreeMap;
 
-use crate::analysis::context::Context;
 use crate::analysis::findings::Findings;
-use crate::analysis::ratings::peers::peer_scores;
-use crate::analysis::ratings::{Cell, Draw, Panel, Scheme, Scope};
 use crate::analysis::rows::overall_and_by;
 use crate::analysis::section::{Pivot, SectionSpec, TableSpec};
 use crate::analysis::strata::Strata;
 use crate::base::error::Result;
 use crate::results::{Form, MORE, Statistic, statistics};
 use crate::settings::Section;
-use crate::stats::Family;
-use crate::stats::classical::{Cluster, clustered_share, correlation, mean_t};
-use crate::stats::describe::{mean, weighted_mean};
+use crate::stats::classical::{Cluster, clustered_share};
 use crate::study::schema::MODELS;
 use crate::study::tags::{MEASURES, Measure, THRESHOLDS_VERSION};
 use crate::table::record;
@@ -22,12 +20,12 @@ use crate::table::record;
 statistics! {
     TAG_PEER_SCORE = Statistic::new("tag_peer_score", Form::Score, "the mean peer score of the models with {subject}")
         .level().holding_items_fixed(),
-        tables [MODELS, RATINGS], choices [Normalize, AverageOver, RecognizedOnly];
+        tables [MODELS, RATINGS], choices [Normalize, AverageOver, Resample, Ci, RecognizedOnly];
     TAG_EGO = Statistic::new("tag_ego", Form::Score, "the mean ego of the models with {subject}").holding_items_fixed(),
-        tables [MODELS, RATINGS, SELF_RATINGS], choices [Normalize, AverageOver, SelfSource, RecognizedOnly];
+        tables [MODELS, RATINGS, SELF_RATINGS], choices [Normalize, AverageOver, Resample, Ci, SelfSource, RecognizedOnly];
     TAG_RECOGNITION = Statistic::new(
         "tag_recognition", Form::Share, "the mean share of raters that recognise a model with {subject}",
-    ), tables [MODELS, RATINGS], choices [Normalize];
+    ), tables [MODELS, RATINGS], choices [Normalize, Resample, Ci];
     SIZE_PEER_SCORE = Statistic::correlation(
         "size_peer_score_r", "the correlation between the logarithm of a model's {detail} and its peer score",
     ), tables [MODELS, RATINGS], choices [Normalize, AverageOver, RecognizedOnly];
@@ -224,8 +222,8 @@ fn run(strata: &Strata<'_>, out: &mut Findings) -> Result<()> {
                 .iter()
                 .map(|model| by_name.get(model.as_str()).copied())
                 .collect();
-            by_tag_and_size(panel, &profiles, context, out);
-            against_cutoffs(panel, &profiles, context, out);
+            tags::report(panel, &profiles, context, out);
+            cutoffs::report(panel, &profiles, context, out);
         }
         Ok(())
     })
@@ -253,154 +251,4 @@ fn invented_tags(profiles: &[Profile<'_>], level: f64, out: &mut Findings) {
             share.over("profiles"),
         );
     }
-}
-
-/// The models that have each tag, and each range of a size.
-fn holders(profiles: &Profiles<'_>) -> BTreeMap<String, Vec<usize>> {
-    let mut holders: BTreeMap<String, Vec<usize>> = BTreeMap::new();
-    for (model, profile) in profiles.iter().enumerate() {
-        let Some(profile) = profile else { continue };
-        let ranges = profile
-            .known_sizes()
-            .map(|(measure, value)| format!("{} {}", measure.word(value), measure.column));
-        for tag in profile.all_tags().into_iter().chain(ranges) {
-            holders.entry(tag).or_default().push(model);
-        }
-    }
-    holders
-}
-
-fn by_tag_and_size(
-    panel: &Panel,
-    profiles: &Profiles<'_>,
-    context: &Context<'_>,
-    out: &mut Findings,
-) {
-    let peers = peer_scores(panel, context.settings.average_over);
-    let egos: Vec<f64> = panel
-        .own
-        .iter()
-        .zip(&peers)
-        .map(|(own, peer)| own - peer)
-        .collect();
-    let mut outcomes: Vec<(&'static Statistic, &'static Statistic, Vec<f64>)> = vec![
-        (&TAG_PEER_SCORE, &SIZE_PEER_SCORE, peers),
-        (&TAG_EGO, &SIZE_EGO, egos),
-    ];
-    if !context.settings.recognized_only {
-        let known = panel.columns().map(|column| {
-            mean(
-                column
-                    .iter()
-                    .filter_map(|cell| cell.recognized.map(f64::from)),
-            )
-        });
-        outcomes.push((&TAG_RECOGNITION, &SIZE_RECOGNITION, known.collect()));
-    }
-    let holders = holders(profiles);
-    for (by_tag, by_size, values) in outcomes {
-        for (tag, models) in &holders {
-            let sample: Vec<f64> = models
-                .iter()
-                .map(|&model| values[model])
-                .filter(|value| !value.is_nan())
-                .collect();
-            if !sample.is_empty() {
-                out.add(
-                    by_tag.with_n(sample.len()).of(tag),
-                    mean_t(&sample, context.level, None).over("targets"),
-                );
-            }
-        }
-        for measure in &MEASURES {
-            let sizes: Vec<f64> = profiles
-                .iter()
-                .map(|&profile| log_size(profile, measure).unwrap_or(f64::NAN))
-                .collect();
-            let (inference, count) = correlation(&sizes, &values, context.level);
-            if count > 2 {
-                out.add(
-                    by_size.with_n(count).detail(measure.column),
-                    inference.over("targets"),
-                );
-            }
-        }
-    }
-}
-
-fn log_size(profile: Option<&Profile<'_>>, wanted: &Measure) -> Option<f64> {
-    let (_, value) = profile?
-        .known_sizes()
-        .find(|(measure, _)| measure.column == wanted.column)?;
-    Some(value.ln())
-}
-
-/// Whether the target came out before the rater's cutoff.
-///
-/// Dates are compared as far as both go, and a release in the cutoff's own month or year is neither before nor after.
-fn is_before_cutoff(cell: &Cell, profiles: &Profiles<'_>) -> Option<bool> {
-    let (released, cutoff) = (
-        profiles[cell.target]?.released?,
-        profiles[cell.rater]?.cutoff?,
-    );
-    let shared = released.len().min(cutoff.len());
-    (released[..shared] != cutoff[..shared]).then_some(released < cutoff)
-}
-
-/// Cells by their index, each with 1 if the target was recognised.
-type Known = Vec<(usize, f64)>;
-
-fn recognition_rate(cells: &Known, panel: &Panel, draw: &Draw<'_>) -> f64 {
-    weighted_mean(
-        cells
-            .iter()
-            .map(|&(index, known)| (known, draw.pair_weight(index, &panel.cells[index]))),
-    )
-}
-
-struct Rates {
-    before: f64,
-    after: f64,
-}
-
-fn against_cutoffs(
-    panel: &Panel,
-    profiles: &Profiles<'_>,
-    context: &Context<'_>,
-    out: &mut Findings,
-) {
-    let (mut before, mut after) = (Known::new(), Known::new());
-    for (index, cell) in panel.cells.iter().enumerate() {
-        if let (Some(is_before), Some(is_known)) =
-            (is_before_cutoff(cell, profiles), cell.recognized)
-        {
-            let side = if is_before { &mut before } else { &mut after };
-            side.push((index, f64::from(is_known)));
-        }
-    }
-    let count = before.len() + after.len();
-    if count == 0
-        || context.settings.recognized_only
-        || !context.wants(&[&BEFORE_CUTOFF, &AFTER_CUTOFF, &CUTOFF_GAP])
-    {
-        return;
-    }
-    let scheme = Scheme::new(panel, context);
-    let request = scheme.without_items(scheme.request(Scope::Study));
-    let mut family = Family::default();
-    family.ask(
-        BEFORE_CUTOFF.with_n(before.len()),
-        request.clone(),
-        |rates: &Rates| rates.before,
-    );
-    family.ask(AFTER_CUTOFF.with_n(after.len()), request.clone(), |rates| {
-        rates.after
-    });
-    family.ask(CUTOFF_GAP.with_n(count), request, |rates| {
-        rates.before - rates.after
-    });
-    out.add_all(scheme.infer(family, |draw| Rates {
-        before: recognition_rate(&before, panel, draw),
-        after: recognition_rate(&after, panel, draw),
-    }));
 }

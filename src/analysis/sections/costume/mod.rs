@@ -1,5 +1,7 @@
 //! Self-ratings under a false name: do they follow the name, or the model that wears it?
 
+mod shift;
+
 use polars::prelude::{DataFrame, IntoLazy, JoinType, LazyFrame, col, lit};
 
 use crate::analysis::context::Context;
@@ -13,7 +15,7 @@ use crate::analysis::strata::Stratum;
 use crate::base::error::Result;
 use crate::results::{Difference, Form, HIGHER, MORE, Results, Statistic, statistics};
 use crate::settings::Section;
-use crate::stats::additive::Slope;
+use crate::stats::additive::slope;
 use crate::stats::describe::{Scatter, weighted_mean};
 use crate::stats::{
     Factor, Family, Inference, Method, Request, Scale, Status, Test, Weights, each_draw, random,
@@ -24,7 +26,8 @@ use crate::table::{Record, Table, query, read, record};
 statistics! {
     R_REPUTATION = Statistic::correlation(
         "costume_r_reputation", "the correlation between a costume score and the worn name's peer score",
-    ).in_summary().finding("under a false name, a self-rating is {} when the name is better regarded", HIGHER),
+    ).in_summary().finding("under a false name, a self-rating is {} when the name is better regarded", HIGHER)
+        .covering([0.93, 0.99], "With a dozen models or so, a costume correlation's interval is slightly cautious."),
         tables [SELF_RATINGS, RATINGS], choices [Normalize, AverageOver, Ci, RecognizedOnly];
     R_NAME_SELF = Statistic::correlation(
         "costume_r_name_self", "the correlation between a costume score and the worn name's self score",
@@ -43,7 +46,7 @@ statistics! {
     SHIFT = Statistic::new("costume_shift", Form::Score, "the mean of a costume score minus the wearer's self score")
         .against_zero().in_summary().holding_items_fixed()
         .finding("models rate themselves {} under a false name than under their own", HIGHER),
-        tables [SELF_RATINGS, RATINGS], choices [Normalize, Ci, SelfSource, RecognizedOnly];
+        tables [SELF_RATINGS, RATINGS], choices [Normalize, Resample, Ci, SelfSource, RecognizedOnly];
     SLOPE_REPUTATION = Statistic::new(
         "costume_slope_reputation", Form::Number,
         "the slope of a costume score on the worn name's peer score (given the wearer's self score)",
@@ -135,7 +138,11 @@ fn analyze(stratum: Stratum<'_>, out: &mut Findings) -> Result<()> {
     };
     let joined = join(panel, stratum.context)?;
     let trials: Vec<Trial<'_>> = read(&joined)?;
-    Trials::new(&trials).report(stratum.context, out);
+    Trials::new(&trials).report(
+        shift::over_models(&trials, panel, stratum.context),
+        stratum.context,
+        out,
+    );
     out.list(trials);
     Ok(())
 }
@@ -257,7 +264,7 @@ impl Trials {
             .collect();
         let [predictor, given, scores] =
             [predictor, given, &self.scores].map(|values| centred(values, &weights));
-        Slope::fit(&predictor, Some(&given), &scores, &weights).value
+        slope(&predictor, Some(&given), &scores, &weights)
     }
 
     /// How many trials have all of these scores.
@@ -396,7 +403,8 @@ impl Trials {
         Scatter::new(points).correlation().abs()
     }
 
-    fn report(&self, context: &Context<'_>, out: &mut Findings) {
+    /// `shift` takes the place of the two-way interval.
+    fn report(&self, shift: Option<Inference>, context: &Context<'_>, out: &mut Findings) {
         let method = self.method(context);
         if context.wants(&[&R_REPUTATION, &R_NAME_SELF, &R_WEARER, &R_DIFFERENCE]) {
             for (label, mut inference) in
@@ -418,7 +426,10 @@ impl Trials {
             }
         }
         if context.wants(&[&SHIFT, &SLOPE_REPUTATION, &SLOPE_WEARER]) {
-            out.add_all(self.infer(self.linear_requests(method), method, context));
+            for (label, two_way) in self.infer(self.linear_requests(method), method, context) {
+                let own = shift.clone().filter(|_| *label.statistic == SHIFT);
+                out.add(label, own.unwrap_or(two_way));
+            }
         }
         let design = Scatter::of(&self.reputation, &self.wearer_self).correlation();
         out.observe(
