@@ -123,6 +123,7 @@ pub(super) fn results(
     };
     let mut results = Results::new(estimates, tables, problems, run)?;
     results.draws = draws;
+    results.rows = Some(context.study.with_tables([]));
     Ok(results)
 }
 
@@ -196,30 +197,13 @@ fn estimate(finding: Finding, context: &Context<'_>) -> (Estimate, Workings) {
         inference,
     } = finding;
     let inference = context.bounded(label.statistic, inference);
-    let test = inference.test;
     let estimate = Estimate {
-        key: String::new(),
         statistic: label.statistic.name.to_string(),
         subject: label.subject,
         detail: label.detail,
         axis,
         condition,
-        estimate: inference.estimate,
-        std_error: inference.std_error,
-        conf_low: inference.interval.map(|[low, _]| low),
-        conf_high: inference.interval.map(|[_, high]| high),
-        conf_level: inference.interval.map(|_| context.level),
-        p_value: inference.p_value(),
-        n: Some(label.n),
-        method: inference.method.to_owned(),
-        unit: inference.unit,
-        status: inference.status.name().to_owned(),
-        null: test.map(|test| test.null),
-        alternative: test.map_or("", |test| test.alternative.name()).to_owned(),
-        df: inference.freedom,
-        p_adjusted: test
-            .filter(|test| test.is_adjusted)
-            .map(|test| test.p_value),
+        ..Estimate::new(&inference, label.n, context.level)
     };
     (
         estimate,

@@ -111,6 +111,11 @@ fn concerns(warning: &AnalysisWarning, statistic: &Statistic) -> Option<bool> {
             "self_preference",
             "self_preference_net",
         ]),
+        W::RowsLackValues { .. }
+        | W::RowsExplainedByEffects { .. }
+        | W::CollinearTerms { .. }
+        | W::Separation { .. }
+        | W::FewClusters { .. } => is_one_of(&["coefficient", "fit_rows", "fit_r_squared"]),
         W::TooManyPasses { .. } => is_one_of(&["retest_r"]),
         // These explain what is absent.
         W::EmptySection { .. }

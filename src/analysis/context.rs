@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
-use polars::prelude::{DataFrame, Expr, IntoLazy, LazyFrame, col, lit};
+use polars::prelude::{DataFrame, Expr, IntoLazy, LazyFrame, SortMultipleOptions, col, lit};
 
 use super::filters::Filters;
 use super::ratings::{self, Ratings};
@@ -27,6 +27,7 @@ pub struct Focus {
     /// Every statistic, and the tables too, when `None`.
     pub statistics: Option<BTreeSet<String>>,
     pub skips_axes: bool,
+    pub skips_intervals: bool,
 }
 
 impl Focus {
@@ -73,6 +74,7 @@ impl<'a> Context<'a> {
                 level,
                 seed,
                 keep_draws: save_draws,
+                skips_intervals: focus.skips_intervals,
             },
             level,
             filters: Filters::new(study, settings, &labs)?,
@@ -156,6 +158,25 @@ impl<'a> Context<'a> {
             Some(is_kept) => rows.filter(is_kept),
             None => rows,
         }
+    }
+
+    /// Some columns of a table's rows that pass the filters, in an order that does not depend on the input's.
+    pub fn columns(
+        &self,
+        table: &Table,
+        schema: &Schema,
+        names: &BTreeSet<&str>,
+    ) -> Result<DataFrame> {
+        let columns: Vec<Expr> = names.iter().map(|&name| col(name)).collect();
+        let filled: Vec<Expr> = names
+            .iter()
+            .filter(|name| table.is_filled(name))
+            .map(|&name| col(name))
+            .collect();
+        let rows = self.filtered(table.lazy(), schema).select(columns);
+        Ok(rows
+            .sort_by_exprs(filled, SortMultipleOptions::default())
+            .collect()?)
     }
 
     /// Whether the study has the table, and the filters leave none of its rows.

@@ -5,12 +5,14 @@
 mod adjust;
 pub mod assemble;
 mod cautions;
+pub mod compare;
 mod concerns;
 mod context;
 mod filters;
 mod findings;
 pub mod pivot;
 mod points;
+pub mod question;
 pub mod ratings;
 pub mod replies;
 mod rows;
@@ -58,6 +60,8 @@ pub fn analyze(study: &Study, settings: &Settings) -> Result<Results> {
 }
 
 pub fn analyze_focused(study: &Study, settings: &Settings, focus: &Focus) -> Result<Results> {
+    let selected = question::select(study, settings)?;
+    let study = selected.as_ref().unwrap_or(study);
     let context = Context::new(study, settings, focus)?;
     let mut found = Vec::new();
     for section in sections::all().filter(|section| settings.runs(section.id)) {

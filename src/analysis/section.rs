@@ -196,6 +196,8 @@ pub enum Chart {
     Tree,
     /// The `turn_similarity` table, as one heat map for each signature.
     Turns,
+    /// The `plan` table, as lines.
+    Plan,
 }
 
 /// A dashed line, and its name.

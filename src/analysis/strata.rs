@@ -2,14 +2,17 @@
 
 use std::collections::BTreeSet;
 
+use polars::prelude::DataFrame;
+
 use super::context::Context;
 use super::findings::Findings;
+use super::question::{SEPARATOR, is_baseline};
 use super::ratings::Panel;
 use super::section::SectionSpec;
 use crate::base::error::Result;
 use crate::results::words::contrast_name;
 use crate::study::schema::{RATINGS, SELF_RATINGS, Schema};
-use crate::table::{Record, read};
+use crate::table::{Record, query, read};
 
 /// The study, as one section sees it.
 pub struct Strata<'a> {
@@ -111,7 +114,25 @@ impl<'a> Strata<'a> {
             kept.extend(found.map(|found| (condition, found)));
         }
         out.within("", "");
-        Ok(Conditions(kept))
+        Ok(Conditions {
+            kept,
+            baseline: self.context.settings.baseline.as_deref(),
+        })
+    }
+
+    /// Calls `analyze` with each condition's rows of one table, for a section that reads the user's own columns.
+    pub fn each_frame(
+        &self,
+        rows: &DataFrame,
+        out: &mut Findings,
+        analyze: impl Fn(&str, &DataFrame, &mut Findings) -> Result<()>,
+    ) -> Result<()> {
+        for (condition, rows) in query::split(rows, "condition")? {
+            out.within(&condition, "");
+            analyze(&condition, &rows, out)?;
+        }
+        out.within("", "");
+        Ok(())
     }
 
     /// Calls `analyze` with the ratings of each condition: on the mean over axes, then on each axis.
@@ -133,9 +154,12 @@ impl<'a> Strata<'a> {
 }
 
 /// What a section kept of each condition.
-pub struct Conditions<'a, T>(Vec<(&'a str, T)>);
+pub struct Conditions<'a, T> {
+    kept: Vec<(&'a str, T)>,
+    baseline: Option<&'a str>,
+}
 
-/// The later of two conditions in the alphabet, minus the earlier.
+/// The later of two conditions in the alphabet, minus the earlier; or any other minus the baseline.
 pub struct Contrast<'a, T> {
     /// The `detail` of its estimates.
     pub name: String,
@@ -144,24 +168,33 @@ pub struct Contrast<'a, T> {
 }
 
 impl<'a, T> Conditions<'a, T> {
-    /// Every pair of conditions.
     pub fn contrasts(&self) -> impl Iterator<Item = Contrast<'_, T>> {
-        self.0
+        let pairs = self
+            .kept
             .iter()
-            .enumerate()
-            .flat_map(|(place, (later_name, later))| {
-                self.0[..place]
-                    .iter()
-                    .map(move |(earlier_name, earlier)| Contrast {
-                        name: contrast_name(later_name, earlier_name),
-                        later,
-                        earlier,
-                    })
-            })
+            .flat_map(|later| self.kept.iter().map(move |earlier| (later, earlier)));
+        let wanted = pairs.filter(|(later, earlier)| self.subtracts(later.0, earlier.0));
+        wanted.map(|((later_name, later), (earlier_name, earlier))| Contrast {
+            name: contrast_name(later_name, earlier_name),
+            later,
+            earlier,
+        })
+    }
+
+    /// A baseline that is a value of `--by` is subtracted within each condition.
+    fn subtracts(&self, later: &str, earlier: &str) -> bool {
+        let Some(baseline) = self.baseline else {
+            return earlier < later;
+        };
+        let [first, second] =
+            [later, earlier].map(|name| name.rsplit_once(SEPARATOR).map_or("", |(start, _)| start));
+        later != earlier
+            && is_baseline(earlier, baseline)
+            && (first == second || earlier == baseline)
     }
 
     pub fn values(&self) -> impl Iterator<Item = &T> {
-        self.0.iter().map(|(_, value)| value)
+        self.kept.iter().map(|(_, value)| value)
     }
 
     /// The conditions for which `part` gives something.
@@ -169,11 +202,13 @@ impl<'a, T> Conditions<'a, T> {
         &'b self,
         mut part: impl FnMut(&'b T) -> Option<U>,
     ) -> Conditions<'a, U> {
-        Conditions(
-            self.0
-                .iter()
-                .filter_map(|(name, value)| Some((*name, part(value)?)))
-                .collect(),
-        )
+        let kept = self
+            .kept
+            .iter()
+            .filter_map(|(name, value)| Some((*name, part(value)?)));
+        Conditions {
+            kept: kept.collect(),
+            baseline: self.baseline,
+        }
     }
 }

@@ -140,6 +140,7 @@ fn trial(suite: &Suite, scenario: &Scenario, size: usize, seed: u64) -> Result<t
                 .collect(),
         ),
         skips_axes: true,
+        skips_intervals: false,
     };
     tally::Study::new(
         &analyze_focused(&study, &settings, &focus)?,

@@ -265,10 +265,8 @@ fn contrasts<'a>(results: &'a Results, statistic: &Statistic, lead: &str) -> Vec
 
 /// The two conditions that a contrast is named after. Their own names can hold any words.
 fn contrasted<'a>(name: &str, conditions: &BTreeSet<&'a str>) -> Option<[&'a str; 2]> {
-    let mut pairs = conditions.iter().flat_map(|&later| {
-        conditions
-            .range(..later)
-            .map(move |&earlier| [later, earlier])
-    });
+    let mut pairs = conditions
+        .iter()
+        .flat_map(|&later| conditions.iter().map(move |&earlier| [later, earlier]));
     pairs.find(|[later, earlier]| contrast_name(later, earlier) == name)
 }

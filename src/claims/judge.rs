@@ -1,11 +1,12 @@
 //! A claim judged against results.
 
+use super::difference::{are_unlinked, compare, paired};
 use super::printed::{self, Printed};
 use super::{Claim, arithmetic};
 use crate::base::error::{Error, Result};
 use crate::base::messages::ResultsFault;
 use crate::results::words::capitalized;
-use crate::results::{Difference, Estimate, Form, Results};
+use crate::results::{Estimate, Form, Results};
 use crate::stats::{Alternative, Status, TOLERANCE};
 use crate::table::{Cell, Kind, Value};
 
@@ -153,50 +154,6 @@ fn stated(estimate: &Estimate, results: &Results) -> String {
     }
 }
 
-/// The estimate of `a` minus `b`, where the results have one.
-fn difference<'a>(a: &Estimate, b: &Estimate, results: &'a Results) -> Option<&'a Estimate> {
-    if !a.axis.is_empty() || !b.axis.is_empty() || a.condition != b.condition {
-        return None;
-    }
-    results
-        .run
-        .statistics
-        .values()
-        .find_map(|statistic| match statistic.difference? {
-            Difference::Subjects(of) if a.statistic == of.name && b.statistic == of.name => {
-                let mut pairs = results.of(statistic, &a.condition).into_iter();
-                pairs.find(|pair| pair.subject == a.subject && pair.detail == b.subject)
-            }
-            Difference::Statistics(first, second)
-                if a.statistic == first.name && b.statistic == second.name =>
-            {
-                results.overall(statistic, &a.condition)
-            }
-            _ => None,
-        })
-}
-
-/// The paired difference of two estimates, and the sign that makes it the first minus the second.
-pub fn paired<'a>(a: &Estimate, b: &Estimate, results: &'a Results) -> Option<(&'a Estimate, f64)> {
-    let forward = difference(a, b, results).map(|found| (found, 1.0));
-    forward.or_else(|| Some((difference(b, a, results)?, -1.0)))
-}
-
-/// The part of the design that an estimate can be compared within, where it matters and there are several.
-fn part<'a>(estimate: &Estimate, results: &'a Results) -> Option<&'a String> {
-    let parts = results.run.parts.get(&estimate.condition)?;
-    parts
-        .get(&estimate.subject)
-        .filter(|_| results.statistic(estimate).traits.needs_link)
-}
-
-fn are_unlinked(a: &Estimate, b: &Estimate, results: &Results) -> bool {
-    a.condition == b.condition
-        && part(a, results)
-            .zip(part(b, results))
-            .is_some_and(|(a, b)| a != b)
-}
-
 /// "Below 50" would hold for every share.
 fn refuse_bare_percentages(claim: &Claim, form: Form) -> Result<()> {
     for given in [&claim.says, &claim.above, &claim.below]
@@ -229,6 +186,37 @@ fn over_number(own: &Estimate, value: f64, bound: f64, results: &Results) -> Exc
     }
 }
 
+/// The range of the first minus the second, and the reason to give.
+fn paired_anew(
+    own: &Estimate,
+    other: &Estimate,
+    both: String,
+    results: &Results,
+) -> ([f64; 2], String) {
+    let ([low, high], [other_low, other_high]) = (evidence(own, results), evidence(other, results));
+    // With no joint interval, only intervals that do not overlap are safe to call different.
+    let apart = [low - other_high, high - other_low];
+    if own.interval().is_none() || other.interval().is_none() {
+        return (apart, both);
+    }
+    match compare(own, other, results) {
+        Ok(compared) => (
+            compared.difference.interval().unwrap_or(apart),
+            format!(
+                "{both}; the paired difference is {}",
+                compared.in_words(None)
+            ),
+        ),
+        Err(error) => (
+            apart,
+            format!(
+                "{both}; their intervals are compared, since {}",
+                error.message()
+            ),
+        ),
+    }
+}
+
 fn over_estimate(own: &Estimate, value: f64, other: &Estimate, results: &Results) -> Excess {
     let value = value - other.estimate.unwrap_or(f64::NAN);
     let both = format!("{}, and {}", stated(own, results), stated(other, results));
@@ -257,12 +245,7 @@ fn over_estimate(own: &Estimate, value: f64, other: &Estimate, results: &Results
             UNBOUNDED,
             format!("{both}, but they are in different groups, which no rater links"),
         ),
-        // With no joint interval, only intervals that do not overlap are safe to call different.
-        None => {
-            let ([low, high], [other_low, other_high]) =
-                (evidence(own, results), evidence(other, results));
-            ([low - other_high, high - other_low], both)
-        }
+        None => paired_anew(own, other, both, results),
     };
     Excess {
         value,

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 pub mod diff;
+pub mod difference;
 pub mod draft;
 pub mod headlines;
 mod judge;
@@ -11,7 +12,8 @@ pub mod printed;
 
 use std::path::Path;
 
-pub use judge::{Judgement, Verdict, judge, paired};
+pub use difference::paired;
+pub use judge::{Judgement, Verdict, judge};
 use serde::Deserialize;
 
 use crate::base::error::{Error, Result};

@@ -35,7 +35,10 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, flags: Flags<'_>) -> Result<ExitCode> {
     folder::check_replaceable(&arguments.out, results::KIND)?;
-    let study = crate::import::import(&arguments.inputs, &arguments.options)?;
+    let study = crate::import::import(
+        &arguments.inputs,
+        &arguments.options.wanting(&arguments.settings)?,
+    )?;
     analyze_and_print(
         &study,
         &flags.settings(&arguments.settings, &study)?,

@@ -57,7 +57,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         &study.about.warnings,
         &study.problems,
         replies.as_ref(),
-        &arguments.out,
+        Some(&arguments.out),
     )?;
     Ok(ExitCode::SUCCESS)
 }

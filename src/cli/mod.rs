@@ -3,12 +3,14 @@
 mod analyze;
 mod calibrate;
 mod check;
+mod compare;
 mod demo;
 mod diff;
 mod get;
 mod import;
 mod manual;
 mod print;
+mod question;
 mod questionnaire;
 mod reference;
 mod render;
@@ -56,8 +58,11 @@ enum Command {
     Demo(demo::Arguments),
     Import(import::Arguments),
     Analyze(analyze::Arguments),
+    Fit(question::Fit),
+    Plan(question::Plan),
     Show(show::Arguments),
     Get(get::Arguments),
+    Compare(compare::Arguments),
     Render(render::Arguments),
     Check(check::Arguments),
     Robust(robust::Arguments),
@@ -91,6 +96,9 @@ pub fn main() -> ExitCode {
         Command::Demo(arguments) => demo::run(arguments, flags),
         Command::Import(arguments) => import::run(arguments),
         Command::Analyze(arguments) => analyze::run(arguments, flags),
+        Command::Fit(arguments) => question::fit(arguments, flags),
+        Command::Plan(arguments) => question::plan(arguments, flags),
+        Command::Compare(arguments) => compare::run(arguments),
         Command::Show(arguments) => show::run(arguments),
         Command::Get(arguments) => get::run(arguments),
         Command::Render(arguments) => render::run(arguments),

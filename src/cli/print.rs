@@ -128,7 +128,7 @@ pub fn aftermath(
     warnings: &[Warning],
     problems: &Table,
     replies: Option<&Table>,
-    folder: &Path,
+    folder: Option<&Path>,
 ) -> Result<()> {
     const MOST_WARNINGS: usize = 25;
     for warning in warnings.iter().take(MOST_WARNINGS) {
@@ -156,22 +156,29 @@ pub fn aftermath(
         );
     }
     if let Some(summary) = problems::summary(problems)? {
+        let place = folder.map_or("the folder of --out".into(), |folder| {
+            folder.join("problems.csv")
+        });
         warn(&format!(
             "Rows with problems: {summary}. Each is listed in {}.",
-            folder.join("problems.csv").display()
+            place.display()
         ));
     }
     Ok(())
 }
 
-pub fn saved(results: &Results, folder: &Path) -> Result<()> {
+pub fn cautions(results: &Results, folder: Option<&Path>) -> Result<()> {
     simulated(results.run.simulated);
     aftermath(
         &results.run.warning_details,
         &results.problems,
         results.table(Quality::NAME),
         folder,
-    )?;
+    )
+}
+
+pub fn saved(results: &Results, folder: &Path) -> Result<()> {
+    cautions(results, Some(folder))?;
     let entry = if results.settings.no_report {
         "estimates.csv"
     } else {

@@ -61,7 +61,10 @@ pub fn run(arguments: Arguments, flags: Flags<'_>) -> Result<ExitCode> {
         .as_deref()
         .map(super::read_claims)
         .transpose()?;
-    let study = crate::import::import(&arguments.inputs, &arguments.options)?;
+    let study = crate::import::import(
+        &arguments.inputs,
+        &arguments.options.wanting(&arguments.settings)?,
+    )?;
     let (mut results, judgements) = crate::robust::robust(
         &study,
         &flags.settings(&arguments.settings, &study)?,

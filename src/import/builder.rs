@@ -5,13 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::cells::{CellReader, Reading};
 use super::chats::Chats;
 use super::duplicates::Stored;
+use super::kept;
 use super::rules::{self, Draft};
 use crate::base::error::Result;
 use crate::base::messages::Message;
+use crate::base::spelling::tidy;
 use crate::base::warning::Warning;
 use crate::study::problems::{Listed, Origin, Outcome, Problem};
 use crate::study::roster::Roster;
-use crate::study::schema::{self, MODELS, Schema};
+use crate::study::schema::{self, MODELS, SCHEMAS, Schema};
 use crate::table::{self, Record, Value};
 
 pub struct Builder {
@@ -22,6 +24,8 @@ pub struct Builder {
     pub chats: Chats,
     pub calls: Calls,
     pub stored: Vec<Stored>,
+    /// By table, the user's own columns.
+    kept: BTreeMap<&'static str, Vec<String>>,
 }
 
 /// What the user is told about an import.
@@ -50,8 +54,11 @@ impl Log {
 }
 
 impl Builder {
-    pub fn new() -> Self {
+    pub fn new(kept: &[String]) -> Self {
         Self {
+            kept: SCHEMAS
+                .map(|schema| (schema.name, kept::beyond(schema, kept)))
+                .into(),
             tables: BTreeMap::new(),
             responses: schema::responses_builder(),
             log: Log {
@@ -73,7 +80,11 @@ impl Builder {
         Ok(())
     }
 
-    /// Adds a row given as one text per field of the schema. The error says why it was left out, for the caller to list.
+    pub fn kept(&self, schema: &Schema) -> &[String] {
+        &self.kept[schema.name]
+    }
+
+    /// Adds a row given as one text per field of the schema, and then one per kept column. The error says why it was left out, for the caller to list.
     pub fn add(
         &mut self,
         schema: &'static Schema,
@@ -120,10 +131,13 @@ impl Builder {
             origin.record.into(),
             reading.repaired.then_some(true).into(),
         ];
+        let own = cells[schema.fields.len()..]
+            .iter()
+            .map(|cell| tidy(cell).into());
         self.tables
             .entry(schema.name)
-            .or_insert_with(|| schema.builder())
-            .push_values(draft.values.into_iter().chain(provenance));
+            .or_insert_with(|| kept::builder(schema, &self.kept[schema.name]))
+            .push_values(draft.values.into_iter().chain(provenance).chain(own));
         Ok(())
     }
 }

@@ -23,7 +23,7 @@ record! {
 
 /// Refuses the first name that turns up in a second group.
 pub fn one_group_each(ratings: &Table) -> Result<()> {
-    if !frames::is_filled(ratings, "group") {
+    if !ratings.is_filled("group") {
         return Ok(());
     }
     let mut memberships = first_memberships(ratings, "rater")?;

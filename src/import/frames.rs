@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 
 use polars::prelude::{DataFrame, DataType, Expr, col, lit};
 
+use super::builder::Log;
+use super::kept;
 use crate::base::error::Result;
 use crate::study::problems::Origin;
-use crate::table::query::is_blank;
+use crate::study::schema::Schema;
 use crate::table::{self, Table, record};
 
 /// The tables that have any rows, by name.
@@ -15,20 +17,13 @@ pub type Tables = BTreeMap<&'static str, Table>;
 /// The name of a column that holds each row's place in its table.
 pub const ROW: &str = "row";
 
-pub fn finish(builders: BTreeMap<&'static str, table::Builder>) -> Result<Tables> {
+pub fn finish(builders: BTreeMap<&'static str, table::Builder>, log: &mut Log) -> Result<Tables> {
     let mut tables = Tables::new();
     for (name, builder) in builders {
-        tables.insert(name, builder.finish()?);
+        let schema = Schema::named(name).expect("a builder is made from a schema");
+        tables.insert(name, kept::typed(&builder.finish()?, schema, log)?);
     }
     Ok(tables)
-}
-
-/// Whether the table has a column of this name with anything in it.
-pub fn is_filled(table: &Table, name: &str) -> bool {
-    table
-        .frame()
-        .column(name)
-        .is_ok_and(|column| !is_blank(column))
 }
 
 /// Where each row came from.

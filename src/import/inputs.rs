@@ -162,6 +162,14 @@ impl Inputs {
         Ok(inputs)
     }
 
+    /// The user's own columns: those that any source keeps, and those that a store has.
+    pub fn kept(&self) -> Vec<String> {
+        let mut kept = self.options.kept();
+        kept.extend(self.sources.iter().flat_map(|source| source.options.kept()));
+        kept.extend(self.stores.iter().flat_map(Study::kept_columns));
+        kept
+    }
+
     fn add_recipe(&mut self, recipe: Recipe, flags: &ImportOptions) -> Result<()> {
         let Recipe {
             about,

@@ -14,6 +14,7 @@ pub mod files;
 mod filter;
 mod frames;
 pub mod inputs;
+mod kept;
 mod layout;
 mod limits;
 pub mod options;
@@ -50,21 +51,20 @@ pub fn import(
     paths: impl IntoIterator<Item = impl AsRef<Path>>,
     options: &ImportOptions,
 ) -> Result<Study> {
-    options.validate()?;
     let paths: Vec<_> = paths.into_iter().collect();
     let paths: Vec<&Path> = paths.iter().map(AsRef::as_ref).collect();
     let mut inputs = Inputs::gather(&paths, options)?;
-    let changes_nothing = ImportOptions {
-        strict: false,
-        ..options.clone()
-    } == ImportOptions::default();
+    inputs.options.validate()?;
     let is_strict = inputs.options.strict;
     let stores = inputs.stores.iter();
     let changes: Vec<_> = stores
         .flat_map(|store| store.folder_warnings.clone())
         .collect();
     let study = match inputs.stores.len() {
-        1 if inputs.sources.is_empty() && changes_nothing && !inputs.stores[0].is_edited => {
+        1 if inputs.sources.is_empty()
+            && options.change_nothing()
+            && !inputs.stores[0].is_edited =>
+        {
             inputs.stores.remove(0)
         }
         _ => build(inputs).map_err(|error| error.noting(&changes))?,
@@ -96,7 +96,7 @@ fn build(mut inputs: Inputs) -> Result<Study> {
         stored,
         ..
     } = builder;
-    let mut tables = frames::finish(tables)?;
+    let mut tables = frames::finish(tables, &mut log)?;
     let responses = responses.finish()?;
 
     let mut scales = sources.iter().filter_map(|source| source.options.scale);
@@ -124,7 +124,7 @@ fn build(mut inputs: Inputs) -> Result<Study> {
 
 /// Everything that can be decided one row at a time.
 fn read_rows(inputs: &mut Inputs) -> Result<Builder> {
-    let mut builder = Builder::new();
+    let mut builder = Builder::new(&inputs.kept());
     let mut opened = Vec::new();
     for store in &inputs.stores {
         stores::inherit(&mut inputs.about, &store.about);
@@ -135,6 +135,10 @@ fn read_rows(inputs: &mut Inputs) -> Result<Builder> {
         opened.extend(sources::open(source, &mut inputs.about, &mut builder)?);
     }
     sources::check_maps_are_used(inputs, &opened)?;
+    inputs
+        .about
+        .other_columns
+        .extend(sources::other_columns(inputs, &opened)?);
 
     // Names are matched to the roster as rows come in, so it goes first.
     let (rosters, others): (Vec<Opened>, Vec<Opened>) =
@@ -154,10 +158,9 @@ fn settle(
     log: &mut Log,
 ) -> Result<()> {
     spellings::unify_labels(tables, log)?;
-    let choice = options.duplicates.unwrap_or_default();
     for schema in SCHEMAS {
         if let Some(table) = tables.get_mut(schema.name) {
-            duplicates::resolve(table, schema, choice, stored, log)?;
+            duplicates::resolve(table, schema, options, stored, log)?;
         }
     }
     if let Some(ratings) = tables.get(RATINGS.name) {

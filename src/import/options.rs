@@ -12,7 +12,7 @@ use crate::base::error::{Error, Result};
 use crate::base::folder::last_part;
 use crate::base::messages::{ImportFault, ReplyFault};
 use crate::base::spelling::{fold, keyword};
-use crate::settings::comma_list;
+use crate::settings::{Settings, comma_list};
 use crate::study::schema::{self, SCHEMAS, Schema};
 
 /// The lowest and the highest valid score.
@@ -94,6 +94,18 @@ pub struct ImportOptions {
     #[arg(long, value_name = "A,B,C", value_delimiter = ',')]
     #[serde(deserialize_with = "comma_list")]
     pub axes: Vec<String>,
+    /// Keep these further columns, for --where, --by and formulas. They are never taken for axes
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    #[serde(deserialize_with = "comma_list")]
+    pub keep: Vec<String>,
+    /// Columns that the analysis names. They are kept where a file has them.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub(crate) wanted: Vec<String>,
+    /// Those of them by which the analysis parts the rows.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub(crate) parting: Vec<String>,
     /// The range of valid scores; any other score is left out
     #[arg(long, value_name = "MIN:MAX", allow_hyphen_values = true)]
     pub scale: Option<ScoreScale>,
@@ -180,6 +192,9 @@ impl ImportOptions {
             map: merged(&self.map, &fallback.map),
             set: merged(&self.set, &fallback.set),
             axes: first_filled(&self.axes, &fallback.axes),
+            keep: [&self.keep[..], &fallback.keep].concat(),
+            wanted: [&self.wanted[..], &fallback.wanted].concat(),
+            parting: [&self.parting[..], &fallback.parting].concat(),
             answer: self.answer.clone().or_else(|| fallback.answer.clone()),
             labels: first_filled(&self.labels, &fallback.labels),
             scale: self.scale.or(fallback.scale),
@@ -194,12 +209,53 @@ impl ImportOptions {
         }
     }
 
+    /// These options, keeping the columns that some settings name.
+    pub(crate) fn wanting(&self, settings: &Settings) -> Result<Self> {
+        let wanted = Self {
+            wanted: settings.columns()?,
+            parting: settings.parting_columns()?,
+            ..Self::default()
+        };
+        Ok(self.or(&wanted))
+    }
+
+    pub(crate) fn kept(&self) -> Vec<String> {
+        self.keep
+            .iter()
+            .chain(&self.wanted)
+            .map(|name| keyword(name))
+            .collect()
+    }
+
+    /// Whether a file's column is kept, under its own name or another.
+    pub(crate) fn keeps(&self, heading: &str) -> bool {
+        let (kept, name) = (self.kept(), keyword(heading));
+        kept.contains(&name)
+            || self
+                .map
+                .iter()
+                .any(|(ours, theirs)| kept.contains(ours) && keyword(theirs) == name)
+    }
+
+    /// Whether they leave a store as it is.
+    pub(crate) fn change_nothing(&self) -> bool {
+        let neutral = Self {
+            strict: false,
+            wanted: Vec::new(),
+            parting: Vec::new(),
+            ..self.clone()
+        };
+        neutral == Self::default()
+    }
+
     pub(crate) fn validate(&self) -> Result<()> {
         if let Some(table) = &self.table {
             check_table(table)?;
         }
         for (ours, theirs) in self.map.iter().chain(&self.set) {
-            check_assignment(ours, theirs)?;
+            if !self.kept().contains(ours) {
+                check_assignment(ours, theirs)?;
+            }
         }
         if let Some(answer) = &self.answer {
             AnswerFormat::parse(answer)?;
@@ -224,6 +280,7 @@ impl ImportOptions {
             .map(|choice| format!("{choice:?}").to_lowercase());
         flags.extend([
             ("--axes", comma_separated(&self.axes)),
+            ("--keep", comma_separated(&self.keep)),
             ("--answer", self.answer.clone()),
             ("--labels", comma_separated(&self.labels)),
             ("--scale", self.scale.map(|scale| scale.to_string())),

@@ -82,7 +82,10 @@ fn our_names(column: &str, options: &ImportOptions) -> Vec<String> {
         }
     }
     let is_read_elsewhere = options.map.iter().any(|(ours, _)| ours == column);
-    if names.is_empty() && !is_read_elsewhere && (schema::is_column(column) || column == "probe") {
+    if names.is_empty()
+        && !is_read_elsewhere
+        && (schema::is_column(column) || options.keeps(column) || column == "probe")
+    {
         names.push(column.to_owned());
     }
     names

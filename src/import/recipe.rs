@@ -22,7 +22,8 @@ const ABOUT_KEYS: [&str; 6] = [
     "simulated",
 ];
 const SOURCE_KEYS: [&str; 3] = ["path", "from_path", "jq"];
-const INPUT_KEYS: [&str; 12] = [
+const INPUT_KEYS: [&str; 13] = [
+    "keep",
     "table",
     "map",
     "set",
@@ -37,7 +38,9 @@ const INPUT_KEYS: [&str; 12] = [
     "catalogue",
 ];
 /// The other input keys concern the study as a whole.
-const PER_SOURCE_KEYS: [&str; 7] = ["table", "map", "set", "axes", "answer", "labels", "scale"];
+const PER_SOURCE_KEYS: [&str; 8] = [
+    "keep", "table", "map", "set", "axes", "answer", "labels", "scale",
+];
 
 pub struct Recipe {
     pub about: About,
@@ -217,7 +220,8 @@ impl Recipe {
             download,
             simulated,
         } = text.pick(&table, &ABOUT_KEYS)?;
-        text.pick::<Settings>(&table, &setting_keys)?;
+        let settings: Settings = text.pick(&table, &setting_keys)?;
+        let options: ImportOptions = text.pick(&table, &INPUT_KEYS)?;
         let about = About {
             title,
             credit,
@@ -230,7 +234,7 @@ impl Recipe {
         Ok(Self {
             about,
             download,
-            options: text.pick(&table, &INPUT_KEYS)?,
+            options: options.wanting(&settings).map_err(|error| error.at(name))?,
             sources,
         })
     }

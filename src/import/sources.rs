@@ -12,12 +12,12 @@ use super::options::REPLIES;
 use super::reply;
 use super::{ImportOptions, containers, filter, partitions, tidy};
 use crate::base::error::{Error, Result};
-use crate::base::messages::{ImportFault, ImportReason, ImportWarning};
+use crate::base::messages::{ImportFault, ImportReason, ImportWarning, QuestionFault};
 use crate::base::progress::Progress;
-use crate::base::spelling::sha256;
+use crate::base::spelling::{keyword, sha256};
 use crate::base::text_file::read_bytes;
 use crate::study::problems::{Origin, Problem};
-use crate::study::schema::{MODELS, Schema};
+use crate::study::schema::{MODELS, ORIGIN, Schema};
 use crate::study::{About, InputFile};
 
 pub enum Opened {
@@ -246,6 +246,56 @@ pub fn check_maps_are_used(inputs: &Inputs, opened: &[Opened]) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// The columns that could have been kept and were not. It is an error if `--keep` names one that no file has.
+pub fn other_columns(inputs: &Inputs, opened: &[Opened]) -> Result<BTreeSet<String>> {
+    const MOST_LISTED: usize = 100;
+    let (mut found, mut others) = (BTreeSet::new(), BTreeSet::new());
+    for input in opened {
+        let columns = input.columns();
+        found.extend(columns.iter().map(|name| keyword(name)));
+        let options = match input {
+            Opened::Table {
+                options, layout, ..
+            } => {
+                let unused = columns
+                    .iter()
+                    .enumerate()
+                    .filter(|&(column, _)| !layout.reads(column));
+                others.extend(unused.map(|(_, name)| keyword(name)));
+                options
+            }
+            Opened::Replies(file) => &file.options,
+        };
+        found.extend(
+            options
+                .set
+                .iter()
+                .chain(&options.map)
+                .map(|(ours, _)| ours.clone()),
+        );
+    }
+    let asked = inputs
+        .sources
+        .iter()
+        .map(|source| &source.options)
+        .chain([&inputs.options]);
+    if let Some(column) = asked
+        .flat_map(|options| &options.keep)
+        .find(|name| !found.contains(&keyword(name)))
+    {
+        let fault = QuestionFault::KeptColumnNotFound {
+            column: column.clone(),
+            found: found.iter().cloned().collect(),
+        };
+        return Err(Error::new(fault).or_nearest(column, found.iter().map(String::as_str)));
+    }
+    let kept = inputs.kept();
+    others.retain(|name| {
+        !name.is_empty() && !kept.contains(name) && ORIGIN.iter().all(|field| field.name != *name)
+    });
+    Ok(others.into_iter().take(MOST_LISTED).collect())
 }
 
 pub fn add_all(opened: Vec<Opened>, builder: &mut Builder) -> Result<()> {

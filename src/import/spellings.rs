@@ -6,7 +6,7 @@ use polars::prelude::{IntoColumn, col, len, lit, when};
 use unicode_normalization::UnicodeNormalization;
 
 use super::builder::Log;
-use super::frames::{Tables, is_filled};
+use super::frames::Tables;
 use crate::base::error::Result;
 use crate::base::gather::by;
 use crate::base::messages::ImportWarning;
@@ -41,7 +41,7 @@ pub fn unify_labels(tables: &mut Tables, log: &mut Log) -> Result<()> {
     for column in LABELS {
         let mut labelled: Vec<&mut Table> = tables
             .values_mut()
-            .filter(|table| is_filled(table, column))
+            .filter(|table| table.is_filled(column))
             .collect();
         let mut labels = BTreeSet::new();
         for table in &labelled {
@@ -122,7 +122,7 @@ fn bare_name(name: &str) -> String {
 /// Items are often ids, in which letter case can matter, so those that look alike are never merged.
 pub fn warn_of_lookalike_items(tables: &Tables, log: &mut Log) -> Result<()> {
     let mut seen: foldhash::HashMap<String, String> = foldhash::HashMap::default();
-    for table in tables.values().filter(|table| is_filled(table, "item")) {
+    for table in tables.values().filter(|table| table.is_filled("item")) {
         let all = table::column(table.frame(), "item")?.as_materialized_series();
         let items = all.unique_stable()?.drop_nulls().into_column();
         let cells = Cells::of(&items, Kind::Text)?;

@@ -19,6 +19,9 @@ pub fn inherit(about: &mut About, store: &About) {
     about.credit = about.credit.take().or_else(|| store.credit.clone());
     about.licence = about.licence.take().or_else(|| store.licence.clone());
     about.scale = about.scale.or(store.scale);
+    about
+        .other_columns
+        .extend(store.other_columns.iter().cloned());
     about.simulated |= store.simulated;
     about.inputs.extend(store.inputs.iter().cloned());
     for (key, value) in &store.settings {
@@ -33,6 +36,7 @@ pub fn open(store: &Study, options: &ImportOptions, builder: &mut Builder) -> Re
     }
     let options = ImportOptions {
         axes: options.axes.clone(),
+        wanted: store.kept_columns(),
         scale: options.scale,
         ..ImportOptions::default()
     };

@@ -7,7 +7,7 @@ use super::builder::{Builder, Log};
 use super::cells::Reading;
 use super::duplicates::Stored;
 use super::files::{Sheet, SheetRow};
-use super::layout::{Across, Layout, Source, Spread, find_column};
+use super::layout::{self, Across, Layout, Source, Spread, find_column};
 use super::summaries::{is_margin, is_total};
 use super::{ImportOptions, values};
 use crate::base::error::{Error, Result};
@@ -41,7 +41,12 @@ pub fn add_sheet(
     let names: BTreeSet<&str> = header.iter().map(String::as_str).collect();
     let provenance = Provenance::find(&header);
     let first_row = rows_so_far(builder, layout.schema);
+    let kept = builder.kept(layout.schema).iter();
+    let kept: Vec<Source> = kept
+        .map(|name| layout::source_of_kept(&header, name, options))
+        .collect();
     let mut reader = SheetReader {
+        kept: &kept,
         builder,
         layout,
         header: &header,
@@ -151,6 +156,8 @@ struct SheetReader<'a> {
     builder: &'a mut Builder,
     layout: &'a Layout,
     header: &'a [String],
+    /// One per kept column.
+    kept: &'a [Source],
     /// As keywords. Empty where all are wanted.
     wanted_axes: Vec<String>,
     /// Of the current row.
@@ -217,8 +224,8 @@ impl SheetReader<'_> {
     /// `index` is the row's place in the sheet.
     fn add(&mut self, row: &SheetRow, index: usize) {
         let (layout, header) = (self.layout, self.header);
-        let mut cells = Vec::with_capacity(layout.sources.len());
-        for source in &layout.sources {
+        let mut cells = Vec::with_capacity(layout.sources.len() + self.kept.len());
+        for source in layout.sources.iter().chain(self.kept) {
             cells.push(match source {
                 Source::Absent => "",
                 Source::Column(column) => row.cell(*column),

@@ -15,11 +15,13 @@ use crate::results::{Estimate, Form, KIND, Results, Run, Statistic, estimate};
 use crate::robust::tables::Robustness;
 use crate::settings::Section;
 use crate::study::rewritten::Rewritten;
-use crate::study::{open_intact, read_problems};
+use crate::study::{About, Study, open_intact, read_problems};
 use crate::table::parquet::{self, FORMAT_VERSION};
 use crate::table::{Field, Record, Table, export, record};
 
 const RUN: &str = "run.json";
+/// More would make the folder a second store, and take longer to write than to analyse.
+const MOST_KEPT_ROWS: usize = 500_000;
 
 impl Results {
     /// Writes a results folder. Earlier results in `folder` are replaced; anything else is an error.
@@ -45,12 +47,18 @@ impl Results {
             tables.push(read_table(&mut audit, name, run.format_version)?);
         }
         declare_statistics(&mut run, &estimates);
+        let about = About {
+            scale: run.scale,
+            ..About::default()
+        };
+        let rows = Study::open_rows(&mut audit, &run.kept_rows, about)?;
         let problems = read_problems(&mut audit)?;
         let mut results = Self::new(estimates, tables, problems, run)
             .map_err(|error| error.at(path.display()))?;
         if results.run.format_version < 2 {
             migrate_from_format_1(&mut results)?;
         }
+        results.rows = rows;
         results.folder_warnings = audit.warnings();
         for warning in audit.warnings() {
             results.run.warn(warning);
@@ -66,7 +74,12 @@ fn fill(results: &Results, folder: &Path) -> Result<()> {
         .iter()
         .map(|table| table.name.clone())
         .collect();
+    let rows = results
+        .rows
+        .as_ref()
+        .filter(|rows| rows.rows_for_results() <= MOST_KEPT_ROWS || results.settings.save_draws);
     let run = Run {
+        kept_rows: rows.map_or(Ok(Vec::new()), |rows| rows.write_rows(folder))?,
         tables,
         format_version: FORMAT_VERSION,
         ..results.run.clone()

@@ -65,10 +65,10 @@ pub fn views(results: &Results, decimals: Option<usize>) -> Result<Vec<View>> {
         }
         views.push(view);
     }
-    let overall = results
-        .estimates
-        .iter()
-        .filter(|estimate| estimate.is_study_wide() && estimate.detail.is_empty());
+    let overall = results.estimates.iter().filter(|estimate| {
+        estimate.is_study_wide()
+            && (estimate.detail.is_empty() || !results.statistic(estimate).label.contains('['))
+    });
     let mut main: Vec<&Estimate> = overall
         .filter(|estimate| results.statistic(estimate).traits.is_in_summary)
         .collect();

@@ -110,6 +110,8 @@ impl<'a> Source<'a> {
         match &*field.name {
             _ if field.kind == Kind::Integer => Some(Form::Count),
             "p_value" | "p_holm" => Some(Form::Probability),
+            "power" => Some(Form::Share),
+            "std_error" if !self.columns.contains_key("key") => Some(Form::Coefficient),
             "estimate" | "std_error" | "lowest" | "highest" | "before" | "after" => {
                 let results = self.results?;
                 Some(results.form(results.get(self.columns.get("key")?.get(row).text())?))

@@ -1,7 +1,7 @@
 //! The one schema in which every number is reported.
 
 use crate::base::error::Result;
-use crate::stats::Status;
+use crate::stats::{Inference, Status};
 use crate::table::{Table, record};
 
 record! {
@@ -51,6 +51,44 @@ record! {
 }
 
 impl Estimate {
+    /// Its numbers, without a key or names.
+    pub(crate) fn new(inference: &Inference, n: usize, level: f64) -> Self {
+        let test = inference.test;
+        Self {
+            estimate: inference.estimate,
+            std_error: inference.std_error,
+            conf_low: inference.interval.map(|[low, _]| low),
+            conf_high: inference.interval.map(|[_, high]| high),
+            conf_level: inference.interval.map(|_| level),
+            p_value: inference.p_value(),
+            n: Some(n),
+            method: inference.method.to_owned(),
+            unit: inference.unit.clone(),
+            status: inference.status.name().to_owned(),
+            null: test.map(|test| test.null),
+            alternative: test.map_or("", |test| test.alternative.name()).to_owned(),
+            df: inference.freedom,
+            p_adjusted: test
+                .filter(|test| test.is_adjusted)
+                .map(|test| test.p_value),
+            ..Self::default()
+        }
+    }
+
+    /// Whether both measure the same thing. Their keys can differ where names collide.
+    pub(crate) fn is_of_same(&self, other: &Self) -> bool {
+        let [own, theirs] = [self, other].map(|one| {
+            [
+                &one.statistic,
+                &one.subject,
+                &one.detail,
+                &one.axis,
+                &one.condition,
+            ]
+        });
+        own == theirs
+    }
+
     pub(crate) fn interval(&self) -> Option<[f64; 2]> {
         Some([self.conf_low?, self.conf_high?])
     }

@@ -25,6 +25,14 @@ pub fn value(value: f64, form: Form, decimals: Option<usize>) -> String {
             value,
             decimals.unwrap_or(if value.fract() == 0.0 { 0 } else { 1 }),
         ),
+        Form::Coefficient => {
+            // Three decimals, or as many as show two digits. What is left after twelve is rounding error.
+            let needed = (1.0 - value.abs().log10().floor()) as usize;
+            round(
+                value,
+                decimals.unwrap_or(if needed > 12 { 3 } else { needed.max(3) }),
+            )
+        }
         Form::Points => round(value * 100.0, decimals.unwrap_or(1)),
         Form::Share => {
             // "0%" and "100%" are claims of never and always, so a share that is neither gets a further digit.

@@ -20,6 +20,7 @@ use crate::base::messages::ResultsFault;
 use crate::base::spelling::nearest;
 use crate::base::warning::Warning;
 use crate::settings::Settings;
+use crate::study::Study;
 use crate::table::{Record, Table};
 
 pub const KIND: &str = "results";
@@ -31,6 +32,8 @@ pub struct Results {
     pub(crate) tables: Vec<Table>,
     pub(crate) problems: Table,
     pub(crate) draws: Option<Table>,
+    /// The study as it was analysed, for pairing two estimates.
+    pub(crate) rows: Option<Study>,
     pub(crate) run: Run,
     pub(crate) settings: Settings,
     /// Those of the warnings that concern the folder that they were read from.
@@ -51,6 +54,7 @@ impl Results {
             tables,
             problems,
             draws: None,
+            rows: None,
             run,
             settings,
             folder_warnings: Vec::new(),

@@ -31,6 +31,8 @@ pub struct Run {
     /// For each condition whose ratings fall into parts that no rater links: each model's part.
     pub parts: BTreeMap<String, BTreeMap<String, String>>,
     pub tables: Vec<String>,
+    /// The study's tables that are kept in the folder `rows`.
+    pub kept_rows: Vec<String>,
     /// The wording alone of `warning_details`.
     pub warnings: Vec<String>,
     pub warning_details: Vec<Warning>,

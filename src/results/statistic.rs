@@ -21,6 +21,8 @@ pub enum Form {
     Count,
     Rank,
     Probability,
+    /// In units of its own, and so of any size.
+    Coefficient,
     /// Last, so that a form from a later version reads as this one.
     #[default]
     #[serde(other)]

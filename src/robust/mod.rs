@@ -13,7 +13,7 @@ use grid::{Grid, changed};
 use tables::Influence;
 use tested::{Plan, Tested, Trial};
 
-use crate::analysis::{Focus, analyze, analyze_focused};
+use crate::analysis::{Focus, analyze, analyze_focused, question};
 use crate::base::error::{Error, Result};
 use crate::base::messages::{AnalysisWarning, ResultsFault};
 use crate::base::parallel;
@@ -68,6 +68,8 @@ pub fn robust(
     settings: &Settings,
     claims: Option<Vec<Claim>>,
 ) -> Result<(Results, Vec<Judgement>)> {
+    let selected = question::select(study, settings)?;
+    let study = selected.as_ref().unwrap_or(study);
     let mut base = analyze(study, settings)?;
     let claims = claims.unwrap_or_else(|| {
         headlines::findings(&base)
@@ -205,6 +207,7 @@ impl<'a> Runner<'a> {
                 .iter()
                 .flat_map(|tested| &tested.estimates)
                 .all(|estimate| estimate.axis.is_empty()),
+            skips_intervals: false,
         };
         let only = claims
             .iter()

@@ -1,15 +1,20 @@
 //! The analysis flags. Each is also a key of `study.toml`.
 
 mod choice;
+mod clause;
+pub mod formula;
 mod options;
 
 pub use choice::{Choice, Chosen};
-pub use options::{AverageOver, Ci, Normalize, Resample, Section, SelfSource};
+pub use clause::{Clause, Comparison};
+use formula::Formula;
+pub use options::{AverageOver, Ci, Family, Normalize, Resample, Section, SelfSource};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
 use crate::base::error::{Error, Result};
-use crate::base::messages::AnalysisFault;
+use crate::base::messages::{AnalysisFault, QuestionFault};
+use crate::base::spelling::keyword;
 
 const RESAMPLES: usize = 10_000;
 const MOST_RESAMPLES: usize = 10_000_000;
@@ -66,6 +71,30 @@ pub struct Settings {
     /// Leave out replies whose JSON had to be repaired
     #[arg(long)]
     pub exclude_repaired: bool,
+    /// Use only the rows that meet this, such as 'task = coding' or 'target_params >= 70B' (repeatable)
+    #[arg(id = "where", long = "where", value_name = "'COLUMN OP VALUE'")]
+    #[serde(rename = "where", deserialize_with = "one_or_many")]
+    pub filters: Vec<String>,
+    /// Analyse the rows of each value of this column apart, as a condition
+    #[arg(long, value_name = "COLUMN")]
+    pub by: Option<String>,
+    /// The condition, or the value of --by, that contrasts subtract (default: every pair is contrasted)
+    #[arg(long, value_name = "VALUE")]
+    #[serde(deserialize_with = "any_text")]
+    pub baseline: Option<String>,
+    /// A regression in fixest's notation, such as 'score ~ own + log(words) | rater + item'
+    #[arg(long, value_name = "FORMULA")]
+    pub formula: Option<String>,
+    /// The kind of regression
+    #[arg(long, default_value_t = Family::Linear)]
+    pub family: Family,
+    /// Give the regression fixest's errors, clustered by one column or two (default: a jackknife that follows the design)
+    #[arg(long, value_name = "A[,B]", value_delimiter = ',')]
+    #[serde(deserialize_with = "comma_list")]
+    pub cluster: Vec<String>,
+    /// Plan a study that finds this difference between two models' scores
+    #[arg(long, value_name = "DIFFERENCE")]
+    pub detect: Option<f64>,
     /// Run only these sections
     #[arg(long, value_name = "SECTION,...", value_delimiter = ',')]
     #[serde(deserialize_with = "comma_list")]
@@ -97,6 +126,13 @@ impl Default for Settings {
             exclude_lab: Vec::new(),
             recognized_only: false,
             exclude_repaired: false,
+            filters: Vec::new(),
+            by: None,
+            baseline: None,
+            formula: None,
+            family: Family::Linear,
+            cluster: Vec::new(),
+            detect: None,
             only: Vec::new(),
             embeddings: TF_IDF.to_owned(),
             no_report: false,
@@ -124,6 +160,34 @@ impl Settings {
     /// Whether the kind of interval and its unit are both left to the design.
     pub(crate) fn has_default_intervals(&self) -> bool {
         self.ci == Ci::Auto && self.resample == Resample::Auto
+    }
+
+    pub(crate) fn parsed_formula(&self) -> Result<Option<Formula>> {
+        self.formula.as_deref().map(Formula::parse).transpose()
+    }
+
+    /// The columns of `--where` and `--by`.
+    pub(crate) fn parting_columns(&self) -> Result<Vec<String>> {
+        let mut columns = Vec::from_iter(self.by.as_deref().map(keyword));
+        for clause in &self.filters {
+            columns.push(Clause::parse(clause)?.column);
+        }
+        Ok(columns)
+    }
+
+    /// Every column that the settings name.
+    pub(crate) fn columns(&self) -> Result<Vec<String>> {
+        let mut columns = self.parting_columns()?;
+        columns.extend(self.cluster.iter().map(|name| keyword(name)));
+        if let Some(formula) = self.parsed_formula()? {
+            columns.extend(
+                formula
+                    .columns()
+                    .into_iter()
+                    .map(|(name, _)| name.to_owned()),
+            );
+        }
+        Ok(columns)
     }
 
     pub(crate) fn runs(&self, section: Section) -> bool {
@@ -165,6 +229,24 @@ impl Settings {
         } else if (self.resample, self.average_over) == (Resample::Cells, AverageOver::Items) {
             AnalysisFault::CellsOverItems
         } else {
+            return self.validate_question();
+        };
+        Err(Error::new(fault))
+    }
+
+    fn validate_question(&self) -> Result<()> {
+        let fault = if self.cluster.len() > 2 {
+            QuestionFault::TooManyClusterings
+        } else if self.formula.is_none() && !self.cluster.is_empty() {
+            QuestionFault::NeedsFormula { flag: "--cluster" }
+        } else if self.formula.is_none() && self.family != Family::Linear {
+            QuestionFault::NeedsFormula { flag: "--family" }
+        } else if self
+            .detect
+            .is_some_and(|size| !(size > 0.0 && size.is_finite()))
+        {
+            QuestionFault::DetectOutOfRange
+        } else {
             return Ok(());
         };
         Err(Error::new(fault))
@@ -181,6 +263,20 @@ pub fn typed(value: &Value) -> String {
     value
         .as_str()
         .map_or_else(|| value.to_string(), str::to_owned)
+}
+
+fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    match Value::deserialize(deserializer)? {
+        Value::String(text) => Ok(vec![text]),
+        list => serde_json::from_value(list).map_err(serde::de::Error::custom),
+    }
+}
+
+/// A recipe may give a number or a truth value without quotes.
+fn any_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    Ok(Option::<Value>::deserialize(deserializer)?
+        .as_ref()
+        .map(typed))
 }
 
 /// A list, or one text with commas as on the command line.

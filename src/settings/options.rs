@@ -89,6 +89,15 @@ options! {
         /// The mean of that cell and each probe
         All,
     }
+    /// The kind of regression.
+    Family {
+        /// Least squares
+        #[value(alias = "gaussian", alias = "ols")]
+        Linear,
+        /// Logistic, for an outcome from 0 to 1
+        #[value(alias = "binomial", alias = "logistic")]
+        Logit,
+    }
     /// A part of the analysis.
     Section {
         /// Peer score, self score, ego and rank
@@ -117,6 +126,10 @@ options! {
         Reviews,
         /// Tags, sizes and dates
         Profiles,
+        /// A regression, and self-preference at equal length
+        Fit,
+        /// The size that a further study needs
+        Plan,
     }
 }
 

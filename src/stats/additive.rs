@@ -7,7 +7,6 @@ use super::describe::connected_parts;
 
 /// In exact arithmetic one step per level is enough.
 const STEPS_PER_LEVEL: usize = 10;
-const NO_SPREAD: f64 = 1e-9;
 
 fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
@@ -161,45 +160,6 @@ impl<const FACTORS: usize> Layout<FACTORS> {
         }
         is_root.into_iter().filter(|&is_root| is_root).count()
     }
-}
-
-/// One predictor's least-squares slope, without an intercept. NaN if it does not vary, or cannot be told from the other.
-///
-/// By Frisch, Waugh and Lovell, it is a simple slope once the `other` predictor is taken out.
-pub fn slope(predictor: &[f64], other: Option<&[f64]>, response: &[f64], weights: &[f64]) -> f64 {
-    let own = other.map_or(predictor.to_vec(), |other| {
-        without(predictor, other, weights)
-    });
-    let squares = product(&own, &own, weights);
-    if squares > NO_SPREAD {
-        product(&own, response, weights) / squares
-    } else {
-        f64::NAN
-    }
-}
-
-fn product(a: &[f64], b: &[f64], weights: &[f64]) -> f64 {
-    let present = a
-        .iter()
-        .zip(b)
-        .zip(weights)
-        .filter(|(_, weight)| **weight > 0.0);
-    present.map(|((a, b), weight)| a * b * weight).sum()
-}
-
-/// What is left of `values` after a fit to `other`.
-fn without(values: &[f64], other: &[f64], weights: &[f64]) -> Vec<f64> {
-    let squares = product(other, other, weights);
-    let slope = if squares > NO_SPREAD {
-        product(values, other, weights) / squares
-    } else {
-        0.0
-    };
-    values
-        .iter()
-        .zip(other)
-        .map(|(value, other)| value - slope * other)
-        .collect()
 }
 
 #[cfg(test)]

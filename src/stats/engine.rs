@@ -26,6 +26,8 @@ pub struct Engine {
     pub level: f64,
     pub seed: u64,
     pub keep_draws: bool,
+    /// Only the estimates are wanted.
+    pub skips_intervals: bool,
 }
 
 /// A request, and the weight vector on quantities that it is about.
@@ -84,11 +86,13 @@ impl Pending<'_> {
     }
 
     fn unit(&self, factors: &[Factor]) -> String {
-        self.varying
+        let mut names: Vec<&str> = self
+            .varying
             .iter()
             .map(|&factor| factors[factor].name)
-            .collect::<Vec<_>>()
-            .join("+")
+            .collect();
+        names.dedup();
+        names.join("+")
     }
 }
 
@@ -215,6 +219,12 @@ impl Engine {
         evaluate: &Evaluate<'_>,
     ) -> Vec<Inference> {
         let pending = pending(factors, members, evaluate);
+        if self.skips_intervals {
+            return pending
+                .iter()
+                .map(|one| Inference::observed(one.estimate))
+                .collect();
+        }
         let jackknives = Jackknives::new(factors, &pending, evaluate);
         let drawn: Vec<&Pending<'_>> = pending
             .iter()

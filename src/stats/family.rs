@@ -142,6 +142,7 @@ mod tests {
             level: 0.95,
             seed: 1,
             keep_draws: false,
+            skips_intervals: false,
         };
         let answers = family.infer(
             &engine,

@@ -3,6 +3,7 @@
 pub mod problems;
 pub mod rewritten;
 pub mod roster;
+mod rows;
 pub mod schema;
 mod store;
 pub mod tags;
@@ -15,9 +16,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::error::Result;
 use crate::base::parallel;
+use crate::base::spelling::keyword;
 use crate::base::warning::Warning;
 use crate::table::parquet::{ROWS_PER_GROUP, StoredTable};
-use crate::table::{Field, Table, query, record};
+use crate::table::{Field, Kind, Table, query, record};
 use schema::{RATINGS, Schema};
 pub use store::{STORE_KIND, is_store, open_intact, read_problems};
 
@@ -36,6 +38,8 @@ pub struct About {
     /// Analysis settings from the recipe.
     pub settings: serde_json::Map<String, serde_json::Value>,
     pub warnings: Vec<Warning>,
+    /// Columns of the input that `--keep` could have kept.
+    pub other_columns: BTreeSet<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -44,7 +48,7 @@ pub struct InputFile {
     pub sha256: String,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 enum Slot {
     InMemory(Table),
     /// Read only when something asks for it.
@@ -69,6 +73,8 @@ pub struct Study {
     pub(crate) folder_warnings: Vec<Warning>,
     /// Whether its store has changed since it was written, so that its rows may break the rules of an import.
     pub(crate) is_edited: bool,
+    /// Whether `--where` and `--by` have been applied to it.
+    pub(crate) is_selected: bool,
     tables: BTreeMap<String, Slot>,
 }
 
@@ -76,7 +82,62 @@ fn stored_fields(table: &str) -> Vec<Field> {
     Schema::named(table).map_or_else(schema::response_fields, Schema::stored_fields)
 }
 
+/// Our columns of a table, and then the user's own among those `found` in its file.
+fn fields_with_kept(table: &str, found: &[Field]) -> Vec<Field> {
+    let mut fields = stored_fields(table);
+    // pandas adds its index under a name that no kept column can have.
+    let is_kept = |field: &&Field| keyword(&field.name) == field.name && field.kind != Kind::List;
+    for field in found
+        .iter()
+        .filter(is_kept)
+        .filter(|_| Schema::named(table).is_some())
+    {
+        if fields.iter().all(|own| own.name != field.name) {
+            fields.push(field.clone());
+        }
+    }
+    fields
+}
+
 impl Study {
+    /// The same study with these tables in the place of their namesakes.
+    pub(crate) fn with_tables(&self, replaced: impl IntoIterator<Item = Table>) -> Self {
+        let mut tables = self.tables.clone();
+        tables.extend(
+            replaced
+                .into_iter()
+                .map(|table| (table.name.clone(), Slot::InMemory(table))),
+        );
+        tables.retain(|_, slot| slot.len() > 0);
+        Self {
+            about: self.about.clone(),
+            problems: self.problems.clone(),
+            folder_warnings: self.folder_warnings.clone(),
+            tables,
+            ..*self
+        }
+    }
+
+    /// The names of a table's kept columns. It need not be read for that.
+    pub(crate) fn kept_in(&self, schema: &Schema) -> Vec<String> {
+        let fields = match self.tables.get(schema.name) {
+            None => return Vec::new(),
+            Some(Slot::InMemory(table)) => table.fields(),
+            Some(Slot::Stored(stored, _)) => stored.fields(),
+        };
+        let kept = fields_with_kept(schema.name, fields).split_off(schema.stored_fields().len());
+        kept.into_iter()
+            .map(|field| field.name.into_owned())
+            .collect()
+    }
+
+    pub(crate) fn kept_columns(&self) -> Vec<String> {
+        schema::SCHEMAS
+            .into_iter()
+            .flat_map(|schema| self.kept_in(schema))
+            .collect()
+    }
+
     /// Whether any row of a table meets a condition.
     pub(crate) fn has_row(&self, schema: &Schema, condition: Expr) -> Result<bool> {
         let Some(table) = self.table(schema.name)? else {
@@ -100,6 +161,7 @@ impl Study {
             problems,
             folder_warnings: Vec::new(),
             is_edited: false,
+            is_selected: false,
             tables: filled
                 .map(|table| (table.name.clone(), Slot::InMemory(table)))
                 .collect(),
@@ -115,7 +177,8 @@ impl Study {
             None => Ok(None),
             Some(Slot::InMemory(table)) => Ok(Some(table)),
             Some(Slot::Stored(stored, loaded)) => {
-                let table = loaded.get_or_init(|| stored.read_as(&stored_fields(name)));
+                let table =
+                    loaded.get_or_init(|| stored.read_as(&fields_with_kept(name, stored.fields())));
                 table.as_ref().map(Some).map_err(Clone::clone)
             }
         }

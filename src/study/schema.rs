@@ -24,6 +24,12 @@ pub struct Schema {
 /// Columns whose text is kept exactly as it came.
 pub const PROSE: [&str; 3] = ["text", "verdict", "reason"];
 
+/// The columns that name a model, through which a roster's columns are reached.
+pub const ROLES: [&str; 13] = [
+    "rater", "target", "judge", "first", "second", "voter", "nominee", "truth", "author",
+    "speaker", "about", "model", "name",
+];
+
 pub const ORIGIN: [Field; 4] = [
     text("source_file", "The file that the row came from").coded("file"),
     integer(
@@ -353,6 +359,11 @@ impl Schema {
 
     pub fn is_scored(&self) -> bool {
         self.required.contains(&"score")
+    }
+
+    /// Whether a results folder keeps its rows. The other tables are nothing without their words.
+    pub fn is_kept_with_results(&self) -> bool {
+        !self.required.contains(&"text")
     }
 
     /// Whether a row is a judge's choice among texts, which only an item identifies.

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::problems::Listed;
 use super::rewritten::Rewritten;
 use super::schema::{self, RESPONSES, Schema};
-use super::{About, Slot, Study, stored_fields};
+use super::{About, Slot, Study, fields_with_kept};
 use crate::base::error::{Error, Result};
 use crate::base::folder::{self, Audit};
 use crate::base::messages::{FileFault, FileWarning, UNCODED};
@@ -142,6 +142,7 @@ impl Study {
             problems,
             folder_warnings,
             is_edited: audit.has_changes(),
+            is_selected: false,
             tables,
         })
     }
@@ -157,8 +158,9 @@ fn open_slot(audit: &mut Audit<'_>, table: &str, rows: Option<usize>) -> Result<
         return Ok(Slot::Stored(Box::new(stored), OnceLock::new()));
     }
     let required = Schema::named(table).map_or(&[][..], |schema| schema.required);
-    let table = Rewritten::open(&path)?.read(&stored_fields(table), required)?;
-    Ok(Slot::InMemory(table))
+    let rewritten = Rewritten::open(&path)?;
+    let fields = fields_with_kept(table, &rewritten.fields());
+    Ok(Slot::InMemory(rewritten.read(&fields, required)?))
 }
 
 fn read_manifest(audit: &mut Audit<'_>) -> Result<Option<Manifest>> {

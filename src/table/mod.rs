@@ -119,6 +119,24 @@ impl Table {
         self.with_frame(&self.frame.vstack(&other.frame)?)
     }
 
+    /// This table's columns, and then those of another with as many rows.
+    pub fn with_columns(&self, other: &Table) -> Result<Self> {
+        let fields = [self.fields(), other.fields()].concat();
+        Self::new(
+            &self.name,
+            &self.description,
+            fields,
+            &self.frame.hstack(other.frame.columns())?,
+        )
+    }
+
+    /// Whether it has a column of this name with anything in it.
+    pub fn is_filled(&self, name: &str) -> bool {
+        self.frame
+            .column(name)
+            .is_ok_and(|column| !query::is_blank(column))
+    }
+
     /// The named columns, in that order.
     pub fn select(&self, names: &[&str]) -> Result<Self> {
         let mut fields = Vec::new();

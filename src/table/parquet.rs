@@ -178,6 +178,10 @@ impl StoredTable {
         self.reader.metadata().file_metadata().num_rows() as usize
     }
 
+    pub fn fields(&self) -> &[Field] {
+        &self.fields
+    }
+
     pub fn row_groups(&self) -> usize {
         self.reader.metadata().num_row_groups()
     }

@@ -253,6 +253,14 @@ impl Panel {
         })
     }
 
+    /// This panel's ratings, wherever another has the same rater, target and axis.
+    pub fn within(&self, other: &Panel) -> Result<Panel> {
+        self.with(Source {
+            tallies: self.source.tallies.within(&other.source.tallies)?,
+            probes: no_probes()?,
+        })
+    }
+
     /// Each round robin as a panel of its own.
     pub fn by_group(&self) -> Result<&[Panel]> {
         if self.group_count() < 2 {

@@ -126,6 +126,16 @@ impl Tallies {
         self.with(both.with_columns([(mean - col("theirs")).alias("sum"), lit(1.0).alias("count")]))
     }
 
+    /// Those whose rater, target and axis another condition has too.
+    pub fn within(&self, other: &Tallies) -> Result<Self> {
+        self.with(query::join(
+            self.lazy(),
+            other.lazy(),
+            &KEYS[..3],
+            JoinType::Semi,
+        ))
+    }
+
     /// A row per target and rater, in that order.
     ///
     /// Its `score` is per axis the mean over items and passes, then the mean over axes. It also has the totals `known`

@@ -5,9 +5,11 @@ pub mod costume;
 pub mod dialogues;
 pub mod duels;
 pub mod effects;
+pub mod fit;
 pub mod leaderboard;
 pub mod lineup;
 pub mod nominations;
+pub mod plan;
 pub mod profiles;
 pub mod quiz;
 pub mod recognition;
@@ -35,6 +37,8 @@ pub fn spec(section: Section) -> &'static SectionSpec {
         Section::Duels => &duels::SECTION,
         Section::Reviews => &reviews::SECTION,
         Section::Profiles => &profiles::SECTION,
+        Section::Fit => &fit::SECTION,
+        Section::Plan => &plan::SECTION,
     }
 }
 

@@ -195,6 +195,42 @@ messages! {
             "The author classifier could not be fitted for {texts} texts, whose other tasks have too few authors."
         );
 
+        // Regressions and plans.
+        RowsLackValues { rows: usize, of: usize, columns: Names } => (
+            "The fit leaves out {rows} of {of} rows, in which {} is missing or not a finite number.",
+            crate::base::spelling::alternatives(columns)
+        );
+        RowsExplainedByEffects { rows: usize, is_logit: bool } => (
+            "The fit leaves out {}, alone in an absorbed effect{}. They say nothing of the coefficients.",
+            counted(*rows, "row"),
+            if *is_logit { " or in one whose outcomes are all 0 or all 1" } else { "" }
+        );
+        CollinearTerms { terms: Names } => (
+            "The fit drops {} as collinear with the absorbed effects and the earlier terms, whose coefficients may \
+             include what was dropped.",
+            listed(terms)
+        );
+        Separation { terms: Names } => (
+            "There is separation: {} can predict some outcomes perfectly, so no finite coefficient exists. The linear \
+             family has no such trouble.",
+            listed(terms)
+        );
+        FewClusters { count: usize } => (
+            "Clustered errors are known to be too small with few clusters, and there are {count}. Without --cluster the \
+             interval allows for that."
+        );
+        FitIgnoresNormalize => ("A regression uses the scores as they are, whatever --normalize says. Absorb the rater instead.");
+        PilotOfOne { unit: &'static str } => (
+            "The pilot has one {unit}, so the plan holds that {unit} fixed, and says nothing of what more would buy."
+        );
+        PilotTooSparse => (
+            "The pilot is too sparse to tell the raters' tastes from the items'. Several raters must score several \
+             models on the same items."
+        );
+        DifferenceOutOfReach { raters: usize, items: usize } => (
+            "No study of up to {raters} raters and {items} items finds so small a difference four times in five."
+        );
+
         // Limits.
         TooManyCellsToList { most: usize } => (
             "With more than {most} cells, the cells table and its heat map are not written."

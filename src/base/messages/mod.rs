@@ -14,6 +14,7 @@ mod file_warnings;
 mod import_faults;
 mod import_reasons;
 mod import_warnings;
+mod question_faults;
 mod reply_faults;
 mod reply_reasons;
 mod results_faults;
@@ -29,6 +30,7 @@ pub use file_warnings::FileWarning;
 pub use import_faults::{ImportFault, Repeated};
 pub use import_reasons::ImportReason;
 pub use import_warnings::ImportWarning;
+pub use question_faults::{QuestionFault, QuestionWarning};
 pub use reply_faults::ReplyFault;
 pub use reply_reasons::ReplyReason;
 pub use results_faults::ResultsFault;
@@ -39,18 +41,20 @@ pub const UNCODED: &str = "uncoded";
 /// Each message's name and template.
 pub type Catalogue = &'static [(&'static str, &'static str)];
 
-pub const FAULTS: [Catalogue; 6] = [
+pub const FAULTS: [Catalogue; 7] = [
     FileFault::CATALOGUE,
     ImportFault::CATALOGUE,
     ReplyFault::CATALOGUE,
     AnalysisFault::CATALOGUE,
+    QuestionFault::CATALOGUE,
     ResultsFault::CATALOGUE,
     DesignFault::CATALOGUE,
 ];
-pub const WARNINGS: [Catalogue; 4] = [
+pub const WARNINGS: [Catalogue; 5] = [
     FileWarning::CATALOGUE,
     ImportWarning::CATALOGUE,
     CallWarning::CATALOGUE,
+    QuestionWarning::CATALOGUE,
     AnalysisWarning::CATALOGUE,
 ];
 pub const REASONS: [Catalogue; 4] = [

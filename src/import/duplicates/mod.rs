@@ -12,12 +12,12 @@ use search::{find, is_in, numbered};
 
 use super::builder::Log;
 use super::frames::{self, ROW};
-use super::options::Duplicates;
+use super::options::{Duplicates, ImportOptions};
 use crate::base::error::{Error, Result};
-use crate::base::messages::{ImportFault, ImportReason, ImportWarning, Repeated};
+use crate::base::messages::{ImportFault, ImportReason, ImportWarning, QuestionWarning, Repeated};
 use crate::stats::describe::{mean, sorted};
 use crate::study::problems::{Origin, Outcome, Problem};
-use crate::study::schema::{DUELS, LINEUPS, RATINGS, SELF_RATINGS, Schema, TURNS};
+use crate::study::schema::{DUELS, LINEUPS, MODELS, RATINGS, SELF_RATINGS, Schema, TURNS};
 use crate::table::query::join;
 use crate::table::{self, Table, Value, record};
 
@@ -62,19 +62,34 @@ record! {
 pub fn resolve(
     table: &mut Table,
     schema: &Schema,
-    choice: Duplicates,
+    options: &ImportOptions,
     stored: &[Stored],
     log: &mut Log,
 ) -> Result<()> {
+    let choice = options.duplicates.unwrap_or_default();
     let mut settled = Vec::new();
     // A store of format 1 kept no pass for trials, so its user could not tell their repeats apart if asked to.
     if choice == Duplicates::Error && schema.is_trials() {
         let own = stored.iter().filter(|stored| stored.table == schema.name);
         settled.extend(own.map(|stored| stored.rows.clone()));
     }
-    let Some(mut found) = find(table, schema, &settled)? else {
+    let Some(mut found) = find(table, schema, &[], &settled)? else {
         return Ok(());
     };
+    let columns = telling_columns(table, schema, options);
+    if !columns.is_empty() {
+        let left = find(table, schema, &columns, &settled)?;
+        let rows = found.height() - left.as_ref().map_or(0, DataFrame::height);
+        if rows > 0 && !columns.iter().any(|name| options.parting.contains(name)) {
+            log.warn(QuestionWarning::RowsDifferOnlyInKept {
+                table: schema.name,
+                rows,
+                columns,
+            });
+        }
+        let Some(left) = left else { return Ok(()) };
+        found = left;
+    }
     if choice == Duplicates::Error {
         if schema.name == LINEUPS.name {
             found = with_known_options(found, log)?;
@@ -111,6 +126,16 @@ pub fn resolve(
     let is_dropped = is_in(col(ROW), Series::new(PlSmallStr::EMPTY, dropped));
     *table = table.with_frame(&numbered(table).filter(is_dropped.not()).collect()?)?;
     Ok(())
+}
+
+/// The kept columns that tell rows apart. A user who says how to merge repeats expects a timestamp not to save them.
+fn telling_columns(table: &Table, schema: &Schema, options: &ImportOptions) -> Vec<String> {
+    let kept = table.fields()[schema.stored_fields().len()..].iter();
+    let mut names: Vec<String> = kept.map(|field| field.name.to_string()).collect();
+    names.retain(|name| {
+        *schema != MODELS && (options.duplicates.is_none() || options.parting.contains(name))
+    });
+    names
 }
 
 /// Line-ups that do not say what they showed may share an item and still differ, so they only get a warning.
@@ -278,7 +303,7 @@ fn merge(set: &[Repeat<'_>]) -> Merged {
 /// The table with each merged score in the row that is kept.
 fn with_merged(table: &Table, merged: Vec<Merged>) -> Result<Table> {
     let mut replacements = vec![col("mean").fill_null(col("score")).alias("score")];
-    if frames::is_filled(table, "recognized") {
+    if table.is_filled("recognized") {
         replacements.push(
             col("majority")
                 .fill_null(col("recognized"))

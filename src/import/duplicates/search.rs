@@ -23,21 +23,27 @@ pub fn is_in(value: Expr, values: Series) -> Expr {
 
 /// The rows that share a key with another, set by set and in the order of the input. `None` if there are none.
 ///
-/// Rows within one of the `settled` ranges are no repeats of each other.
-pub fn find(table: &Table, schema: &Schema, settled: &[Range<usize>]) -> Result<Option<DataFrame>> {
+/// The `further` columns count as part of the key. Rows within one of the `settled` ranges are no repeats of each other.
+pub fn find(
+    table: &Table,
+    schema: &Schema,
+    further: &[String],
+    settled: &[Range<usize>],
+) -> Result<Option<DataFrame>> {
     let mut key = schema.key.to_vec();
-    key.retain(|name| frames::is_filled(table, name));
+    key.retain(|name| table.is_filled(name));
     let identifier = identifier(schema);
     if key.is_empty() || identifier.is_some_and(|column| !key.contains(&column)) {
         return Ok(None);
     }
-    let Some(mut candidates) = candidates(table, schema, &key)? else {
+    key.extend(further.iter().map(String::as_str));
+    let Some(mut candidates) = candidates(table, &key)? else {
         return Ok(None);
     };
     if let Some(column) = identifier {
         candidates = candidates.filter(col(column).is_not_null());
     }
-    let key = comparable(schema, &key);
+    let key = comparable(table, &key);
     for rows in settled {
         let first = col(ROW).first().over(&key)?;
         let is_later = col(ROW).gt(first.clone());
@@ -75,10 +81,10 @@ fn identifier(schema: &Schema) -> Option<&'static str> {
 }
 
 /// The key's columns, with a list as one text.
-fn comparable(schema: &Schema, key: &[&str]) -> Vec<Expr> {
+fn comparable(table: &Table, key: &[&str]) -> Vec<Expr> {
     let mut columns = Vec::new();
-    for field in schema
-        .fields
+    for field in table
+        .fields()
         .iter()
         .filter(|field| key.contains(&&*field.name))
     {
@@ -91,8 +97,8 @@ fn comparable(schema: &Schema, key: &[&str]) -> Vec<Expr> {
 }
 
 /// The numbered rows that may share a key. Most tables have none, and a large one must show that cheaply.
-fn candidates(table: &Table, schema: &Schema, key: &[&str]) -> Result<Option<LazyFrame>> {
-    let keys = table.lazy().select(comparable(schema, key)).collect()?;
+fn candidates(table: &Table, key: &[&str]) -> Result<Option<LazyFrame>> {
+    let keys = table.lazy().select(comparable(table, key)).collect()?;
     if !keys
         .columns()
         .iter()

@@ -98,6 +98,11 @@ impl Layout {
         self.sources.contains(&Source::Column(column))
     }
 
+    /// Whether a column of the sheet goes into one of ours.
+    pub fn reads(&self, column: usize) -> bool {
+        self.uses(column) || self.spread_columns().contains(&column)
+    }
+
     fn spread_columns(&self) -> &[usize] {
         self.spread.as_ref().map_or(&[], |spread| &spread.columns)
     }
@@ -137,6 +142,18 @@ pub fn find_column(header: &[String], name: &str) -> Option<usize> {
             .iter()
             .position(|column| keyword(column) == keyword(name))
     })
+}
+
+/// Where a sheet has one of the user's own columns. `--set` and `--map` can fill those too.
+pub fn source_of_kept(header: &[String], name: &str, options: &ImportOptions) -> Source {
+    if let Some((_, value)) = options.set.iter().rfind(|(left, _)| left == name) {
+        return Source::Constant(value.clone());
+    }
+    let mapped = options.map.iter().rfind(|(left, _)| left == name);
+    let column = mapped
+        .and_then(|(_, theirs)| find_column(header, theirs))
+        .or_else(|| find_column(header, name));
+    column.map_or(Source::Absent, Source::Column)
 }
 
 struct Columns<'a> {
@@ -212,7 +229,7 @@ impl Columns<'_> {
         }
         (0..header.len())
             .filter(|&column| !layout.uses(column) && could_name_axis(&header[column]))
-            .filter(|&column| self.is_numeric(column))
+            .filter(|&column| !self.options.keeps(&header[column]) && self.is_numeric(column))
             .collect()
     }
 
@@ -251,7 +268,7 @@ impl Columns<'_> {
             .sheet
             .header
             .iter()
-            .filter(|name| !is_index(name))
+            .filter(|name| !is_index(name) && !self.options.keeps(name))
             .count();
         if layout.schema.name == MODELS.name {
             from_columns > 0 && (used * 2 > named || used > 2)

@@ -135,6 +135,12 @@ impl<'a> Rows<'a> {
                 },
             );
         }
+        cells.extend(
+            self.builder
+                .kept(schema)
+                .iter()
+                .map(|name| self.call.get(name)),
+        );
         let cells: Vec<&str> = cells.iter().map(String::as_str).collect();
         match self.builder.add(schema, &cells, self.origin, self.reading) {
             Ok(()) => self.added += 1,

@@ -5,6 +5,7 @@ mod canvas;
 mod curve;
 mod dendrogram;
 mod heat_map;
+mod lines;
 mod png;
 mod rows;
 mod scatter;

@@ -7,6 +7,7 @@ use polars::prelude::{DataFrame, col};
 use super::canvas::{BLUE, NEUTRAL, ORANGE};
 use super::dendrogram::Dendrogram;
 use super::heat_map::HeatMap;
+use super::lines::Lines;
 use super::rows::{Row, Rows};
 use super::scatter::{Plot, Scatters};
 use super::{Drawing, Figure};
@@ -14,6 +15,7 @@ use crate::analysis::section::{Chart, FigureSpec, Reference, Scatter, SectionSpe
 use crate::analysis::sections::archetypes::tables::Node;
 use crate::analysis::sections::dialogues::tables::Likeness;
 use crate::analysis::sections::leaderboard::CellRow;
+use crate::analysis::sections::plan::Planned;
 use crate::base::error::Result;
 use crate::base::spelling::{sha256, slug};
 use crate::results::{Estimate, Results, Statistic};
@@ -104,6 +106,11 @@ impl Studio<'_> {
             Chart::Scatters { table, y, plots } => self.scatters(spec, table, y, plots)?,
             Chart::Tree => self.tree(spec)?,
             Chart::Turns => self.turns(spec)?,
+            Chart::Plan => {
+                if let Some(rows) = self.frame(Planned::NAME)? {
+                    self.add(spec.name, spec.title, spec, Lines::new(&read(&rows)?));
+                }
+            }
         }
         Ok(())
     }

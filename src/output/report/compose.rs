@@ -113,6 +113,12 @@ fn filters(settings: &Settings) -> Option<String> {
             .iter()
             .map(|lab| format!("the models of {lab}")),
     );
+    parts.extend(
+        settings
+            .filters
+            .iter()
+            .map(|clause| format!("the rows that do not meet \"{clause}\"")),
+    );
     if settings.recognized_only {
         parts.push("the ratings of unrecognised models".to_owned());
     }

@@ -20,6 +20,7 @@ fn explained(method: &str) -> &str {
         "bootstrap-t" => "Studentised bootstrap",
         "t" => "Student's t, with a jackknife where the statistic is not a mean",
         "t-dyadic" => "Student's t with a jackknife, less the variance that it counts twice",
+        "clustered" => "Student's t with clustered errors, as in fixest",
         "wilson" => "Wilson's interval, at the effective number of trials",
         "exact" => "Clopper and Pearson's exact interval",
         "fisher" => "Fisher's interval",
@@ -76,6 +77,23 @@ fn paragraph(results: &Results) -> Result<String> {
         .filter_map(|statistic| statistic.traits.caveat);
     let caveats: BTreeSet<&str> = caveats.map(|caveat| caveat.sentence).collect();
     sentences.extend(caveats.into_iter().map(str::to_owned));
+    sentences.extend(
+        settings
+            .by
+            .iter()
+            .map(|column| format!("The rows are split by {column}.")),
+    );
+    sentences.extend(
+        settings
+            .formula
+            .iter()
+            .map(|formula| format!("The {} regression is {formula}.", settings.family)),
+    );
+    sentences.extend(
+        settings
+            .detect
+            .map(|size| format!("The plan is for a difference of {size} between two models.")),
+    );
     if rows.contains_key(RATINGS.name) {
         let normalised = match settings.normalize {
             Normalize::None => "not normalised".to_owned(),

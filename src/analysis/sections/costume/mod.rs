@@ -7,7 +7,6 @@ use polars::prelude::{DataFrame, IntoLazy, JoinType, LazyFrame, col, lit};
 use crate::analysis::context::Context;
 use crate::analysis::findings::{Findings, Label};
 use crate::analysis::ratings::Panel;
-use crate::analysis::ratings::fit::centred;
 use crate::analysis::ratings::peers::peer_scores;
 use crate::analysis::rows::numbered;
 use crate::analysis::section::{self, Chart, FigureSpec, SectionSpec, TableSpec};
@@ -15,8 +14,8 @@ use crate::analysis::strata::Stratum;
 use crate::base::error::Result;
 use crate::results::{Difference, Form, HIGHER, MORE, Results, Statistic, statistics};
 use crate::settings::Section;
-use crate::stats::additive::slope;
 use crate::stats::describe::{Scatter, weighted_mean};
+use crate::stats::regression::{NoEffects, least_squares};
 use crate::stats::{
     Factor, Family, Inference, Method, Request, Scale, Status, Test, Weights, each_draw, random,
 };
@@ -262,9 +261,14 @@ impl Trials {
             .zip(weights)
             .map(|(has_both, &weight)| if has_both { weight } else { 0.0 })
             .collect();
-        let [predictor, given, scores] =
-            [predictor, given, &self.scores].map(|values| centred(values, &weights));
-        slope(&predictor, Some(&given), &scores, &weights)
+        let ones = vec![1.0; weights.len()];
+        least_squares(
+            &NoEffects,
+            &[&ones, given, predictor],
+            &self.scores,
+            &weights,
+        )
+        .last()
     }
 
     /// How many trials have all of these scores.

@@ -124,7 +124,7 @@ pub fn contrast(
     }
     let difference = contrast.later.minus(contrast.earlier)?;
     if difference.cells.is_empty() {
-        return Ok(());
+        return super::unpaired::contrast(contrast, context, out);
     }
     for group in difference.by_group()? {
         each_model(group, &contrast.name, context, out);
@@ -154,7 +154,7 @@ pub fn contrast(
     Ok(())
 }
 
-fn mean_score(panel: &Panel, draw: &Draw<'_>) -> f64 {
+pub fn mean_score(panel: &Panel, draw: &Draw<'_>) -> f64 {
     let (scores, weights) = draw.scores_and_weights(panel);
     weighted_mean(scores.into_iter().zip(weights))
 }

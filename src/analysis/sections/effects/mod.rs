@@ -5,6 +5,7 @@ pub mod comparisons;
 pub mod egos;
 pub mod models;
 pub mod predictors;
+mod unpaired;
 pub mod variances;
 
 use crate::analysis::context::Context;

@@ -8,7 +8,7 @@ use crate::analysis::ratings::fit::TwoWay;
 use crate::analysis::ratings::{Draw, Panel, Scheme, Scope};
 use crate::results::{Form, HIGHER, Statistic, statistics};
 use crate::settings::Ci;
-use crate::stats::additive::slope;
+use crate::stats::regression::{Solution, least_squares};
 use crate::stats::{Fallback, Family, Request};
 
 statistics! {
@@ -64,89 +64,55 @@ impl Predictors {
     }
 }
 
-/// The scores and the predictors on one draw, with the raters' and the targets' effects taken out.
-struct Residuals {
-    scores: Vec<f64>,
-    recognized: Option<Vec<f64>>,
-    same_lab: Option<Vec<f64>>,
-    weights: Vec<f64>,
-}
-
-impl Residuals {
-    fn new(predictors: &Predictors, two_way: &TwoWay<'_>, panel: &Panel, draw: &Draw<'_>) -> Self {
-        let (scores, mut weights) = draw.scores_and_weights(panel);
-        for (cell, weight) in weights.iter_mut().enumerate() {
-            *weight *= f64::from(predictors.is_usable(cell));
-        }
-        let residuals = |values: &Vec<f64>| two_way.layout.residuals(values, &weights);
-        Self {
-            scores: residuals(&scores),
-            recognized: predictors.recognized.as_ref().map(residuals),
-            same_lab: predictors.same_lab.as_ref().map(residuals),
-            weights,
-        }
+/// The fit on one draw, with the raters' and the targets' effects absorbed. The wanted predictor comes last.
+fn fit(
+    columns: &[&[f64]],
+    predictors: &Predictors,
+    two_way: &TwoWay<'_>,
+    panel: &Panel,
+    draw: &Draw<'_>,
+) -> Solution {
+    let (scores, mut weights) = draw.scores_and_weights(panel);
+    for (cell, weight) in weights.iter_mut().enumerate() {
+        *weight *= f64::from(predictors.is_usable(cell));
     }
-
-    fn slopes(&self) -> Slopes {
-        let (recognized, same_lab) = (self.recognized.as_deref(), self.same_lab.as_deref());
-        Slopes {
-            recognized: recognized.map(|own| slope(own, same_lab, &self.scores, &self.weights)),
-            same_lab: same_lab.map(|own| slope(own, recognized, &self.scores, &self.weights)),
-        }
-    }
-
-    fn has_converged(&self) -> bool {
-        let mut all = [&self.scores]
-            .into_iter()
-            .chain(&self.recognized)
-            .chain(&self.same_lab);
-        all.all(|values| values.iter().any(|value| !value.is_nan()))
-    }
+    least_squares(&two_way.layout, columns, &scores, &weights)
 }
-
-struct Slopes {
-    recognized: Option<f64>,
-    same_lab: Option<f64>,
-}
-
-type Read = fn(&Slopes) -> Option<f64>;
 
 pub fn report(scheme: &Scheme<'_>, context: &Context<'_>, out: &mut Findings) {
     if !context.wants(STATISTICS) {
         return;
     }
     let (panel, predictors) = (scheme.panel, Predictors::new(scheme.panel, context));
-    if predictors.recognized.is_none() && predictors.same_lab.is_none() {
-        return;
-    }
+    let (recognized, same_lab) = (
+        predictors.recognized.as_deref(),
+        predictors.same_lab.as_deref(),
+    );
     let two_way = TwoWay::new(panel);
-    let whole = Residuals::new(&predictors, &two_way, panel, &Draw::whole(panel));
-    let slopes = whole.slopes();
     let cells = (0..panel.cells.len())
         .filter(|&cell| predictors.is_usable(cell))
         .count();
-    let effects: [(&'static Statistic, Read); 2] = [
-        (&RECOGNITION_EFFECT, |slopes| slopes.recognized),
-        (&SAME_LAB_EFFECT, |slopes| slopes.same_lab),
-    ];
     let by_lab = over_labs(panel, context);
-    for (statistic, read) in effects {
-        if read(&slopes).is_none() || !context.wants(&[statistic]) {
+    for (statistic, own, other) in [
+        (&RECOGNITION_EFFECT, recognized, same_lab),
+        (&SAME_LAB_EFFECT, same_lab, recognized),
+    ] {
+        if own.is_none() || !context.wants(&[statistic]) {
             continue;
         }
+        let columns: Vec<&[f64]> = other.into_iter().chain(own).collect();
         let (scheme, request) = match &by_lab {
             Some((by_lab, request)) if *statistic == SAME_LAB_EFFECT => (by_lab, request.clone()),
             _ => (scheme, usual_request(scheme, context)),
         };
         let mut family = Family::default();
-        family.ask(statistic.with_n(cells), request, move |slopes| {
-            read(slopes).unwrap_or(f64::NAN)
-        });
-        let fit = |draw: &Draw<'_>| Residuals::new(&predictors, &two_way, panel, draw).slopes();
-        for (label, inference) in scheme.infer(family, fit) {
+        family.ask(statistic.with_n(cells), request, |&slope: &f64| slope);
+        let fit = |draw: &Draw<'_>| fit(&columns, &predictors, &two_way, panel, draw);
+        let has_converged = fit(&Draw::whole(panel)).has_converged;
+        for (label, inference) in scheme.infer(family, |draw| fit(draw).last()) {
             out.add(
                 label,
-                inference.after_if(!whole.has_converged(), Fallback::NotConverged),
+                inference.after_if(!has_converged, Fallback::NotConverged),
             );
         }
     }
