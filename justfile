@@ -87,7 +87,7 @@ reports:
 calibrate studies="1000":
     {{ release }} calibrate --studies {{ studies }} --out docs
 
-# Time mirrortest beside its peers (pip install polars numpy scipy pandas; R with boot and lme4)
+# Time mirrortest beside its peers (pip install polars numpy scipy pandas pyarrow pyfixest; R with boot and lme4)
 bench *jobs:
     cargo build --release
     python3 benches/run.py {{ jobs }}

@@ -168,7 +168,22 @@ def text() -> None:
     within("A dialogue of 1,000 turns", ours("analyze turns.csv --out out", 1).seconds, 30, "s")
 
 
-JOBS: list[Callable[[], None]] = [leaderboard, resampling, example, large, scaling, text]
+def regression() -> None:
+    generator, store = random.Random(1), "measured"
+    with open(f"{study(100, 100)}-tables/ratings.csv") as plain, open("measured.csv", "w") as measured:
+        measured.write(next(plain).rstrip() + ",length\n")
+        measured.writelines(f"{line.rstrip()},{generator.randint(20, 900)}\n" for line in plain)
+    ours(f"import measured.csv --keep length --out {store}", 1)
+    fit = program(f"fit {store} --formula score~own+log(length)|rater+item --cluster item --no-report --out out")
+    own, peer = timed([fit, [sys.executable, HERE / "fit_peer.py", store]], 5)
+    found = next(line for line in csv.DictReader(open("out/estimates.csv")) if line["subject"] == "own")
+    for column, theirs in zip(["estimate", "std_error"], peer.printed.split(), strict=True):
+        assert abs(float(found[column]) - float(theirs)) < 1e-6
+    race("`fit`, a million ratings, two absorbed effects, against pyfixest", own.seconds, peer.seconds, 3)
+    within("Its memory", own.gibibytes, 1, "GiB")
+
+
+JOBS: list[Callable[[], None]] = [leaderboard, resampling, example, large, regression, scaling, text]
 
 if __name__ == "__main__":
     print("| Job | mirrortest | Peer | Speed-up | Target | |\n|---|--:|--:|--:|--:|---|")

@@ -12,7 +12,7 @@ use crate::base::error::{Error, Result};
 use crate::base::messages::QuestionFault;
 use crate::base::parallel;
 use crate::results::{Estimate, Form, Results};
-use crate::settings::Settings;
+use crate::settings::{Normalize, Settings};
 use crate::stats::{Inference, Scale, TOLERANCE, Variance, jackknife};
 use crate::study::Study;
 use crate::study::schema::{MODELS, RATINGS, SCHEMAS, Schema};
@@ -348,13 +348,22 @@ pub fn difference(
     } else {
         Variance::sum(&parts)
     };
-    let inference = Inference::student(
+    let mut inference = Inference::student(
         whole[0] - whole[1],
         total,
         Scale::Linear,
         results.settings.level,
         Some(0.0),
     );
+    let scale = results
+        .run
+        .scale
+        .filter(|_| results.settings.normalize == Normalize::None);
+    if let [Some(own), Some(other)] =
+        [first, second].map(|estimate| results.statistic(estimate).limits(scale))
+    {
+        inference = inference.within(own[0] - other[1], own[1] - other[0]);
+    }
     let count = if parts.is_empty() { 0 } else { fewest };
     Ok((
         inference

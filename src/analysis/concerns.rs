@@ -44,9 +44,10 @@ pub(super) fn warnings(
         }
     }
     for caution in cautions::about_methods(context, run, estimates, workings) {
-        warnings.push(scoped(caution, run, |statistic| {
+        let caution = scoped(caution, run, |statistic| {
             statistic.choices.contains(&Choice::Resample)
-        }));
+        });
+        warnings.extend((!caution.statistics.is_empty()).then_some(caution));
     }
     Ok(warnings)
 }

@@ -76,7 +76,11 @@ pub fn table(
         {
             let sorts_by = estimate.estimate.filter(|_| place == 0);
             long.push(Long {
-                order: sorts_by.map(|value| order(value, statistic)),
+                // Coefficients have units of their own, so they keep the order of their formula.
+                order: match statistic.form {
+                    Form::Coefficient => Some(long.len() as i64),
+                    _ => sorts_by.map(|value| order(value, statistic)),
+                },
                 ..to_long(estimate, pivot, context)
             });
         }

@@ -4,6 +4,7 @@
 
 mod choices;
 mod duels;
+mod fits;
 mod panels;
 mod population;
 mod survey;
@@ -17,7 +18,7 @@ use crate::base::error::Result;
 use crate::base::parallel;
 use crate::base::progress::Progress;
 use crate::results::Estimate;
-use crate::settings::{Section, Settings};
+use crate::settings::{Family, Section, Settings};
 use crate::study::problems::Listed;
 use crate::study::{About, Study};
 use crate::table::{Builder, Table};
@@ -43,6 +44,8 @@ struct Scenario {
     nulls: &'static [&'static str],
     planted: &'static [&'static str],
     simulate: Simulate,
+    /// A regression to fit.
+    question: Option<(&'static str, Family)>,
 }
 
 impl Scenario {
@@ -63,6 +66,7 @@ impl Scenario {
             nulls,
             planted,
             simulate: Box::new(simulate),
+            question: None,
         }
     }
 }
@@ -86,6 +90,7 @@ pub enum Experiment {
     Duels,
     Authors,
     Dialogues,
+    Fits,
 }
 
 impl Experiment {
@@ -99,6 +104,7 @@ impl Experiment {
             Experiment::Duels => duels::suite(),
             Experiment::Authors => texts::authors(),
             Experiment::Dialogues => texts::dialogues(),
+            Experiment::Fits => fits::suite(),
         })
     }
 
@@ -129,6 +135,10 @@ fn trial(suite: &Suite, scenario: &Scenario, size: usize, seed: u64) -> Result<t
         // The world uses the first streams of its own seed.
         seed: !seed,
         only: suite.sections.to_vec(),
+        formula: scenario.question.map(|(formula, _)| formula.to_owned()),
+        family: scenario
+            .question
+            .map_or(Family::Linear, |(_, family)| family),
         ..Settings::default()
     };
     let focus = Focus {

@@ -155,6 +155,7 @@ fn scenario(
         nulls,
         planted,
         simulate: Box::new(simulate),
+        question: None,
     })
 }
 

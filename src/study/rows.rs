@@ -41,7 +41,9 @@ impl Study {
             {
                 frame.with_column(field.blank(table.len()))?;
             }
-            folder::create(&results.join(FOLDER))?;
+            if names.is_empty() {
+                folder::create(&results.join(FOLDER))?;
+            }
             parquet::write(
                 &table.with_frame(&frame)?,
                 &results.join(format!("{FOLDER}/{name}.parquet")),

@@ -122,6 +122,22 @@ fn roughened(mut study: Study, seed: u64) -> Study {
     study
 }
 
+const QUESTION: &str =
+    "--only fit,plan --detect 0.5 --formula score~own|rater --keep words,first_words,second_words";
+
+fn with_lengths(study: &mut Study) {
+    let mut random = generator(4);
+    for (table, column) in [
+        ("ratings", "words"),
+        ("duels", "first_words"),
+        ("duels", "second_words"),
+    ] {
+        for row in study.rows(table) {
+            set(row, column, random.gen_range(20..200));
+        }
+    }
+}
+
 /// In pure noise the models are close together, so that their order can change.
 fn as_noise(mut study: Study, seed: u64) -> Study {
     let mut random = generator(seed);
@@ -198,6 +214,10 @@ fn each_statistic_moves_under_the_choices_that_it_declares_and_no_others() {
     // An explicit --ci keeps to models where the default would take labs.
     let alike = Study::simulated("--seed 2 --models 14 --axes 1 --labs-alike");
     moved.extend(movements(&roughened(alike, 0), "", &declared));
+
+    let mut measured = roughened(blind.clone(), 0);
+    with_lengths(&mut measured);
+    moved.extend(movements(&measured, QUESTION, &declared));
 
     // A count or a rank moves only now and then, so further studies are tried for those that have not.
     let mut idle = declared.clone();

@@ -295,3 +295,64 @@ fn davidsons_99_of_400_is_tested_over_judges() {
             > 0.2
     );
 }
+
+#[test]
+#[ignore = "reads other people's data"]
+fn hanna_gives_its_coefficients_variances_and_planned_errors() {
+    let (desk, recipe, data) = (Desk::new(), project("data/hanna"), shared("data/hanna"));
+    let input = [recipe.as_str(), "--data", &data];
+    let fitted = desk.analyze(
+        "--only fit --by rater --cluster item --formula score~log(length)+human|target+item",
+        &input,
+    );
+    for (key, estimate, error) in [
+        ("coefficient.log_length.beluga_13b", 0.2226, 0.0537),
+        ("coefficient.human.beluga_13b", 0.3416, 0.0332),
+        ("coefficient.log_length.chatgpt", 0.0316, 0.0583),
+    ] {
+        assert_near(fitted.value(key), estimate, 5e-5);
+        assert_near(number(fitted.row(key), "std_error"), error, 0.02 * error);
+    }
+    let planned = desk.analyze("--only plan --detect 0.3", &input);
+    for (name, variance) in [
+        ("target", 0.18204),
+        ("target_rater", 0.05333),
+        ("target_item", 0.09101),
+        ("residual", 0.13787),
+    ] {
+        assert_near(
+            planned.value(&format!("variance_component.{name}")),
+            variance,
+            5e-6,
+        );
+    }
+    let plan = desk.csv("out/tables/plan.csv");
+    for (size, error) in [
+        (["1", "96"], 0.334),
+        (["3", "96"], 0.196),
+        (["5", "96"], 0.154),
+        (["10", "96"], 0.113),
+        (["5", "400"], 0.148),
+    ] {
+        let row = plan
+            .iter()
+            .find(|row| [&row["raters"], &row["items"]] == size);
+        assert_near(number(row.unwrap(), "std_error"), error, 5e-4);
+    }
+}
+
+#[test]
+#[ignore = "reads other people's data"]
+fn prds_gpt35_is_above_bard_when_paired() {
+    let desk = Desk::new();
+    desk.analyze(
+        "--resamples 200",
+        &[&project("data/prd"), "--data", &shared("data/prd")],
+    );
+    assert_has(
+        &desk
+            .run("compare out win_rate.gpt35 win_rate.bard", &[])
+            .stdout,
+        &["5.6 points (95% CI 0.8 to 10.4)"],
+    );
+}

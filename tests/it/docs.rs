@@ -19,7 +19,7 @@ fn the_demo_shows_every_section_and_the_methods_page_names_each_of_its_statistic
     desk.run("demo --no-report --resamples 100", &[]);
     let (run, methods) = (
         read_json(desk.path("results/run.json").to_str().unwrap()),
-        ["methods", "texts", "experiments"]
+        ["methods", "texts", "experiments", "questions"]
             .map(|page| std::fs::read_to_string(project(&format!("docs/{page}.md"))).unwrap())
             .concat(),
     );
@@ -46,6 +46,9 @@ fn each_commands_help_has_an_example_before_its_usage() {
         "demo",
         "import",
         "analyze",
+        "fit",
+        "plan",
+        "compare",
         "show",
         "get",
         "render",

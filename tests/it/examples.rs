@@ -68,6 +68,11 @@ fn the_input_pages_examples_print_what_it_shows() {
 }
 
 #[test]
+fn the_cookbook_prints_what_it_shows() {
+    run_page("docs/statisticians.md");
+}
+
+#[test]
 fn the_reviewers_pages_examples_print_what_it_shows() {
     run_page("docs/reviewers.md");
 }

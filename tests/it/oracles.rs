@@ -89,6 +89,16 @@ fn scores_from_labs_that_rate_alike_match_their_oracles() {
 }
 
 #[test]
+fn regressions_match_pyfixest_and_statsmodels() {
+    assert_matches_its_oracles("regression");
+}
+
+#[test]
+fn a_pilots_variance_components_match_lme4() {
+    assert_matches_its_oracles("pilot");
+}
+
+#[test]
 fn contrasts_between_conditions_match_their_oracles() {
     assert_matches_its_oracles("conditions");
 }

@@ -1,4 +1,4 @@
-# Write expected_r.csv: the intraclass correlations, and the variances of raters who are not rated themselves.
+# Write expected_r.csv: the intraclass correlations, and variance components where raters are not rated.
 
 here <- dirname(sub("--file=", "", grep("^--file=", commandArgs(), value = TRUE)))
 flags <- "--ci t --resamples 100"
@@ -10,9 +10,9 @@ peer_cells <- function(study) {
   aggregate(score ~ rater + target, subset(ratings, rater != target), mean)
 }
 
-tidy <- function(study, keys, values) {
+tidy <- function(study, keys, values, given = flags) {
   data.frame(
-    study, flags,
+    study, flags = given,
     key = rep(keys, each = ncol(values)), column = colnames(values),
     value = sprintf("%.12g", t(values)), monte_carlo_error = ""
   )
@@ -77,11 +77,30 @@ variances <- function(cells) {
   cbind(estimate)
 }
 
+components <- c("target", "rater", "item", "target:rater", "target:item", "rater:item", "Residual")
+
+# The expected mean squares of a complete three-way table, solved for the components. lme4 must agree.
+three_way <- function(ratings) {
+  ratings$item <- factor(ratings$item)
+  squares <- anova(lm(score ~ (target + rater + item)^2, ratings))[["Mean Sq"]]
+  sides <- sapply(ratings[components[1:3]], function(column) length(unique(column)))
+  pairs <- (squares[4:6] - squares[7]) / rev(sides)
+  mains <- (squares[1:3] - squares[c(4, 4, 5)] - squares[c(5, 6, 6)] + squares[7]) * sides / prod(sides)
+  estimate <- unname(c(mains, pairs, squares[7]))
+  formula <- reformulate(sprintf("(1 | %s)", components[1:6]), "score")
+  reml <- as.data.frame(lme4::VarCorr(lme4::lmer(formula, ratings)))
+  stopifnot(all.equal(estimate, reml$vcov[match(components, reml$grp)], tolerance = 1e-3))
+  cbind(estimate)
+}
+
+pilot <- read.csv(file.path(here, "studies", "pilot", "ratings.csv"))
+pilot_keys <- paste0("variance_component.", tolower(sub(":", "_", components)))
 panel <- peer_cells("panel")
 stopifnot(all.equal(by_psych(panel), by_fitting_constants(panel)))
 expected <- rbind(
   tidy("panel", paste0("icc.", forms), by_psych(panel)),
   tidy("panel", c("rater_variance", "target_variance", "dyad_variance"), variances(panel)),
+  tidy("pilot", pilot_keys, three_way(pilot), "--only plan --detect 0.5"),
   tidy("survey", paste0("icc.", forms), by_fitting_constants(peer_cells("survey"))),
   tidy("sparse", paste0("icc.", forms), by_fitting_constants(peer_cells("sparse")))
 )

@@ -7,6 +7,7 @@ import choices
 import costume
 import defaults
 import ratings
+import regression
 import social_relations
 import texts
 from common import HERE, Random
@@ -50,6 +51,7 @@ RUNS = [
     ("archetypes", f"--resamples {texts.SHUFFLES}", [texts.archetypes]),
     ("signatures", EXACT, [texts.style]),
     ("dialogues", EXACT, [texts.dialogues]),
+    *[("regression", flags, [oracle]) for flags, oracle in regression.RUNS],
 ]
 
 

@@ -246,9 +246,40 @@ def labs(rng):
     return {"ratings": ratings, "models": [{"model": MODELS[i], "lab": f"Lab {lab}"} for i, lab in enumerate(lab_of)]}
 
 
+def regression(rng):
+    """Six models in three labs on twelve items of two tasks. Some ratings are missing, and some lengths."""
+    names, cells, lengths = MODELS[:6], latent_cells(rng, 6), rng.integers(40, 400, (6, 12))
+    ratings, duels = [], []
+    for (i, rater), (j, target), item in itertools.product(enumerate(names), enumerate(names), range(12)):
+        about = {"item": item, "task": ["coding", "prose"][item % 2]}
+        score = round(cells[i, j] + 0.4 * np.log(lengths[j, item]) + rng.normal(0, 0.7), 2)
+        if rng.random() < 0.85:
+            length = lengths[j, item] if rng.random() < 0.97 else None
+            ratings.append({"rater": rater, "target": target, "score": score, "length": length} | about)
+        k = (j + 1 + item % 5) % 6
+        lead = round(np.log(lengths[j, item] / lengths[k, item]), 3)
+        winner = "first" if 0.8 * lead + (i == j) - (i == k) + rng.logistic() > 0 else "second"
+        duels.append({"judge": rater, "first": target, "second": names[k], "winner": winner, "lead": lead} | about)
+    models = [{"model": name, "lab": LABS[index % 3]} for index, name in enumerate(names)]
+    return {"ratings": ratings, "duels": duels, "models": models}
+
+
+def pilot(rng):
+    """Five raters of seven other models on ten items, with every main effect and every interaction."""
+    shapes = [(5, 1, 1), (1, 7, 1), (1, 1, 10), (5, 7, 1), (1, 7, 10), (5, 1, 10), (5, 7, 10)]
+    scores = 5 + sum(rng.normal(0, 0.9 if shape.count(1) == 2 else 0.5, shape) for shape in shapes)
+    return {
+        "ratings": [
+            {"rater": MODELS[i], "target": MODELS[5 + j], "item": item, "score": round(score, 2)}
+            for (i, j, item), score in np.ndenumerate(scores)
+        ]
+    }
+
+
 def main():
     shutil.rmtree(STUDIES, ignore_errors=True)
     studies = [survey, sparse, panel, groups, conditions, duels, archetypes, signatures, dialogues, items, labs]
+    studies += [regression, pilot]
     for seed, study in enumerate(studies, start=1):
         folder = STUDIES / study.__name__
         folder.mkdir(parents=True)

@@ -97,6 +97,7 @@ fn needs_items(settings: &Settings) -> bool {
     ) || settings.average_over == AverageOver::Items
         || settings.runs(Section::Effects)
         || settings.runs(Section::Reviews)
+        || settings.detect.is_some()
 }
 
 pub fn load(context: &Context<'_>) -> Result<Ratings> {

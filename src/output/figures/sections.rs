@@ -18,7 +18,7 @@ use crate::analysis::sections::leaderboard::CellRow;
 use crate::analysis::sections::plan::Planned;
 use crate::base::error::Result;
 use crate::base::spelling::{sha256, slug};
-use crate::results::{Estimate, Results, Statistic};
+use crate::results::{Estimate, Form, Results, Statistic};
 use crate::table::{Record, query, read, record};
 
 /// Gathers the figures of one condition.
@@ -165,7 +165,12 @@ impl Studio<'_> {
                 );
             }
         }
-        Rows::new(rows, statistic.form).sorted()
+        let rows = Rows::new(rows, statistic.form);
+        if statistic.form == Form::Coefficient {
+            rows
+        } else {
+            rows.sorted()
+        }
     }
 
     fn dots(

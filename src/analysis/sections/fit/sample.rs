@@ -10,7 +10,7 @@ use crate::analysis::context::Context;
 use crate::analysis::ratings::labs::{Averaged, Likeness};
 use crate::base::error::Result;
 use crate::settings::formula::Formula;
-use crate::settings::{Ci, Resample};
+use crate::settings::{Ci, Normalize, Resample, Settings};
 use crate::stats::regression::{Levels, level_count, numbered};
 use crate::stats::{Factor, Method, Request, Weights};
 use crate::study::schema::{DUELS, RATINGS, Schema};
@@ -90,7 +90,13 @@ impl Setting<'_> {
             return Ok(self.formula.mentions("same_lab"));
         }
         let conditions = Labels::of(self.rows, "condition")?.names;
-        let ratings = context.ratings()?;
+        // The fit is to the scores as they are, so their likeness counts, and not that of normalised ones.
+        let settings = Settings {
+            normalize: Normalize::None,
+            ..context.settings.clone()
+        };
+        let plain = Context::new(context.study, &settings, context.focus)?;
+        let ratings = plain.ratings()?;
         let mut panels = conditions
             .iter()
             .filter_map(|condition| ratings.panels(condition).first());

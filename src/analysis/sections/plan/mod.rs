@@ -20,7 +20,7 @@ use crate::study::schema::RATINGS;
 use crate::table::record;
 
 statistics! {
-    COMPONENT = Statistic::new("variance_component", Form::Coefficient, "the variance of single ratings that is owed to {detail}")
+    COMPONENT = Statistic::new("variance_component", Form::Coefficient, "the {detail} variance of single ratings")
         .in_summary(),
         tables [RATINGS], choices [Normalize, RecognizedOnly];
     RATERS = Statistic::new("plan_raters", Form::Count, "the number of raters in the cheapest study with 80% power").in_summary(),
