@@ -84,8 +84,8 @@ reports:
     {{ release }} check data/published-survey.toml --format markdown >> reports/published-survey.md || [ $? -eq 1 ]
 
 # Measure coverage, false findings and power into docs/calibration.*, and fail if a headline falls short
-calibrate studies="1000":
-    {{ release }} calibrate --studies {{ studies }} --out docs
+calibrate studies="1000" *experiments:
+    {{ release }} calibrate {{ experiments }} --studies {{ studies }} --out docs
 
 # Time mirrortest beside its peers (pip install polars numpy scipy pandas pyarrow pyfixest; R with boot and lme4)
 bench *jobs:

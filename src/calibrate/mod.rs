@@ -80,7 +80,7 @@ struct Suite {
     scenarios: Vec<Scenario>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Experiment {
     Survey,
     Judges,
@@ -108,7 +108,7 @@ impl Experiment {
         })
     }
 
-    fn name(self) -> String {
+    pub fn name(self) -> String {
         let value = clap::ValueEnum::to_possible_value(&self);
         value.map_or(String::new(), |value| value.get_name().to_owned())
     }

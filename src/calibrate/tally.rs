@@ -41,7 +41,7 @@ impl Measure {
 
 record! {
     /// Rates in simulated studies of fictional models, at the level 0.95
-    pub struct Row in "calibration" {
+    pub struct Row in "calibration" with [derive(serde::Deserialize)] {
         /// The kind of study
         experiment: String,
         /// The kind of world

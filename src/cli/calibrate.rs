@@ -1,10 +1,10 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::ValueEnum;
 
 use super::print::Style;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::folder::write_file;
 use crate::calibrate::{Experiment, Row, calibrate};
 use crate::output::figures::{WIDE, of_calibration};
@@ -23,11 +23,22 @@ pub struct Arguments {
     /// The numbers of models, or else of items or texts
     #[arg(long, value_delimiter = ',', default_value = "12,21,50")]
     sizes: Vec<usize>,
-    /// Write calibration.csv and calibration.svg into this folder, and print only the rows that are not ok
+    /// Write calibration.csv and calibration.svg into this folder, keeping its rows of the other kinds of study,
+    /// and print only the rows that are not ok
     #[arg(long, value_name = "FOLDER")]
     out: Option<PathBuf>,
     #[command(flatten)]
     style: Style,
+}
+
+/// The whole calibration takes most of an hour, so one kind of study can be run again alone.
+fn earlier_rows(folder: &Path) -> Result<Vec<Row>> {
+    let path = folder.join("calibration.csv");
+    if !path.is_file() {
+        return Ok(Vec::new());
+    }
+    let rows = csv::Reader::from_path(&path).and_then(|mut file| file.deserialize().collect());
+    rows.map_err(|cause| Error::cannot("read the table", &path, cause))
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
@@ -35,9 +46,22 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         [] => Experiment::value_variants(),
         chosen => chosen,
     };
+    let earlier = arguments
+        .out
+        .as_deref()
+        .map_or(Ok(Vec::new()), earlier_rows)?;
     let mut rows = Vec::new();
-    for &experiment in experiments {
-        rows.extend(calibrate(experiment, arguments.studies, &arguments.sizes)?);
+    for &experiment in Experiment::value_variants() {
+        if experiments.contains(&experiment) {
+            rows.extend(calibrate(experiment, arguments.studies, &arguments.sizes)?);
+        } else {
+            rows.extend(
+                earlier
+                    .iter()
+                    .filter(|row| row.experiment == experiment.name())
+                    .cloned(),
+            );
+        }
     }
     let falls_short = rows.iter().any(Row::breaks_promise);
     if let Some(folder) = &arguments.out {

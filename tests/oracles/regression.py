@@ -74,6 +74,16 @@ def equal_length(study):
     yield "self_enhancement_at_equal_length", point(fit.params.own)
 
 
+def duels_at_equal_length(study):
+    rows = duels(study)
+    rows = rows.assign(gap=np.log(rows.first_length / rows.second_length), pair=rows["first"] + rows.item.astype(str))
+    slopes = " + ".join(f"I(gap * (judge == '{judge}'))" for judge in rows.judge.unique()[1:])
+    yield (
+        "self_preference_at_equal_length",
+        point(smf.ols(f"win ~ own + {slopes} + judge + pair", rows).fit().params.own),
+    )
+
+
 RUNS = [
     (f"--only fit {flags}", oracle)
     for flags, oracle in [
@@ -93,5 +103,6 @@ RUNS = [
         ("--formula win~own+lead|judge --family logit --cluster item", logit_with_effects),
         ("--formula win~own+lead --family logit", logit_jackknife),
         ("--keep length", equal_length),
+        ("--keep first_length,second_length", duels_at_equal_length),
     ]
 ]

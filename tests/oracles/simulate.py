@@ -260,6 +260,7 @@ def regression(rng):
         lead = round(np.log(lengths[j, item] / lengths[k, item]), 3)
         winner = "first" if 0.8 * lead + (i == j) - (i == k) + rng.logistic() > 0 else "second"
         duels.append({"judge": rater, "first": target, "second": names[k], "winner": winner, "lead": lead} | about)
+        duels[-1] |= {"first_length": lengths[j, item], "second_length": lengths[k, item]}
     models = [{"model": name, "lab": LABS[index % 3]} for index, name in enumerate(names)]
     return {"ratings": ratings, "duels": duels, "models": models}
 

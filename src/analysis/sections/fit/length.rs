@@ -90,7 +90,7 @@ fn fit(
     let are_numbers = kept
         .iter()
         .filter(|name| formula.mentions(name))
-        .all(is_numeric);
+        .all(|name| is_numeric(name) && table.is_filled(name));
     if !are_numbers
         || !table.is_filled("item")
         || query::distinct(table.frame(), &schema.names[..1])?.len() > MOST_JUDGES
