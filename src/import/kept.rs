@@ -2,12 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use polars::prelude::col;
+
 use super::builder::Log;
-use super::values;
+use super::{frames, values};
 use crate::base::error::Result;
-use crate::base::messages::QuestionWarning;
+use crate::base::messages::{ImportReason, QuestionWarning};
 use crate::base::numbers::{self, Decimals};
 use crate::base::spelling::keyword;
+use crate::study::problems::{Outcome, Problem};
 use crate::study::schema::{MODELS, ORIGIN, ROLES, Schema};
 use crate::table::{Builder, Cells, Field, Kind, Table, Value, query};
 
@@ -55,6 +58,7 @@ pub fn typed(table: &Table, schema: &Schema, log: &mut Log) -> Result<Table> {
         if !texts.is_empty() {
             let reading = Reading::of(&given);
             warn_of_stray_text(&kept.name, &given, reading, log);
+            list_unread(table, &kept.name, &given, reading, log)?;
             typed = typed.with_columns(&column(&kept.name, reading, cells, table.len())?)?;
         }
     }
@@ -82,7 +86,15 @@ impl Reading {
         } else {
             Decimals::Unknown
         };
-        let numbers: Option<Vec<f64>> = texts.iter().map(|text| number(text, decimals)).collect();
+        // Among many numbers, a rare text is a slip and no category.
+        let readable: Vec<&&str> = texts
+            .iter()
+            .filter(|text| numbers::number(text, decimals).is_some())
+            .collect();
+        let has_few_strays = 10 * (texts.len() - readable.len()) < texts.len();
+        let numbers: Option<Vec<f64>> =
+            readable.iter().map(|text| number(text, decimals)).collect();
+        let numbers = numbers.filter(|_| has_few_strays);
         // A lone T or N is more often a category than a truth.
         let is_flag = |text: &&str| text.len() > 1 && values::flag(text).is_some();
         let kind = match numbers {
@@ -122,6 +134,34 @@ fn column(name: &str, reading: Reading, cells: Cells<'_>, rows: usize) -> Result
         column.push_values([reading.read(cells.get(row).text())]);
     }
     column.finish()
+}
+
+/// Lists the rows whose text has no place in a column of numbers.
+fn list_unread(
+    table: &Table,
+    column: &str,
+    texts: &[&str],
+    reading: Reading,
+    log: &mut Log,
+) -> Result<()> {
+    let unread: Vec<&str> = texts
+        .iter()
+        .copied()
+        .filter(|text| reading.read(text).is_missing())
+        .collect();
+    if unread.is_empty() {
+        return Ok(());
+    }
+    let rows = table.filter(query::is_among(col(column), unread))?;
+    let cells = Cells::of(rows.frame().column(column)?, Kind::Text)?;
+    for (row, origin) in frames::origins(rows.frame())?.iter().enumerate() {
+        let reason = ImportReason::NotANumber.kept_in_part();
+        log.list(
+            origin,
+            &Problem::new(Outcome::KeptInPart, column, cells.get(row).text(), reason),
+        );
+    }
+    Ok(())
 }
 
 /// One mistyped length would turn a slope into hundreds of categories.

@@ -151,6 +151,27 @@ fn a_kept_column_is_no_axis_and_a_stray_text_in_it_is_named() {
 }
 
 #[test]
+fn a_rare_slip_among_kept_numbers_is_listed_with_its_line() {
+    let rows: String = (0..20)
+        .map(|item| format!("a,x,{item},5,{item}\n"))
+        .collect();
+    let desk = Desk::with(
+        "ratings.csv",
+        format!("rater,target,item,score,length\n{rows}a,x,20,5,#DIV/0!\n"),
+    );
+    assert_eq!(
+        desk.analyze("ratings.csv --where length<5 --average-over ratings", &[])
+            .value("peer_score.x"),
+        5.0
+    );
+    let problems = desk.csv("out/problems.csv");
+    assert_eq!(
+        (column(&problems, "line"), column(&problems, "column")),
+        (vec!["22"], vec!["length"])
+    );
+}
+
+#[test]
 fn a_recipe_splits_raw_replies_by_a_column_from_their_path_whose_items_start_again() {
     let desk = Desk::with(
         "study.toml",

@@ -114,6 +114,12 @@ fn a_term_that_separates_the_outcomes_gets_no_number_and_the_others_keep_theirs(
 }
 
 #[test]
+fn an_outcome_that_never_varies_gives_no_logistic_coefficient() {
+    let fitted = fit(&study(), ". --family logit", "I(score > 100) ~ own");
+    assert_eq!(fitted.row("coefficient.own")["status"], "not_estimable");
+}
+
+#[test]
 fn the_default_sample_follows_the_formula() {
     let desk = study();
     for (formula, key, unit) in [

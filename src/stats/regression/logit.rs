@@ -85,7 +85,10 @@ pub fn fit(effects: &dyn Absorb, predictors: &[&[f64]], outcomes: &[f64], counts
     }
     // Under separation the likelihood settles while some coefficients do not.
     solution.has_converged &= gain < 1e-4;
-    let is_running = |place: &usize| moves[*place].is_nan() || moves[*place] > RUNNING;
+    // Where every outcome is predicted perfectly, even a coefficient that stands still could be anything.
+    let is_perfect = misfit(&log_odds, outcomes, counts) < 1e-3;
+    let is_running =
+        |place: &usize| is_perfect || moves[*place].is_nan() || moves[*place] > RUNNING;
     let mut separating: Vec<usize> = estimable.iter().copied().filter(is_running).collect();
     if !solution.has_converged {
         separating.clear();

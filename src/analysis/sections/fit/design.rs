@@ -77,9 +77,9 @@ impl Design {
             });
         }
         if rows.len() < outcome.len() {
-            variables
-                .values_mut()
-                .for_each(|values| *values = values.among(&rows));
+            for values in variables.values_mut() {
+                *values = values.among(&rows);
+            }
             effects = effects
                 .iter()
                 .map(|effect| numbered(rows.iter().map(|&row| effect[row])))

@@ -88,7 +88,7 @@ fn coefficients(fit: &logit::Fit) -> Vec<f64> {
 }
 
 fn troubles(design: &Design, fit: &logit::Fit) -> Vec<AnalysisWarning> {
-    if !fit.solution.has_converged {
+    if !fit.solution.has_converged || design.rows.is_empty() {
         return Vec::new();
     }
     let name = |place: usize| design.predictors[place].name.clone();
@@ -207,7 +207,7 @@ impl Regression<'_> {
             .min();
         warnings.extend(
             fewest
-                .filter(|&count| count < FEW_CLUSTERS)
+                .filter(|count| (1..FEW_CLUSTERS).contains(count))
                 .map(|count| AnalysisWarning::FewClusters { count }),
         );
         let units: Vec<String> = self.clusters.iter().map(|column| unit_of(column)).collect();
