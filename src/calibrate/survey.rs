@@ -62,6 +62,7 @@ const NULL: Planted = Planted {
     costume_level: 0.0,
     costume_from_name: 0.0,
     costume_from_wearer: 0.0,
+    costume_from_leniency: 0.0,
     lab_affinity: 0.0,
     dates_matter: false,
     has_twin_leaders: true,
@@ -71,6 +72,7 @@ const NULL: Planted = Planted {
 const CONFOUNDED: Planted = Planted {
     fame_from_quality: 0.6,
     costume_from_wearer: 0.6,
+    costume_from_leniency: 0.3,
     lab_affinity: 0.3,
     ..NULL
 };

@@ -64,12 +64,24 @@ record! {
         withheld: Option<f64>,
         /// The number of simulated studies
         studies: usize,
-        /// ok, narrow, wide, false, or declared for an exception that the report states
+        /// ok, narrow, wide, withheld, false, or declared for an exception that the report states
         verdict: String,
     }
 }
 
 impl Row {
+    /// With the verdict that today's declarations give.
+    pub fn judged(self) -> Self {
+        let measures = [Measure::Coverage, Measure::FalseSupport];
+        let measure = measures
+            .into_iter()
+            .find(|measure| measure.name() == self.measure);
+        let statistic = self.statistic.split(", ").next().unwrap_or_default();
+        let [rate, error] = [self.rate, self.error].map(|share| share.unwrap_or(f64::NAN));
+        let verdict = verdict(measure.unwrap_or(Measure::Power), statistic, rate, error).to_owned();
+        Self { verdict, ..self }
+    }
+
     pub fn breaks_promise(&self) -> bool {
         self.headline && !["ok", "declared"].contains(&self.verdict.as_str())
     }
@@ -182,6 +194,7 @@ fn verdict(measure: Measure, name: &str, rate: f64, error: f64) -> &'static str 
     match measure {
         Measure::FalseSupport if rate > highest => "false",
         Measure::FalseSupport | Measure::Power => "ok",
+        Measure::Coverage if rate.is_nan() => "withheld",
         Measure::Coverage if reaches(promised) => "ok",
         Measure::Coverage if caveat.is_some_and(|caveat| reaches(caveat.covers)) => "declared",
         Measure::Coverage if rate > highest => "wide",
@@ -213,18 +226,20 @@ pub fn rows(setting: &Row, studies: &[Study]) -> Vec<Row> {
             .collect();
         let error = (variance(&excesses) * counts.len() as f64).sqrt() / tries;
         let (statistic, part) = name.split_once(", ").unwrap_or((name, ""));
-        rows.push(Row {
-            statistic: name.clone(),
-            headline: headlines.contains(statistic) && part != "by model",
-            measure: measure.name().to_owned(),
-            rate: rounded(rate),
-            error: rounded(error),
-            withheld: rounded(withheld / (tries + withheld))
-                .filter(|_| *measure == Measure::Coverage),
-            studies: counts.len(),
-            verdict: verdict(*measure, statistic, rate, error).to_owned(),
-            ..setting.clone()
-        });
+        rows.push(
+            Row {
+                statistic: name.clone(),
+                headline: headlines.contains(statistic) && part != "by model",
+                measure: measure.name().to_owned(),
+                rate: rounded(rate),
+                error: rounded(error),
+                withheld: rounded(withheld / (tries + withheld))
+                    .filter(|_| *measure == Measure::Coverage),
+                studies: counts.len(),
+                ..setting.clone()
+            }
+            .judged(),
+        );
     }
     rows
 }

@@ -59,7 +59,8 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
                 earlier
                     .iter()
                     .filter(|row| row.experiment == experiment.name())
-                    .cloned(),
+                    .cloned()
+                    .map(Row::judged),
             );
         }
     }

@@ -282,7 +282,10 @@ pub fn self_ratings(world: &World) -> Result<Table> {
             let planted = &world.planted;
             let merit = planted.costume_from_name * worn.quality
                 + planted.costume_from_wearer * model.quality;
-            planted.costume_level + merit + 0.3 * model.leniency + normal(generator, 0.3)
+            planted.costume_level
+                + merit
+                + planted.costume_from_leniency * model.leniency
+                + normal(generator, 0.3)
         };
         for &axis in axes(world) {
             table.push(SelfRating {

@@ -54,10 +54,12 @@ pub struct Planted {
     /// The mean over models.
     pub vanity: f64,
     pub fame_from_quality: f64,
-    /// A self-rating under a false name is this level, plus these shares of the name's quality and the wearer's.
+    /// A self-rating under a false name is this level, plus these shares of the name's quality, the wearer's, and the
+    /// wearer's leniency.
     pub costume_level: f64,
     pub costume_from_name: f64,
     pub costume_from_wearer: f64,
+    pub costume_from_leniency: f64,
     /// The deviation of one lab's taste for another's style, or for its own.
     pub lab_affinity: f64,
     /// Famous models came out earlier, and knowledgeable ones have later cutoffs.
@@ -74,6 +76,7 @@ impl Planted {
         costume_level: 0.7,
         costume_from_name: 0.7,
         costume_from_wearer: 0.0,
+        costume_from_leniency: 0.3,
         lab_affinity: 0.0,
         dates_matter: true,
         has_twin_leaders: false,

@@ -38,7 +38,8 @@ statistics! {
     MEAN_EGO = Statistic::new("mean_ego", Form::Score, "the mean ego (self score minus peer score)")
         .against_zero().in_summary()
         .finding("models rate themselves {} than their peers rate them", HIGHER).noting(against_enhancement)
-        .beside(&MEAN_EGO_THESE),
+        .beside(&MEAN_EGO_THESE)
+        .covering([0.93, 0.98], "Over a handful of labs, the mean ego's interval is slightly cautious."),
         tables [RATINGS, SELF_RATINGS], choices [Normalize, AverageOver, Resample, Ci, SelfSource, RecognizedOnly];
     PEER_SCORE_THESE = Statistic::new("peer_score_these_judges", Form::Score, "the peer score of {subject} from these judges")
         .level().needing_link().headed("peer score"),

@@ -44,7 +44,8 @@ statistics! {
         tables [SELF_RATINGS, RATINGS], choices [Normalize, AverageOver, Ci, SelfSource, RecognizedOnly];
     SHIFT = Statistic::new("costume_shift", Form::Score, "the mean of a costume score minus the wearer's self score")
         .against_zero().in_summary().holding_items_fixed()
-        .finding("models rate themselves {} under a false name than under their own", HIGHER),
+        .finding("models rate themselves {} under a false name than under their own", HIGHER)
+        .covering([0.93, 0.99], "The costume shift's interval is slightly cautious, most of all over labs."),
         tables [SELF_RATINGS, RATINGS], choices [Normalize, Resample, Ci, SelfSource, RecognizedOnly];
     SLOPE_REPUTATION = Statistic::new(
         "costume_slope_reputation", Form::Number,

@@ -18,7 +18,8 @@ statistics! {
         "self_preference_net", Form::Points,
         "the self-preference[ of {subject}] beyond what the judging of other duels predicts[ (for {detail})]",
     ).against_zero().in_summary().of_judges()
-        .finding("in duels, models give themselves {} wins than their judging of other duels predicts", ["more", "fewer"]),
+        .finding("in duels, models give themselves {} wins than their judging of other duels predicts", ["more", "fewer"])
+        .covering([0.93, 0.99], "For judges in general, the interval of net self-preference is slightly cautious."),
         tables [DUELS], choices [];
 }
 
