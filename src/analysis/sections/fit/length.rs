@@ -8,7 +8,7 @@ use crate::analysis::findings::Findings;
 use crate::analysis::question::columns;
 use crate::analysis::strata::Strata;
 use crate::base::error::Result;
-use crate::results::{Form, HIGHER, MORE, Statistic, statistics};
+use crate::results::{Form, HIGHER, MORE, Results, Statistic, statistics};
 use crate::settings::Family;
 use crate::settings::formula::Formula;
 use crate::study::schema::{DUELS, RATINGS, Schema};
@@ -19,14 +19,18 @@ statistics! {
         "self_preference_at_equal_length", Form::Points,
         "the gain in a model's win rate from being its own judge, allowing for each judge's liking for length",
     ).against_zero().in_summary().fitted()
-        .finding("at equal length, models win {} often under their own judging than under the others'", MORE),
+        .finding("at equal length, models win {} often under their own judging than under the others'", MORE).noting(names_no_cause),
         tables [DUELS], choices [Resample, Ci];
     IN_RATINGS = Statistic::new(
         "self_enhancement_at_equal_length", Form::Score,
         "the gain in an answer's score from being the rater's own, allowing for each rater's leniency and liking for length",
     ).against_zero().in_summary().fitted()
-        .finding("at equal length, models give their own answers {} scores than the other raters do", HIGHER),
+        .finding("at equal length, models give their own answers {} scores than the other raters do", HIGHER).noting(names_no_cause),
         tables [RATINGS], choices [Resample, Ci, RecognizedOnly];
+}
+
+fn names_no_cause(_: &Results, _: &str) -> Option<String> {
+    Some("This allows for length, but not for how sharply each judge tells good answers from poor ones.".to_owned())
 }
 
 /// Each judge costs a coefficient, and the jackknife fits them all hundreds of times.
