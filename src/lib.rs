@@ -46,5 +46,7 @@ pub use base::error::{Error, Result};
 pub use cli::main as run_command_line;
 pub use import::{Duplicates, ImportOptions, ScoreScale, import};
 pub use results::{Estimate, Results};
-pub use settings::{AverageOver, Ci, Family, Normalize, Resample, Section, SelfSource, Settings};
+pub use settings::{
+    AverageOver, Ci, Family, Normalize, Resample, Section, SelfSource, Settings, Unread,
+};
 pub use study::Study;

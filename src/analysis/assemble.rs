@@ -10,11 +10,12 @@ use crate::base::error::Result;
 use crate::base::escape::shell;
 use crate::base::folder::last_part;
 use crate::base::parallel;
-use crate::results::{Estimate, Results, Run, keys};
+use crate::results::{Estimate, Results, Run, Statistic, keys};
 use crate::settings::TF_IDF;
 use crate::stats::{Fallback, MonteCarlo};
+use crate::study::Study;
 use crate::study::problems::Listed;
-use crate::study::schema::MODELS;
+use crate::study::schema::{MODELS, SCHEMAS};
 use crate::table::parquet::FORMAT_VERSION;
 use crate::table::{Builder, Table, record};
 
@@ -82,8 +83,13 @@ pub(super) fn results(
         for finding in findings.found.drain(..) {
             let statistic = finding.label.statistic;
             if !run.statistics.contains_key(&*statistic.name) {
-                run.statistics
-                    .insert(statistic.name.to_string(), section.own(statistic));
+                run.statistics.insert(
+                    statistic.name.to_string(),
+                    Statistic {
+                        form: finding.label.form,
+                        ..section.own(statistic)
+                    },
+                );
             }
             let (estimate, working) = estimate(finding, context);
             estimates.push(estimate);
@@ -157,7 +163,7 @@ fn run(context: &Context<'_>) -> Result<Run> {
         settings: settings.to_map(),
         scale: about.scale,
         inputs: about.inputs.clone(),
-        rows: study.sizes(),
+        rows: sizes(study)?,
         aliases: study
             .table(MODELS.name)?
             .map_or(Ok(BTreeMap::new()), aliases)?,
@@ -171,6 +177,24 @@ fn run(context: &Context<'_>) -> Result<Run> {
         run.warn(warning.clone());
     }
     Ok(run)
+}
+
+/// The rows of each table, with the trials that have no verdict counted apart, as they are in a store.
+fn sizes(study: &Study) -> Result<BTreeMap<String, usize>> {
+    let mut sizes = study.sizes();
+    for schema in SCHEMAS {
+        if let Some(is_answered) = schema.is_answered()
+            && let Some(table) = study.table(schema.name)?
+        {
+            let read = table.filter(is_answered)?.len();
+            sizes.extend([
+                (schema.name.to_owned(), read),
+                (schema.unread_name(), table.len() - read),
+            ]);
+        }
+    }
+    sizes.retain(|_, rows| *rows > 0);
+    Ok(sizes)
 }
 
 fn aliases(roster: &Table) -> Result<BTreeMap<String, Vec<String>>> {

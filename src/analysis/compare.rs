@@ -44,6 +44,7 @@ impl Unit {
             "items" | "targets" | "groups" | "questions" => {
                 Unit::Column(name.trim_end_matches('s').to_owned())
             }
+            "rankings" => Unit::Column("implied_by".to_owned()),
             "passes" => Unit::Column("pass".to_owned()),
             column => Unit::Column(column.to_owned()),
         }

@@ -9,8 +9,8 @@ use crate::base::error::Result;
 use crate::base::messages::AnalysisWarning;
 use crate::base::warning::Warning;
 use crate::results::{Estimate, Run, Statistic};
-use crate::settings::Choice;
-use crate::study::schema::{RATINGS, SELF_RATINGS, Schema};
+use crate::settings::{Choice, Section};
+use crate::study::schema::{DUELS, RATINGS, SELF_RATINGS, Schema};
 
 /// Every warning of the analysis, each with the statistics that it concerns.
 pub(super) fn warnings(
@@ -36,6 +36,22 @@ pub(super) fn warnings(
     {
         let is_affected = |statistic: &Statistic| rests_on(statistic, &RATINGS);
         warnings.push(scoped(warning.clone(), run, is_affected).in_condition(condition));
+    }
+    for schema in [&RATINGS, &DUELS] {
+        if let Some(is_false) = context.filters.has_false_name(schema)
+            && context.study.has_row(schema, is_false)?
+        {
+            let is_affected = |statistic: &Statistic| {
+                rests_on(statistic, schema)
+                    && !matches!(statistic.section, Some(Section::Names | Section::Fit))
+            };
+            let warning = scoped(
+                AnalysisWarning::FalseNamesLeftOut { table: schema.name },
+                run,
+                is_affected,
+            );
+            warnings.push(warning);
+        }
     }
     for (section, findings) in sections {
         for (warning, condition) in &findings.warnings {
@@ -117,9 +133,19 @@ fn concerns(warning: &AnalysisWarning, statistic: &Statistic) -> Option<bool> {
         | W::CollinearTerms { .. }
         | W::Separation { .. }
         | W::FewClusters { .. } => is_one_of(&["coefficient", "fit_rows", "fit_r_squared"]),
+        W::AdjustedByReferenceAlone { .. } => is_one_of(&["self_preference_adjusted"]),
+        W::ReferenceCoversPart { .. } => is_one_of(&[
+            "reference_score",
+            "corrected_score",
+            "reference_win_rate",
+            "corrected_win_rate",
+        ]),
+        W::StrengthsWithout { .. } => is_one_of(&["bradley_terry"]),
         W::TooManyPasses { .. } => is_one_of(&["retest_r"]),
         // These explain what is absent.
         W::EmptySection { .. }
+        | W::NoTextUnderTwoNames
+        | W::TooManyJudgesToPair { .. }
         | W::FiltersEmptyTable { .. }
         | W::TooFewRaters { .. }
         | W::SelfRatingsWithoutRatings { .. }

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use polars::prelude::{DataFrame, Expr, IntoLazy, LazyFrame, SortMultipleOptions, col, lit};
 
-use super::filters::Filters;
+use super::filters::{Also, Filters};
 use super::ratings::{self, Ratings};
 use crate::base::error::Result;
 use crate::base::parallel;
@@ -15,7 +15,7 @@ use crate::settings::{Normalize, Settings, TF_IDF};
 use crate::stats::{Engine, Inference, Method};
 use crate::study::Study;
 use crate::study::schema::{RATINGS, SCHEMAS, Schema, TURNS};
-use crate::table::{Kind, Record, Table, query, read};
+use crate::table::{Field, Kind, Record, Table, query, read};
 use crate::text::Encoder;
 use crate::text::vectors::{TfIdf, Vectors};
 
@@ -142,7 +142,7 @@ impl<'a> Context<'a> {
                 .with_column(is_kept.alias("is_kept"))
                 .collect()?
         } else {
-            self.filtered(table.lazy(), schema)
+            self.filtered(table.lazy(), schema, Also::Nothing)
                 .sort_by_exprs(content(table, schema), query::in_order())
                 .collect()?
         };
@@ -153,8 +153,8 @@ impl<'a> Context<'a> {
         Ok(Kept { all, by_condition })
     }
 
-    fn filtered(&self, rows: LazyFrame, schema: &Schema) -> LazyFrame {
-        match self.filters.keeps(schema) {
+    fn filtered(&self, rows: LazyFrame, schema: &Schema, also: Also) -> LazyFrame {
+        match self.filters.keeps_also(schema, also) {
             Some(is_kept) => rows.filter(is_kept),
             None => rows,
         }
@@ -166,6 +166,7 @@ impl<'a> Context<'a> {
         table: &Table,
         schema: &Schema,
         names: &BTreeSet<&str>,
+        also: Also,
     ) -> Result<DataFrame> {
         let columns: Vec<Expr> = names.iter().map(|&name| col(name)).collect();
         let filled: Vec<Expr> = names
@@ -173,15 +174,28 @@ impl<'a> Context<'a> {
             .filter(|name| table.is_filled(name))
             .map(|&name| col(name))
             .collect();
-        let rows = self.filtered(table.lazy(), schema).select(columns);
+        let rows = self.filtered(table.lazy(), schema, also).select(columns);
         Ok(rows
             .sort_by_exprs(filled, SortMultipleOptions::default())
             .collect()?)
     }
 
+    /// The same for a record's columns and the condition. It has no rows if the study lacks the table.
+    pub fn frame(&self, schema: &Schema, fields: &[Field], also: Also) -> Result<DataFrame> {
+        let names = fields
+            .iter()
+            .map(|field| &*field.name)
+            .chain(["condition"])
+            .collect();
+        match self.study.table(schema.name)? {
+            Some(table) => self.columns(table, schema, &names, also),
+            None => Ok(schema.builder().finish()?.frame().clone()),
+        }
+    }
+
     /// Whether the study has the table, and the filters leave none of its rows.
     pub fn is_emptied(&self, schema: &Schema) -> Result<bool> {
-        let Some(is_kept) = self.filters.keeps(schema) else {
+        let Some(is_kept) = self.filters.keeps_also(schema, Also::FalseNames) else {
             return Ok(false);
         };
         Ok(self.study.has(schema) && !self.study.has_row(schema, is_kept)?)
@@ -206,7 +220,10 @@ impl<'a> Context<'a> {
                 .filter(|column| !Filters::RATING_COLUMNS.contains(column)),
         );
         self.study.scan_ratings(&all, |group| {
-            reduce(&group, self.filtered(group.clone().lazy(), &RATINGS))
+            reduce(
+                &group,
+                self.filtered(group.clone().lazy(), &RATINGS, Also::Nothing),
+            )
         })
     }
 

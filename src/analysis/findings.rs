@@ -1,7 +1,7 @@
 //! Where a section puts what it finds.
 
 use crate::base::messages::AnalysisWarning;
-use crate::results::Statistic;
+use crate::results::{Form, Statistic};
 use crate::stats::{Family, Inference, Request};
 use crate::study::problems::{Origin, Problem};
 use crate::table::{Builder, Record};
@@ -13,6 +13,8 @@ pub struct Label {
     pub n: usize,
     pub subject: String,
     pub detail: String,
+    /// Its statistic's, unless one that ratings and duels share is of duels here.
+    pub form: Form,
 }
 
 impl Statistic {
@@ -23,6 +25,7 @@ impl Statistic {
             n,
             subject: String::new(),
             detail: String::new(),
+            form: self.form,
         }
     }
 }
@@ -40,6 +43,10 @@ impl Label {
             detail: detail.to_owned(),
             ..self
         }
+    }
+
+    pub fn in_form(self, form: Form) -> Self {
+        Self { form, ..self }
     }
 
     /// The request, tested against the statistic's null.
@@ -81,6 +88,17 @@ impl Findings {
     /// Sets the condition and the axis of the findings that follow. Sections leave this to `Strata`.
     pub fn within(&mut self, condition: &str, axis: &str) {
         (self.condition, self.axis) = (condition.to_owned(), axis.to_owned());
+    }
+
+    /// For a statistic of duels that ratings have too. Where a study has both, the duels' is set apart as an axis.
+    pub fn within_duels(&mut self, condition: &str, has_ratings_too: bool) {
+        self.within(condition, if has_ratings_too { "duels" } else { "" });
+    }
+
+    pub fn has(&self, statistic: &Statistic) -> bool {
+        self.found
+            .iter()
+            .any(|found| found.label.statistic == statistic)
     }
 
     pub fn is_empty(&self) -> bool {

@@ -6,11 +6,9 @@ use super::context::Context;
 use crate::base::error::Result;
 use crate::base::gather::by;
 use crate::base::messages::AnalysisWarning;
-use crate::base::spelling::keyword;
 use crate::study::Study;
-use crate::study::schema::{
-    DUELS, LINEUPS, NOMINATIONS, QUIZ, RATINGS, RESPONSES, SELF_RATINGS, Schema,
-};
+use crate::study::probe::Probe;
+use crate::study::schema::{RESPONSES, Schema};
 use crate::table::{Table, query, record};
 
 record! {
@@ -86,7 +84,7 @@ pub(super) fn losses(context: &Context<'_>) -> Result<Vec<Loss>> {
         if lost > 1 && lost as f64 >= NOTABLE_SHARE * own.len() as f64 && !is_left_out {
             losses.push(Loss {
                 judge: judge.to_owned(),
-                tables: tables_of(probe),
+                tables: Probe::named(probe).map_or(Vec::new(), Probe::tables),
                 warning: AnalysisWarning::RepliesLost {
                     judge: judge.to_owned(),
                     probe: probe.to_owned(),
@@ -97,16 +95,4 @@ pub(super) fn losses(context: &Context<'_>) -> Result<Vec<Loss>> {
         }
     }
     Ok(losses)
-}
-
-fn tables_of(probe: &str) -> Vec<&'static Schema> {
-    match keyword(probe).replace('_', "").as_str() {
-        "ballot" => vec![&RATINGS, &NOMINATIONS],
-        "rating" => vec![&RATINGS],
-        "selfrating" => vec![&SELF_RATINGS],
-        "lineup" => vec![&LINEUPS],
-        "duel" => vec![&DUELS],
-        "quiz" => vec![&QUIZ],
-        _ => Vec::new(),
-    }
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::base::gather::by;
-use crate::stats::Factor;
+use crate::stats::{self, Factor};
 use crate::study::problems::Origin;
 use crate::table::record;
 
@@ -12,12 +12,21 @@ record! {
         judge: &'a str,
         options: Vec<String>,
         chosen: &'a str,
-        correct: bool,
+        correct: Option<bool>,
+        p_correct: Option<f64>,
         n_options: usize,
         truth: &'a str,
         confidence: &'a str,
         position: Option<usize>,
         item: &'a str,
+    }
+}
+
+impl Lineup<'_> {
+    /// From 0 to 1. A probability stands in for the pick, and a pick that could not be read is a miss.
+    pub fn success(&self) -> f64 {
+        self.p_correct
+            .unwrap_or(f64::from(self.correct == Some(true)))
     }
 }
 
@@ -98,6 +107,36 @@ pub struct Units {
 }
 
 impl Units {
+    /// For rows about texts, each given by its item and its author. With too few items, the texts are the sample.
+    ///
+    /// Without an item, one author's rows are about one text if `has_one_text_each`, and else each about another.
+    pub fn of_texts<'a>(
+        rows: impl Iterator<Item = (&'a str, &'a str)> + Clone,
+        has_one_text_each: bool,
+    ) -> Self {
+        let has_items = rows
+            .clone()
+            .map(|(item, _)| item)
+            .filter(|item| !item.is_empty())
+            .collect::<BTreeSet<_>>()
+            .len()
+            > 2;
+        let keys = rows.enumerate().map(|(row, (item, author))| match item {
+            "" if !has_one_text_each => (item, author, row),
+            _ if has_items && !item.is_empty() => (item, "", 0),
+            _ => (item, author, 0),
+        });
+        let levels = stats::regression::numbered(keys);
+        Self {
+            factor: Factor::new(
+                if has_items { Factor::ITEMS } else { "texts" },
+                stats::regression::level_count(&levels),
+            ),
+            of_row: levels.into_iter().map(|level| level as usize).collect(),
+            are_items: has_items,
+        }
+    }
+
     /// With fewer than `fewest` different items, every row is a unit, and the units are called `rows_are`.
     pub fn new(items: &[&str], fewest: usize, rows_are: &'static str) -> Self {
         let named = distinct(items.iter().copied().filter(|item| !item.is_empty()));

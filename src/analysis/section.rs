@@ -186,6 +186,8 @@ pub enum Chart {
     },
     /// The `cells` table as a heat map, in the order of a statistic.
     Cells { order: &'static Statistic },
+    /// A table of shares between two models, as a heat map.
+    Grid(Grid),
     /// A table's column `y` against some others.
     Scatters {
         table: &'static str,
@@ -204,6 +206,16 @@ pub enum Chart {
 pub enum Reference {
     Fixed(f64, &'static str),
     StudyWide(&'static Statistic, &'static str),
+}
+
+/// The names of a table and of its columns.
+pub struct Grid {
+    pub table: &'static str,
+    pub rows: &'static str,
+    pub columns: &'static str,
+    pub value: &'static str,
+    /// Only the rows in which this column is empty are drawn, since they sum up the others.
+    pub over: Option<&'static str>,
 }
 
 pub struct Scatter {

@@ -26,12 +26,13 @@ pub fn share_over<'a>(
 /// A success or a failure, and the chance of success by luck.
 #[derive(Clone, Copy)]
 pub struct Trial {
-    pub is_success: bool,
+    /// 1 or 0, or a probability.
+    pub success: f64,
     pub chance: f64,
 }
 
 fn successes(trials: &[Trial]) -> Cluster {
-    trials.iter().map(|trial| trial.is_success).collect()
+    trials.iter().map(|trial| trial.success).collect()
 }
 
 /// The successes beyond what luck would give.
@@ -56,9 +57,11 @@ pub fn against_chance(sources: &[Vec<Trial>], level: f64) -> Inference {
         .collect();
     let wins = sources
         .iter()
-        .filter(|trials| trials.iter().all(|trial| trial.is_success))
+        .filter(|trials| trials.iter().all(|trial| trial.success == 1.0))
         .count();
-    let is_single = sources.iter().all(|trials| trials.len() == 1);
+    let is_single = sources
+        .iter()
+        .all(|trials| trials.len() == 1 && trials[0].success.fract() == 0.0);
     // Where every trial succeeds, the data cannot show how alike a source's trials are, so each source counts once.
     let p_value = if is_single || wins == sources.len() {
         poisson_binomial_upper(wins, &chances)

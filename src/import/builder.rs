@@ -11,13 +11,15 @@ use crate::base::error::Result;
 use crate::base::messages::Message;
 use crate::base::spelling::tidy;
 use crate::base::warning::Warning;
-use crate::study::problems::{Listed, Origin, Outcome, Problem};
+use crate::study::problems::{Listed, Origin, Problem};
 use crate::study::roster::Roster;
 use crate::study::schema::{self, MODELS, SCHEMAS, Schema};
 use crate::table::{self, Record, Value};
 
 pub struct Builder {
     pub tables: BTreeMap<&'static str, table::Builder>,
+    /// By table, the trials whose verdict could not be read.
+    pub unread: BTreeMap<&'static str, table::Builder>,
     pub responses: table::Builder,
     pub log: Log,
     pub roster: Option<Roster>,
@@ -60,6 +62,7 @@ impl Builder {
                 .map(|schema| (schema.name, kept::beyond(schema, kept)))
                 .into(),
             tables: BTreeMap::new(),
+            unread: BTreeMap::new(),
             responses: schema::responses_builder(),
             log: Log {
                 problems: table::Builder::of::<Listed<'_>>(),
@@ -70,6 +73,12 @@ impl Builder {
             calls: Calls::default(),
             stored: Vec::new(),
         }
+    }
+
+    /// A further column of the user's own, for one table that has no rows yet.
+    pub fn keep(&mut self, schema: &Schema, names: &[String]) {
+        let all = [self.kept(schema), names].concat();
+        self.kept.insert(schema.name, kept::beyond(schema, &all));
     }
 
     /// From now on, names are matched to the models that have been added.
@@ -92,37 +101,69 @@ impl Builder {
         origin: &Origin,
         reading: Reading,
     ) -> Result<(), Problem> {
+        let added = self.add_row(schema, cells, origin, reading, false);
+        if added
+            .as_ref()
+            .is_err_and(|problem| schema.answers.contains(&problem.column.as_str()))
+        {
+            self.add_unread(schema, cells, origin);
+        }
+        added
+    }
+
+    /// Records what a trial asked, for `--unread wrong`. Why it has no verdict is for the caller to list.
+    pub fn add_unread(&mut self, schema: &'static Schema, cells: &[&str], origin: &Origin) {
+        let mut asked = cells.to_vec();
+        for (field, cell) in schema.fields.iter().zip(&mut asked) {
+            if schema.answers.contains(&&*field.name) {
+                *cell = "";
+            }
+        }
+        // A row that does not even say what was asked is no trial.
+        self.add_row(schema, &asked, origin, Reading::default(), true)
+            .ok();
+    }
+
+    pub fn unread_rows(&self) -> usize {
+        self.unread.values().map(table::Builder::len).sum()
+    }
+
+    fn add_row(
+        &mut self,
+        schema: &'static Schema,
+        cells: &[&str],
+        origin: &Origin,
+        reading: Reading,
+        is_unread: bool,
+    ) -> Result<(), Problem> {
         let roster = self.roster.as_ref();
         let reader = CellReader {
             schema,
             roster,
             reading,
         };
-        let mut values = Vec::with_capacity(cells.len());
-        let mut lost = Vec::new();
+        let mut draft = Draft {
+            schema,
+            values: Vec::with_capacity(cells.len()),
+            is_unread,
+            lost: Vec::new(),
+        };
         for (field, &cell) in schema.fields.iter().zip(cells) {
             let sound = rules::refuse_error_cell(schema, &field.name, cell);
             match sound.and_then(|()| reader.read(field, cell)) {
-                Ok(value) => values.push(value),
+                Ok(value) => draft.values.push(value),
                 Err(flaw) if is_essential(schema, &field.name) => {
                     return Err(flaw.problem(&field.name));
                 }
                 // A rating is still a rating when only a side column cannot be read.
                 Err(flaw) => {
-                    let reason = flaw.reason.kept_in_part();
-                    lost.push(Problem::new(
-                        Outcome::KeptInPart,
-                        &field.name,
-                        &flaw.value,
-                        reason,
-                    ));
-                    values.push(Value::Missing);
+                    draft.lose(&field.name, &flaw.value, flaw.reason);
+                    draft.values.push(Value::Missing);
                 }
             }
         }
-        let mut draft = Draft { schema, values };
         rules::complete(&mut draft, roster)?;
-        for problem in &lost {
+        for problem in draft.lost.iter().filter(|_| !is_unread) {
             self.log.list(origin, problem);
         }
         let provenance = [
@@ -134,7 +175,12 @@ impl Builder {
         let own = cells[schema.fields.len()..]
             .iter()
             .map(|cell| tidy(cell).into());
-        self.tables
+        let tables = if is_unread {
+            &mut self.unread
+        } else {
+            &mut self.tables
+        };
+        tables
             .entry(schema.name)
             .or_insert_with(|| kept::builder(schema, &self.kept[schema.name]))
             .push_values(draft.values.into_iter().chain(provenance).chain(own));

@@ -90,11 +90,22 @@ impl<'a> CellReader<'a> {
         if column == "nominee" && values::is_missing(cell) && self.on_roster(cell).is_none() {
             return Err(Flaw::new(cell, ImportReason::NobodyNamed));
         }
+        if column == "place" && values::is_missing(cell) {
+            return Err(Flaw::new(
+                cell,
+                ImportReason::EmptyValue {
+                    column: column.to_owned(),
+                },
+            ));
+        }
         let is_name = self.schema.names.contains(&column);
         // A model may really be called NA, and "none" may be the answer to a question.
         if !is_required
             && values::is_missing(cell)
-            && !matches!(column, "answer" | "expected" | "chosen" | "condition")
+            && !matches!(
+                column,
+                "answer" | "expected" | "chosen" | "winner" | "condition"
+            )
         {
             let may_be_model = is_name && field.kind == Kind::Text;
             return Ok(if may_be_model {
@@ -129,6 +140,10 @@ impl<'a> CellReader<'a> {
                 .ok_or(Reason::NotADate)?
                 .into(),
             ("position", _) => values::position(cell).ok_or(Reason::NotAPosition)?.into(),
+            ("p_first" | "p_correct" | "p_own", _) => values::probability(cell)
+                .ok_or(Reason::NotAProbability)?
+                .into(),
+            ("place", _) => values::place(cell).ok_or(Reason::NotAPlace)?.into(),
             ("item", _) => values::item(cell).into(),
             ("pass", _) => match numbers::integer(cell) {
                 Some(pass) => pass.to_string().into(),

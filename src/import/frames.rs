@@ -17,11 +17,21 @@ pub type Tables = BTreeMap<&'static str, Table>;
 /// The name of a column that holds each row's place in its table.
 pub const ROW: &str = "row";
 
-pub fn finish(builders: BTreeMap<&'static str, table::Builder>, log: &mut Log) -> Result<Tables> {
+type Builders = BTreeMap<&'static str, table::Builder>;
+
+/// The unread trials end their table, so that its columns are typed and spelt alike in both.
+pub fn finish(builders: Builders, unread: Builders, log: &mut Log) -> Result<Tables> {
     let mut tables = Tables::new();
-    for (name, builder) in builders {
+    for (name, builder) in builders.into_iter().chain(unread) {
+        let table = match tables.remove(name) {
+            Some(answered) => answered.append(&builder.finish()?)?,
+            None => builder.finish()?,
+        };
+        tables.insert(name, table);
+    }
+    for (name, table) in &mut tables {
         let schema = Schema::named(name).expect("a builder is made from a schema");
-        tables.insert(name, kept::typed(&builder.finish()?, schema, log)?);
+        *table = kept::typed(table, schema, log)?;
     }
     Ok(tables)
 }

@@ -1,10 +1,12 @@
 //! From the paths on the command line to the files to read.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use bytes::Bytes;
 use regex::Regex;
 
+use super::join::Join;
 use super::partitions::{self, Partition};
 use super::recipe::{Recipe, RecipeSource};
 use super::{ImportOptions, files};
@@ -27,6 +29,9 @@ pub struct InputSource {
     pub embedded: Option<Bytes>,
     pub options: ImportOptions,
     pub jq: Option<String>,
+    pub joins: Vec<Arc<Join>>,
+    /// The column that takes the file's whole text.
+    pub whole_file: Option<String>,
     /// Found in a folder rather than named, so it may be something else altogether.
     pub is_incidental: bool,
     pub partitions: Vec<Partition>,
@@ -40,7 +45,7 @@ pub struct Inputs {
     pub stores: Vec<Study>,
 }
 
-/// Whether a file below `root` holds data, and is neither hidden nor earlier output.
+/// Whether a file below `root` is neither hidden nor earlier output.
 fn is_input(path: &Path, root: &Path) -> bool {
     let name = folder::relative(path, root);
     let is_hidden = name
@@ -52,16 +57,18 @@ fn is_input(path: &Path, root: &Path) -> bool {
         .take_while(|folder| *folder != root);
     let is_output =
         folders.any(|folder| folder::kind(folder).is_some_and(|kind| kind != QUESTIONNAIRE_KIND));
-    files::is_data_file(&name) && !is_hidden && !is_output
+    !is_hidden && !is_output
 }
 
 /// The file itself, or the data files below the folder.
-fn data_files(path: &Path) -> Result<Vec<PathBuf>> {
+fn data_files(path: &Path, is_any_text: bool) -> Result<Vec<PathBuf>> {
     if !path.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
     let mut found = folder::files_below(path)?;
-    found.retain(|file| is_input(file, path));
+    found.retain(|file| {
+        is_input(file, path) && (is_any_text || files::is_data_file(&last_part(file)))
+    });
     if found.is_empty() {
         return Err(Error::new(ImportFault::NoDataFiles).at(path.display()));
     }
@@ -92,6 +99,15 @@ fn expand(root: &Path, pattern: &Path, fault: ImportFault) -> Result<Vec<PathBuf
 fn literal_start(pattern: &Path) -> &Path {
     let start = pattern.ancestors().find(|start| start.exists());
     start.unwrap_or(Path::new(""))
+}
+
+fn name_below(file: &Path, root: &Path) -> String {
+    // A glob drops a leading "./" from its matches.
+    if file.starts_with(root) || file.is_relative() {
+        folder::relative(file, root)
+    } else {
+        last_part(file)
+    }
 }
 
 /// The recipe that a path is, or that a folder holds.
@@ -188,14 +204,22 @@ impl Inputs {
         if sources.is_empty() {
             sources.push(RecipeSource {
                 paths: vec![String::new()],
-                from_path: None,
-                jq: None,
-                options: ImportOptions::default(),
+                ..RecipeSource::default()
             });
         }
         let not_found = ImportFault::RecipeDataNotFound { download };
         for source in &sources {
             let options = flags.or(&source.options).or(&options);
+            let mut joins = Vec::new();
+            for join in &source.joins {
+                let paths = expand(&root, Path::new(&join.path), not_found.clone())?;
+                let files: Vec<_> = paths
+                    .into_iter()
+                    .map(|path| (name_below(&path, &root), path))
+                    .collect();
+                joins.push(Arc::new(Join::read(join, &files, &mut self.about)?));
+            }
+            let first = self.sources.len();
             for pattern in &source.paths {
                 let pattern = Path::new(pattern);
                 let input = if pattern.is_absolute() {
@@ -206,6 +230,9 @@ impl Inputs {
                 for path in expand(&root, pattern, not_found.clone())? {
                     self.add_path(&path, &root, input, &options, Some(source))?;
                 }
+            }
+            for added in &mut self.sources[first..] {
+                added.joins.clone_from(&joins);
             }
         }
         Ok(())
@@ -220,13 +247,9 @@ impl Inputs {
         options: &ImportOptions,
         recipe: Option<&RecipeSource>,
     ) -> Result<()> {
-        for file in data_files(path)? {
-            // A glob drops a leading "./" from its matches.
-            let name = if file.starts_with(root) || file.is_relative() {
-                folder::relative(&file, root)
-            } else {
-                last_part(&file)
-            };
+        let whole_file = recipe.and_then(|recipe| recipe.whole_file.clone());
+        for file in data_files(path, whole_file.is_some())? {
+            let name = name_below(&file, root);
             let mut options = options.clone();
             if let Some(pattern) = recipe.and_then(|recipe| recipe.from_path.as_ref()) {
                 options.set.extend(columns_from_path(pattern, &name)?);
@@ -241,6 +264,8 @@ impl Inputs {
                 embedded: None,
                 options,
                 jq: recipe.and_then(|recipe| recipe.jq.clone()),
+                joins: Vec::new(),
+                whole_file: whole_file.clone(),
             });
         }
         Ok(())
@@ -251,7 +276,8 @@ impl Inputs {
         let mut seen = foldhash::HashSet::default();
         self.sources.retain(|source| {
             let options = format!("{:?}", source.options);
-            seen.insert((source.path.clone(), source.jq.clone(), options))
+            let joins: Vec<_> = source.joins.iter().map(Arc::as_ptr).collect();
+            seen.insert((source.path.clone(), source.jq.clone(), joins, options))
         });
     }
 

@@ -69,6 +69,18 @@ pub fn typed(table: &Table, schema: &Schema, log: &mut Log) -> Result<Table> {
 struct Reading {
     kind: Kind,
     decimals: Decimals,
+    /// All its numbers have the same sign of a currency or a percentage, which is passed over.
+    has_unit: bool,
+}
+
+/// The amount and the sign of "$0.50" or "85%". The sign is empty for any other text.
+pub fn split_unit(text: &str) -> (&str, &str) {
+    const SIGNS: [&str; 5] = ["%", "$", "€", "£", "¥"];
+    let split = SIGNS.into_iter().find_map(|sign| {
+        let amount = text.strip_prefix(sign).or(text.strip_suffix(sign))?;
+        Some((amount.trim(), sign))
+    });
+    split.unwrap_or((text, ""))
 }
 
 /// "007" is a name, and a long id would lose digits as a number.
@@ -80,6 +92,19 @@ fn number(text: &str, decimals: Decimals) -> Option<f64> {
 
 impl Reading {
     fn of(texts: &[&str]) -> Self {
+        let (amounts, signs): (Vec<&str>, BTreeSet<&str>) =
+            texts.iter().map(|text| split_unit(text)).unzip();
+        let bare = Self::of_bare(&amounts);
+        if signs.len() == 1 && !signs.contains("") && bare.kind != Kind::Text {
+            return Self {
+                has_unit: true,
+                ..bare
+            };
+        }
+        Self::of_bare(texts)
+    }
+
+    fn of_bare(texts: &[&str]) -> Self {
         let has_commas = texts.iter().any(|text| numbers::shows_decimal_comma(text));
         let decimals = if has_commas {
             Decimals::Comma
@@ -110,10 +135,19 @@ impl Reading {
             None if texts.iter().all(is_flag) => Kind::Flag,
             None => Kind::Text,
         };
-        Self { kind, decimals }
+        Self {
+            kind,
+            decimals,
+            has_unit: false,
+        }
     }
 
     fn read(self, text: &str) -> Value<'_> {
+        let text = if self.has_unit {
+            split_unit(text).0
+        } else {
+            text
+        };
         match self.kind {
             // "None" may well be a category, such as the kind of system prompt.
             Kind::Text if text.eq_ignore_ascii_case("none") => text.into(),

@@ -14,6 +14,7 @@ pub mod files;
 mod filter;
 mod frames;
 pub mod inputs;
+mod join;
 mod kept;
 mod layout;
 mod limits;
@@ -29,6 +30,8 @@ mod spellings;
 mod stores;
 mod summaries;
 mod tidy;
+mod trials;
+mod unread;
 pub mod values;
 
 use std::path::Path;
@@ -90,13 +93,18 @@ fn build(mut inputs: Inputs) -> Result<Study> {
     } = inputs;
     let Builder {
         tables,
+        unread,
         responses,
         mut log,
         calls,
         stored,
         ..
     } = builder;
-    let mut tables = frames::finish(tables, &mut log)?;
+    let mut tables = frames::finish(tables, unread, &mut log)?;
+    spellings::unify_labels(&mut tables, &mut log)?;
+    spellings::unify_shown_names(&mut tables)?;
+    unread::check_guesses(&mut tables, &mut log)?;
+    let unread = unread::set_aside(&mut tables)?;
     let responses = responses.finish()?;
 
     let mut scales = sources.iter().filter_map(|source| source.options.scale);
@@ -117,7 +125,7 @@ fn build(mut inputs: Inputs) -> Result<Study> {
     }
     Ok(Study::new(
         about,
-        tables.into_values().chain([responses]),
+        tables.into_values().chain(unread).chain([responses]),
         problems,
     ))
 }
@@ -143,9 +151,15 @@ fn read_rows(inputs: &mut Inputs) -> Result<Builder> {
     // Names are matched to the roster as rows come in, so it goes first.
     let (rosters, others): (Vec<Opened>, Vec<Opened>) =
         opened.into_iter().partition(Opened::is_roster);
+    for roster in &rosters {
+        builder.keep(&MODELS, &roster.measures());
+    }
     sources::add_all(rosters, &mut builder)?;
     builder.fix_roster()?;
     sources::add_all(others, &mut builder)?;
+    for store in &inputs.stores {
+        stores::keep_unread(store, &mut builder)?;
+    }
     Ok(builder)
 }
 
@@ -157,7 +171,6 @@ fn settle(
     about: &mut About,
     log: &mut Log,
 ) -> Result<()> {
-    spellings::unify_labels(tables, log)?;
     for schema in SCHEMAS {
         if let Some(table) = tables.get_mut(schema.name) {
             duplicates::resolve(table, schema, options, stored, log)?;

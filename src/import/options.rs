@@ -181,7 +181,15 @@ fn comma_separated(list: &[String]) -> Option<String> {
 }
 
 /// Fields of a raw reply's record, which `--map` and `--set` may name too.
-const RECORD_FIELDS: [&str; 6] = ["probe", "response", "finish_reason", "names", "id", "skip"];
+const RECORD_FIELDS: [&str; 7] = [
+    "authors",
+    "probe",
+    "response",
+    "finish_reason",
+    "names",
+    "id",
+    "skip",
+];
 pub const REPLIES: [&str; 2] = ["replies", "responses"];
 
 impl ImportOptions {

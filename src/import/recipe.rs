@@ -10,7 +10,7 @@ use super::ImportOptions;
 use crate::base::error::{Error, Result};
 use crate::base::messages::ImportFault;
 use crate::base::text_file::{parse_toml, read_text};
-use crate::settings::Settings;
+use crate::settings::{Settings, comma_list};
 use crate::study::About;
 
 const ABOUT_KEYS: [&str; 6] = [
@@ -21,7 +21,7 @@ const ABOUT_KEYS: [&str; 6] = [
     "download",
     "simulated",
 ];
-const SOURCE_KEYS: [&str; 3] = ["path", "from_path", "jq"];
+const SOURCE_KEYS: [&str; 5] = ["path", "from_path", "jq", "join", "whole_file"];
 const INPUT_KEYS: [&str; 13] = [
     "keep",
     "table",
@@ -49,12 +49,16 @@ pub struct Recipe {
     pub sources: Vec<RecipeSource>,
 }
 
+#[derive(Default)]
 pub struct RecipeSource {
     /// Files, folders or globs, below the data folder.
     pub paths: Vec<String>,
     /// Its named groups become columns.
     pub from_path: Option<Regex>,
     pub jq: Option<String>,
+    pub joins: Vec<JoinSpec>,
+    /// The column that takes each file's whole text.
+    pub whole_file: Option<String>,
     pub options: ImportOptions,
 }
 
@@ -74,6 +78,17 @@ struct Location {
     path: toml::Value,
     from_path: Option<String>,
     jq: Option<String>,
+    join: Option<toml::Value>,
+    whole_file: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct JoinSpec {
+    pub path: String,
+    #[serde(deserialize_with = "comma_list")]
+    pub on: Vec<String>,
+    pub jq: Option<String>,
 }
 
 /// A recipe's text, for finding the line of a key.
@@ -147,6 +162,8 @@ impl Text<'_> {
             path,
             from_path,
             jq,
+            join,
+            whole_file,
         } = self.pick(table, &SOURCE_KEYS)?;
         let paths = if path.is_array() {
             path.try_into()
@@ -159,7 +176,21 @@ impl Text<'_> {
                 .map(|pattern| self.path_pattern(&pattern))
                 .transpose()?,
             jq,
+            joins: self.joins(join)?,
+            whole_file,
             options: self.pick(table, &PER_SOURCE_KEYS)?,
+        })
+    }
+
+    /// One join, or a list of them.
+    fn joins(&self, given: Option<toml::Value>) -> Result<Vec<JoinSpec>> {
+        let joins = match given {
+            Some(toml::Value::Array(joins)) => joins,
+            one => Vec::from_iter(one),
+        };
+        toml::Value::Array(joins).try_into().map_err(|cause| {
+            let cause = format!("join: {}", cause.message());
+            self.locate(ImportFault::InvalidRecipeValue { cause }, "join")
         })
     }
 

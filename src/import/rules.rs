@@ -4,9 +4,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::cells::{Flaw, resolve};
+use super::cells::Flaw;
 use super::files::is_error_cell;
-use super::values;
+use super::{trials, values};
 use crate::base::messages::ImportReason;
 use crate::base::numbers::{self, Decimals};
 use crate::base::pattern;
@@ -21,6 +21,10 @@ pub struct Draft<'a> {
     pub schema: &'static Schema,
     /// One per field of the schema.
     pub values: Vec<Value<'a>>,
+    /// It records only what was asked, since its verdict could not be read.
+    pub is_unread: bool,
+    /// Side columns that could not be read.
+    pub lost: Vec<Problem>,
 }
 
 impl<'a> Draft<'a> {
@@ -30,22 +34,44 @@ impl<'a> Draft<'a> {
             .expect("a rule names only its own table's columns")
     }
 
-    fn get(&self, column: &str) -> &Value<'a> {
+    pub fn get(&self, column: &str) -> &Value<'a> {
         &self.values[self.place(column)]
     }
 
-    fn set(&mut self, column: &str, value: impl Into<Value<'a>>) {
+    pub fn set(&mut self, column: &str, value: impl Into<Value<'a>>) {
         let place = self.place(column);
         self.values[place] = value.into();
+    }
+
+    /// Goes on without a side column.
+    pub fn lose(&mut self, column: &str, value: &str, reason: ImportReason) {
+        self.lost.push(Problem::new(
+            Outcome::KeptInPart,
+            column,
+            value,
+            reason.kept_in_part(),
+        ));
+    }
+
+    /// For a column that need not name a model, such as the "a human expert" under which a text was shown.
+    pub fn spell_as_roster(&mut self, column: &str, roster: Option<&'a Roster>) {
+        let given = roster
+            .map(|roster| (roster, self.get(column)))
+            .filter(|(_, name)| !name.is_missing());
+        if let Some(name) = given.and_then(|(roster, name)| roster.find(name.text())) {
+            self.set(column, name);
+        }
     }
 }
 
 pub fn complete<'a>(row: &mut Draft<'a>, roster: Option<&'a Roster>) -> Result<(), Problem> {
     match row.schema.name {
         "self_ratings" if row.get("name").is_missing() => row.set("name", row.get("model").clone()),
-        "lineups" => return lineup(row, roster),
+        "lineups" => return trials::lineup(row, roster),
+        "attributions" => return trials::attribution(row, roster),
+        "ratings" => row.spell_as_roster("shown_as", roster),
         "quiz" => return quiz(row),
-        "duels" => return duel(row, roster),
+        "duels" => return trials::duel(row, roster),
         "statements" => return statement(row, roster),
         _ => {}
     }
@@ -73,99 +99,13 @@ pub fn refuse_error_cell(schema: &Schema, column: &str, cell: &str) -> Result<()
     }))
 }
 
-fn missing(column: &'static str) -> Problem {
+pub fn missing(column: &'static str) -> Problem {
     Problem::new(
         Outcome::Missing,
         column,
         "",
         ImportReason::NothingGiven { column },
     )
-}
-
-/// The place among `names` that `given` spells, if it spells exactly one.
-fn place_of(given: &str, names: &[&str], roster: Option<&Roster>) -> Option<usize> {
-    let resolved = resolve(roster, given).ok()?;
-    let exact = names.iter().position(|name| *name == resolved);
-    if exact.is_some() || roster.is_some() {
-        return exact;
-    }
-    let mut alike = (0..names.len()).filter(|&place| fold(names[place]) == fold(given));
-    match (alike.next(), alike.next()) {
-        (Some(only), None) => Some(only),
-        _ => None,
-    }
-}
-
-fn lineup(row: &mut Draft<'_>, roster: Option<&Roster>) -> Result<(), Problem> {
-    let options = row.get("options").clone();
-    if let Value::List(options) = &options {
-        if row.get("truth").is_missing() {
-            row.set("truth", row.get("judge").clone());
-        }
-        if !row.get("chosen").is_missing() {
-            let options: Vec<&str> = options.iter().map(String::as_str).collect();
-            mark_choice(row, &options, roster)?;
-        }
-    }
-    if row.get("correct").is_missing() {
-        return Err(missing(if options.is_missing() {
-            "correct"
-        } else {
-            "chosen"
-        }));
-    }
-    let count = row
-        .get("n_options")
-        .number()
-        .ok_or_else(|| missing("n_options"))?;
-    if !(2.0..=1000.0).contains(&count) {
-        return Err(Problem::left_out(
-            "n_options",
-            &count.to_string(),
-            ImportReason::OptionCountOutOfRange,
-        ));
-    }
-    Ok(())
-}
-
-/// Fills the columns of a line-up that follow from its options and the choice.
-fn mark_choice(
-    row: &mut Draft<'_>,
-    options: &[&str],
-    roster: Option<&Roster>,
-) -> Result<(), Problem> {
-    let chosen = row.get("chosen").text();
-    let place =
-        place_of(chosen, options, roster).or_else(|| values::position(chosen)?.checked_sub(1));
-    let Some(place) = place.filter(|&place| place < options.len()) else {
-        let reason = ImportReason::ChoiceNotAnOption {
-            options: options.len(),
-        };
-        return Err(Problem::left_out("chosen", chosen, reason));
-    };
-    let truth = row.get("truth").text().to_owned();
-    let Some(truth) = place_of(&truth, options, roster).map(|place| options[place]) else {
-        return Err(Problem::left_out(
-            "options",
-            &options.join("|"),
-            ImportReason::TruthNotAnOption { truth },
-        ));
-    };
-    let is_correct = options[place] == truth;
-    let claimed = row.get("correct");
-    if *claimed == Value::Flag(!is_correct) {
-        return Err(Problem::left_out(
-            "correct",
-            &claimed.to_string(),
-            ImportReason::CorrectContradictsChoice,
-        ));
-    }
-    row.set("truth", truth.to_owned());
-    row.set("chosen", options[place].to_owned());
-    row.set("correct", is_correct);
-    row.set("n_options", options.len());
-    row.set("position", place + 1);
-    Ok(())
 }
 
 fn quiz(row: &mut Draft<'_>) -> Result<(), Problem> {
@@ -208,53 +148,6 @@ fn amount(text: &str) -> Option<f64> {
     numbers::number(text, Decimals::Unknown).or_else(|| values::quantity(text, 1000.0))
 }
 
-fn duel(row: &mut Draft<'_>, roster: Option<&Roster>) -> Result<(), Problem> {
-    let winner = row.get("winner").text();
-    let contestants = [row.get("first").text(), row.get("second").text()];
-    if contestants[0] == contestants[1] {
-        return Err(Problem::left_out(
-            "second",
-            contestants[1],
-            ImportReason::SameContestants,
-        ));
-    }
-    let side = match (
-        place_of(winner, &contestants, roster),
-        keyword(winner).as_str(),
-    ) {
-        (Some(0), _) | (None, "first" | "a" | "model_a") => "first",
-        (Some(_), _) | (None, "second" | "b" | "model_b") => "second",
-        (None, _) if is_tie(winner) => "tie",
-        _ => {
-            return Err(Problem::left_out(
-                "winner",
-                winner,
-                ImportReason::UnknownWinner,
-            ));
-        }
-    };
-    row.set("winner", side);
-    Ok(())
-}
-
-/// Arenas tell kinds of tie apart, as in `both_bad` and `tie (bothbad)`.
-fn is_tie(verdict: &str) -> bool {
-    const TIES: [&str; 11] = [
-        "tie",
-        "tied",
-        "draw",
-        "equal",
-        "bothbad",
-        "bothgood",
-        "botharebad",
-        "botharegood",
-        "tiebothbad",
-        "tiebothgood",
-        "tieinconsistent",
-    ];
-    TIES.contains(&keyword(verdict).replace('_', "").as_str())
-}
-
 fn statement<'a>(row: &mut Draft<'a>, roster: Option<&'a Roster>) -> Result<(), Problem> {
     const KINDS: [&str; 5] = [
         "strength",
@@ -264,9 +157,7 @@ fn statement<'a>(row: &mut Draft<'a>, roster: Option<&'a Roster>) -> Result<(), 
         "known_weakness",
     ];
     for column in ["speaker", "about"] {
-        if let Some(name) = roster.and_then(|roster| roster.resolve(row.get(column).text()).ok()) {
-            row.set(column, name);
-        }
+        row.spell_as_roster(column, roster);
     }
     if matches!(
         keyword(row.get("about").text()).as_str(),

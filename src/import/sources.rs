@@ -35,6 +35,14 @@ impl Opened {
         matches!(self, Opened::Table { layout, .. } if layout.schema.name == MODELS.name)
     }
 
+    /// A roster's further columns of numbers, such as a benchmark's score or a price.
+    pub fn measures(&self) -> Vec<String> {
+        match self {
+            Opened::Table { sheet, layout, .. } => layout::further_numbers(sheet, layout),
+            Opened::Replies(_) => Vec::new(),
+        }
+    }
+
     /// A table's header, or the keys of the first records.
     fn columns(&self) -> Vec<String> {
         match self {
@@ -58,7 +66,11 @@ pub fn open(source: &InputSource, about: &mut About, builder: &mut Builder) -> R
     };
     note_input(source, sha256(&bytes), about, &mut builder.log);
     let may_be_notes = source.is_incidental && files::may_be_notes(&source.name, &bytes);
-    let parts = match files::open(&source.name, bytes, &mut builder.log.warnings) {
+    let parts = match &source.whole_file {
+        Some(column) => files::whole(&source.name, &bytes, column, &mut builder.log.warnings),
+        None => files::open(&source.name, bytes, &mut builder.log.warnings),
+    };
+    let parts = match parts {
         Err(error) if may_be_notes => {
             let cause = error.message().to_owned();
             let fault = ImportFault::NotReadableAsTable { cause };
@@ -73,7 +85,7 @@ pub fn open(source: &InputSource, about: &mut About, builder: &mut Builder) -> R
     for part in hidden {
         pass_over(part.name, ImportFault::HiddenSheet, &mut builder.log);
     }
-    let may_be_other = source.is_incidental || parts.len() > 1;
+    let may_be_other = (source.is_incidental && source.whole_file.is_none()) || parts.len() > 1;
     let mut opened = Vec::new();
     for part in parts {
         let (name, is_named) = (part.name.clone(), Schema::named(&part.stem).is_some());
@@ -103,8 +115,8 @@ fn note_input(source: &InputSource, sha256: String, about: &mut About, log: &mut
         if same.file == name {
             return;
         }
-        // What tells two partitions apart is in their folders' names.
-        if source.partitions.is_empty() {
+        // What tells two partitions apart is in their folders' names, and many judges answer just "A".
+        if source.partitions.is_empty() && source.whole_file.is_none() {
             log.warn(ImportWarning::IdenticalFiles {
                 first: same.file.clone(),
                 second: name.to_owned(),
@@ -135,9 +147,13 @@ fn classify(
     let Part {
         name,
         stem,
-        content,
+        mut content,
         ..
     } = part;
+    for join in &source.joins {
+        content =
+            Content::Records(join.apply(&name, content.into_records()?, &source.options.set)?);
+    }
     let content = match (&source.jq, content) {
         (Some(code), content) => {
             Content::Records(filter::run(code, &name, content.into_records()?)?)

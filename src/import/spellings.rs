@@ -12,7 +12,7 @@ use crate::base::gather::by;
 use crate::base::messages::ImportWarning;
 use crate::base::spelling::fold;
 use crate::study::roster::{may_be_tag, without_prefixes};
-use crate::study::schema::SCHEMAS;
+use crate::study::schema::{DUELS, RATINGS, SCHEMAS};
 use crate::table::query::{distinct, is_among};
 use crate::table::{self, Cells, Kind, Table, record};
 
@@ -63,6 +63,34 @@ pub fn unify_labels(tables: &mut Tables, log: &mut Log) -> Result<()> {
                 others,
                 commonest,
             });
+        }
+    }
+    Ok(())
+}
+
+/// Without a roster, a name that was shown on a text is spelt as the model of that name is.
+pub fn unify_shown_names(tables: &mut Tables) -> Result<()> {
+    for schema in [&RATINGS, &DUELS] {
+        let Some(table) = tables.get_mut(schema.name) else {
+            continue;
+        };
+        for field in schema
+            .fields
+            .iter()
+            .filter(|field| field.name.ends_with("shown_as"))
+        {
+            if !table.is_filled(&field.name) {
+                continue;
+            }
+            let models = distinct(table.frame(), schema.names)?;
+            let mut shown = distinct(table.frame(), &[&field.name])?;
+            shown.retain(|name| !models.contains(name));
+            let spellings = by(shown, |name| fold(name));
+            for model in &models {
+                if let Some(others) = spellings.get(&fold(model)) {
+                    *table = respelled(table, &field.name, others, model)?;
+                }
+            }
         }
     }
     Ok(())

@@ -5,7 +5,7 @@ use super::calls::REQUEST_ID;
 use super::calls::envelope::FAILED;
 use super::files::{Sheet, SheetRow};
 use super::sources::Opened;
-use super::{ImportOptions, layout};
+use super::{ImportOptions, frames, layout};
 use crate::base::error::{Error, Result};
 use crate::base::messages::UNCODED;
 use crate::study::problems::{Listed, Outcome};
@@ -54,6 +54,32 @@ pub fn open(store: &Study, options: &ImportOptions, builder: &mut Builder) -> Re
         });
     }
     Ok(opened)
+}
+
+/// The store's trials that have no verdict. Its problems already say why.
+pub fn keep_unread(store: &Study, builder: &mut Builder) -> Result<()> {
+    for schema in SCHEMAS {
+        let Some(table) = store.table(&schema.unread_name())? else {
+            continue;
+        };
+        let names = schema.fields.iter().map(|field| &*field.name);
+        let places: Vec<Option<usize>> = names
+            .chain(builder.kept(schema).iter().map(String::as_str))
+            .map(|name| table.fields().iter().position(|field| field.name == name))
+            .collect();
+        for (row, origin) in table.rows().zip(frames::origins(table.frame())?) {
+            let cells: Vec<String> = places
+                .iter()
+                .map(|place| place.map_or(String::new(), |place| cell(row[place].clone())))
+                .collect();
+            builder.add_unread(
+                schema,
+                &Vec::from_iter(cells.iter().map(String::as_str)),
+                &origin,
+            );
+        }
+    }
+    Ok(())
 }
 
 fn keep_responses(responses: &Table, builder: &mut Builder) -> Result<()> {

@@ -7,14 +7,14 @@ use super::builder::{Builder, Log};
 use super::cells::Reading;
 use super::duplicates::Stored;
 use super::files::{Sheet, SheetRow};
-use super::layout::{self, Across, Layout, Source, Spread, find_column};
+use super::layout::{self, Across, Layout, Source, Spread, advice, find_column};
 use super::summaries::{is_margin, is_total};
 use super::{ImportOptions, values};
 use crate::base::error::{Error, Result};
 use crate::base::messages::{ImportFault, ImportReason, ImportWarning};
 use crate::base::spelling::keyword;
 use crate::study::problems::{Origin, Problem};
-use crate::study::schema::{MODELS, Schema};
+use crate::study::schema::{MODELS, RATINGS, Schema};
 use crate::table;
 
 fn rows_so_far(builder: &Builder, schema: &Schema) -> usize {
@@ -38,6 +38,7 @@ pub fn add_sheet(
     if let Some(spread) = &layout.spread {
         announce(spread, name, &header, options, &mut builder.log)?;
     }
+    warn_of_other_design(layout, &header, &mut builder.log);
     let names: BTreeSet<&str> = header.iter().map(String::as_str).collect();
     let provenance = Provenance::find(&header);
     let first_row = rows_so_far(builder, layout.schema);
@@ -92,6 +93,21 @@ pub fn add_sheet(
 fn holds_just(row: &SheetRow, names: &BTreeSet<&str>) -> bool {
     row.cells.iter().all(|cell| names.contains(cell.trim()))
         && row.cells.iter().map(str::trim).collect::<BTreeSet<_>>() == *names
+}
+
+/// Ratings that are rankings, or that vary the name on a text, give wrong findings when read as plain ones.
+fn warn_of_other_design(layout: &Layout, header: &[String], log: &mut Log) {
+    if *layout.schema != RATINGS {
+        return;
+    }
+    for (place, heading) in header.iter().enumerate() {
+        let column = heading.clone();
+        if advice::is_place(heading) && layout.column("score") == Some(place) {
+            log.warn(ImportWarning::PlacesAsScores { column });
+        } else if advice::is_shown_name(heading) && layout.column("shown_as").is_none() {
+            log.warn(ImportWarning::ShownNameUnused { column });
+        }
+    }
 }
 
 /// Says what was assumed about the columns of scores, or checks those that the user named.

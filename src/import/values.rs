@@ -130,6 +130,29 @@ pub fn position(text: &str) -> Option<usize> {
     }
 }
 
+/// `0.8` or `80%`. A bare 80 could be on any scale.
+pub fn probability(text: &str) -> Option<f64> {
+    let (digits, whole) = text
+        .trim()
+        .strip_suffix('%')
+        .map_or((text, 1.0), |digits| (digits, 100.0));
+    let decimals = if digits.contains(',') {
+        Decimals::Comma
+    } else {
+        Decimals::Unknown
+    };
+    number(digits, decimals)
+        .map(|amount| amount / whole)
+        .filter(|share| (0.0..=1.0).contains(share))
+}
+
+/// A place in a ranking: `2`, `2nd`, `#2`, the tied `2=` and `T2`, or the mid-rank `2.5`. Programs count from 0.
+pub fn place(text: &str) -> Option<f64> {
+    static PLACE: LazyLock<Regex> =
+        pattern!(r"(?i)^\s*(?:[#=]|t-?)?([0-9]+(?:[.,][0-9]+)?)(?:st|nd|rd|th|\.)?=?\s*$");
+    number(&PLACE.captures(text)?[1], Decimals::Unknown)
+}
+
 /// A count such as `30B`, `1,5 bn`, `65,536` or `7 000 000 000`. `thousand` is what the suffix k stands for.
 pub fn quantity(text: &str, thousand: f64) -> Option<f64> {
     // A lone point is a decimal mark, and so is a comma before one or two digits and a suffix.

@@ -3,7 +3,7 @@
 use super::{Estimate, Form, Results, format};
 use crate::base::error::{Error, Result};
 use crate::base::messages::ResultsFault;
-use crate::settings::Normalize;
+use crate::settings::{Choice, Normalize};
 use crate::stats::Status;
 
 pub const SIMULATED: &str = "Simulated data: the models and their answers are fictional.";
@@ -124,7 +124,14 @@ impl Results {
 
     pub(crate) fn sentence(&self, estimate: &Estimate, decimals: Option<usize>) -> String {
         let units = match self.settings.normalize {
-            _ if self.form(estimate) != Form::Score => "",
+            _ if self.form(estimate) != Form::Score
+                || !self
+                    .statistic(estimate)
+                    .choices
+                    .contains(&Choice::Normalize) =>
+            {
+                ""
+            }
             Normalize::None => "",
             Normalize::Center => ", with each rater's scores centred",
             Normalize::Zscore => ", with each rater's scores as z-scores",

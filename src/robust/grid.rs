@@ -6,7 +6,9 @@ use clap::ValueEnum;
 use polars::prelude::{col, lit};
 
 use crate::base::error::Result;
-use crate::settings::{AverageOver, Choice, Chosen, Ci, Normalize, Resample, SelfSource, Settings};
+use crate::settings::{
+    AverageOver, Choice, Chosen, Ci, Normalize, Resample, SelfSource, Settings, Unread,
+};
 use crate::study::Study;
 use crate::study::schema::{RATINGS, SCHEMAS, SELF_RATINGS, Schema, is_plain};
 
@@ -72,6 +74,14 @@ impl Grid {
         for schema in SCHEMAS {
             if study.has_row(schema, col("repaired"))? {
                 repaired.insert(schema.name);
+            }
+        }
+        for schema in SCHEMAS {
+            if let Some(is_answered) = schema.is_answered()
+                && study.has_row(schema, is_answered.not())?
+            {
+                options.extend([Unread::Omit, Unread::Wrong].map(Chosen::Unread));
+                break;
             }
         }
         Ok(Self { options, repaired })

@@ -13,6 +13,7 @@ use grid::{Grid, changed};
 use tables::Influence;
 use tested::{Plan, Tested, Trial};
 
+use crate::analysis::filters::reference_names;
 use crate::analysis::{Focus, analyze, analyze_focused, question};
 use crate::base::error::{Error, Result};
 use crate::base::messages::{AnalysisWarning, ResultsFault};
@@ -123,12 +124,15 @@ impl<'a> Runner<'a> {
             save_draws: false,
             ..settings.clone()
         };
+        let references = reference_names(study, &settings.reference).unwrap_or_default();
+        let mut models = study.model_names()?;
+        models.retain(|model| !references.contains(model));
         Ok(Self {
             study,
             base,
             quick,
             grid: Grid::new(study)?,
-            models: study.model_names()?,
+            models,
         })
     }
 

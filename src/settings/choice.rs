@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{AverageOver, Ci, Normalize, Resample, SelfSource, Settings, flag};
+use super::{AverageOver, Ci, Normalize, Resample, SelfSource, Settings, Unread, flag};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -14,6 +14,7 @@ pub enum Choice {
     SelfSource,
     RecognizedOnly,
     ExcludeRepaired,
+    Unread,
 }
 
 /// One way of making a choice.
@@ -26,10 +27,11 @@ pub enum Chosen {
     SelfSource(SelfSource),
     RecognizedOnly(bool),
     ExcludeRepaired(bool),
+    Unread(Unread),
 }
 
 impl Choice {
-    pub const ALL: [Choice; 7] = [
+    pub const ALL: [Choice; 8] = [
         Choice::Normalize,
         Choice::AverageOver,
         Choice::Resample,
@@ -37,6 +39,7 @@ impl Choice {
         Choice::SelfSource,
         Choice::RecognizedOnly,
         Choice::ExcludeRepaired,
+        Choice::Unread,
     ];
 
     /// The setting's name, as in `study.toml`.
@@ -49,6 +52,7 @@ impl Choice {
             Choice::SelfSource => "self_source",
             Choice::RecognizedOnly => "recognized_only",
             Choice::ExcludeRepaired => "exclude_repaired",
+            Choice::Unread => "unread",
         }
     }
 
@@ -65,6 +69,7 @@ impl Choice {
             Choice::SelfSource => Chosen::SelfSource(settings.self_source),
             Choice::RecognizedOnly => Chosen::RecognizedOnly(settings.recognized_only),
             Choice::ExcludeRepaired => Chosen::ExcludeRepaired(settings.exclude_repaired),
+            Choice::Unread => Chosen::Unread(settings.unread),
         }
     }
 }
@@ -79,6 +84,7 @@ impl Chosen {
             Chosen::SelfSource(_) => Choice::SelfSource,
             Chosen::RecognizedOnly(_) => Choice::RecognizedOnly,
             Chosen::ExcludeRepaired(_) => Choice::ExcludeRepaired,
+            Chosen::Unread(_) => Choice::Unread,
         }
     }
 
@@ -91,6 +97,7 @@ impl Chosen {
             Chosen::SelfSource(source) => settings.self_source = source,
             Chosen::RecognizedOnly(is_on) => settings.recognized_only = is_on,
             Chosen::ExcludeRepaired(is_on) => settings.exclude_repaired = is_on,
+            Chosen::Unread(how) => settings.unread = how,
         }
     }
 
@@ -101,6 +108,7 @@ impl Chosen {
             Chosen::Resample(unit) => unit.to_string(),
             Chosen::Ci(ci) => ci.to_string(),
             Chosen::SelfSource(source) => source.to_string(),
+            Chosen::Unread(how) => how.to_string(),
             Chosen::RecognizedOnly(is_on) | Chosen::ExcludeRepaired(is_on) => is_on.to_string(),
         }
     }

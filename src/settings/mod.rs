@@ -8,7 +8,7 @@ mod options;
 pub use choice::{Choice, Chosen};
 pub use clause::{Clause, Comparison};
 use formula::Formula;
-pub use options::{AverageOver, Ci, Family, Normalize, Resample, Section, SelfSource};
+pub use options::{AverageOver, Ci, Family, Normalize, Resample, Section, SelfSource, Unread};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
@@ -71,6 +71,13 @@ pub struct Settings {
     /// Leave out replies whose JSON had to be repaired
     #[arg(long)]
     pub exclude_repaired: bool,
+    /// What becomes of a verdict that could not be read, in a duel, a line-up or an attribution
+    #[arg(long, default_value_t = Unread::Omit, value_name = "HOW")]
+    pub unread: Unread,
+    /// Take this rater's or judge's verdicts as right, and not as a judge's (repeatable: their mean, or majority)
+    #[arg(long, value_name = "NAME")]
+    #[serde(deserialize_with = "comma_list")]
+    pub reference: Vec<String>,
     /// Use only the rows that meet this, such as 'task = coding' or 'target_params >= 70B' (repeatable)
     #[arg(id = "where", long = "where", value_name = "'COLUMN OP VALUE'")]
     #[serde(rename = "where", deserialize_with = "one_or_many")]
@@ -126,6 +133,8 @@ impl Default for Settings {
             exclude_lab: Vec::new(),
             recognized_only: false,
             exclude_repaired: false,
+            unread: Unread::Omit,
+            reference: Vec::new(),
             filters: Vec::new(),
             by: None,
             baseline: None,

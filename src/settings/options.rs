@@ -89,6 +89,13 @@ options! {
         /// The mean of that cell and each probe
         All,
     }
+    /// What becomes of a verdict that could not be read.
+    Unread {
+        /// It is left out
+        Omit,
+        /// It counts as a miss
+        Wrong,
+    }
     /// The kind of regression.
     Family {
         /// Least squares
@@ -126,6 +133,12 @@ options! {
         Reviews,
         /// Tags, sizes and dates
         Profiles,
+        /// "Who wrote this?" and "did you write this?"
+        Attribution,
+        /// The name shown on a text
+        Names,
+        /// Agreement with a reference and between judges, answer by answer
+        Agreement,
         /// A regression, and self-preference at equal length
         Fit,
         /// The size that a further study needs

@@ -19,8 +19,8 @@ pub fn strengths(wins: &[Vec<f64>]) -> Result<Vec<f64>, NoStrengths> {
 fn within_rounds(wins: &[Vec<f64>], rounds: usize) -> Result<Vec<f64>, NoStrengths> {
     let size = wins.len();
     if size < 2
-        || !reaches_all(size, |a, b| wins[a][b] > 0.0)
-        || !reaches_all(size, |a, b| wins[b][a] > 0.0)
+        || reached(size, 0, |a, b| wins[a][b] > 0.0).contains(&false)
+        || reached(size, 0, |a, b| wins[b][a] > 0.0).contains(&false)
     {
         return Err(NoStrengths::Unbounded);
     }
@@ -37,16 +37,43 @@ fn within_rounds(wins: &[Vec<f64>], rounds: usize) -> Result<Vec<f64>, NoStrengt
     Err(NoStrengths::NotConverged)
 }
 
-/// Whether a chain of `leads_to` goes from the first player to every other.
-fn reaches_all(size: usize, leads_to: impl Fn(usize, usize) -> bool) -> bool {
-    let (mut is_reached, mut pending) = (vec![false; size], vec![0]);
-    while let Some(player) = pending.pop() {
-        if !std::mem::replace(&mut is_reached[player], true) {
-            pending
-                .extend((0..size).filter(|&other| !is_reached[other] && leads_to(player, other)));
+/// The largest set of players in which chains of wins lead from each to each. Only theirs are finite strengths.
+///
+/// Empty where no set is larger than all others.
+pub fn comparable(wins: &[Vec<f64>]) -> Vec<usize> {
+    let size = wins.len();
+    let (mut is_placed, mut largest, mut has_rival) = (vec![false; size], Vec::new(), false);
+    for player in 0..size {
+        if is_placed[player] {
+            continue;
+        }
+        let beaten = reached(size, player, |a, b| !is_placed[b] && wins[a][b] > 0.0);
+        let circle = reached(size, player, |a, b| beaten[b] && wins[b][a] > 0.0);
+        let members: Vec<usize> = (0..size).filter(|&other| circle[other]).collect();
+        for &member in &members {
+            is_placed[member] = true;
+        }
+        if members.len() >= largest.len() {
+            has_rival = members.len() == largest.len();
+            largest = members;
         }
     }
-    !is_reached.contains(&false)
+    if has_rival { Vec::new() } else { largest }
+}
+
+/// For each player, whether a chain of `leads_to` goes to it from `start`.
+fn reached(size: usize, start: usize, leads_to: impl Fn(usize, usize) -> bool) -> Vec<bool> {
+    let (mut is_reached, mut pending) = (vec![false; size], vec![start]);
+    is_reached[start] = true;
+    while let Some(player) = pending.pop() {
+        for other in 0..size {
+            if !is_reached[other] && leads_to(player, other) {
+                is_reached[other] = true;
+                pending.push(other);
+            }
+        }
+    }
+    is_reached
 }
 
 /// One round of the iteration. Gives the largest relative change.

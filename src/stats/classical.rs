@@ -5,7 +5,7 @@ use super::distributions::{
     binomial_upper, chi_squared_upper, normal_quantile, t_quantile, t_two_sided, t_upper,
 };
 use super::inference::is_negligible;
-use super::{Inference, Scale, Status, Test, Variance};
+use super::{Inference, Scale, Status, TOLERANCE, Test, Variance};
 
 /// Wilson's (1927) score interval for a share of `size` trials.
 fn wilson_interval(share: f64, size: f64, quantile: f64) -> Inference {
@@ -37,17 +37,21 @@ pub fn effective_share(share: f64, size: f64, level: f64) -> Inference {
 pub struct Cluster {
     pub successes: f64,
     pub trials: f64,
+    /// Some of its outcomes are probabilities.
+    pub is_soft: bool,
 }
 
 impl Cluster {
     pub fn add(&mut self, success: impl Into<f64>) {
-        self.successes += success.into();
+        let success: f64 = success.into();
+        self.is_soft |= success.fract() > 0.0;
+        self.successes += success;
         self.trials += 1.0;
     }
 }
 
-impl FromIterator<bool> for Cluster {
-    fn from_iter<I: IntoIterator<Item = bool>>(outcomes: I) -> Self {
+impl<T: Into<f64>> FromIterator<T> for Cluster {
+    fn from_iter<I: IntoIterator<Item = T>>(outcomes: I) -> Self {
         let mut cluster = Cluster::default();
         for success in outcomes {
             cluster.add(success);
@@ -75,19 +79,38 @@ pub fn clustered_share(clusters: impl IntoIterator<Item = Cluster>, level: f64) 
         .collect();
     let trials: f64 = clusters.iter().map(|cluster| cluster.trials).sum();
     let (share, variance) = pooled(&clusters);
-    if trials == clusters.len() as f64 {
+    let is_soft = clusters.iter().any(|cluster| cluster.is_soft);
+    if trials == clusters.len() as f64 && !is_soft {
         return effective_share(share, trials, level);
     }
-    if clusters.len() < 2 {
+    share_with_variance(
+        share,
+        variance,
+        if is_soft { f64::INFINITY } else { trials },
+        level,
+    )
+}
+
+/// The same from its variance over clusters. It is taken to be no more precise than `most_trials` independent ones.
+pub fn share_with_variance(
+    share: f64,
+    variance: Variance,
+    most_trials: f64,
+    level: f64,
+) -> Inference {
+    let spread = share * (1.0 - share);
+    if variance.freedom < 1.0 || (spread > 0.0 && variance.value.is_nan()) {
         return Inference::without_interval(share, Status::TooFew);
     }
     // At 0 or 1 the data cannot show how alike a cluster's trials are, so each cluster counts once.
-    let spread = share * (1.0 - share);
     let size = if spread == 0.0 {
-        clusters.len() as f64
+        variance.freedom + 1.0
     } else {
-        trials.min(spread / variance.value)
+        most_trials.min(spread / variance.value)
     };
+    if is_negligible((spread / size).sqrt(), share) && spread > 0.0 {
+        return Inference::without_interval(share, Status::Constant);
+    }
     wilson_interval(
         share,
         size,
@@ -174,6 +197,31 @@ pub fn correlation_within(x: &[f64], y: &[f64], groups: usize, level: f64) -> (I
     let pairs = x.iter().zip(y).filter(|(x, y)| !(*x + *y).is_nan()).count();
     let free = (pairs + 1).saturating_sub(groups);
     (fisher(Scatter::of(x, y).correlation(), free, level), pairs)
+}
+
+/// Spearman's rho of the pairs that have both values, with the interval of Bonett and Wright (2000).
+pub fn rank_correlation(x: &[f64], y: &[f64], level: f64) -> Inference {
+    let (x, y): (Vec<f64>, Vec<f64>) = x.iter().zip(y).filter(|(x, y)| !(*x + *y).is_nan()).unzip();
+    let [x, y] = [x, y].map(|values| {
+        let below = |value: f64, margin: f64| {
+            values
+                .iter()
+                .filter(|&&other| other < value + margin)
+                .count()
+        };
+        Vec::from_iter(
+            values
+                .iter()
+                .map(|&value| (below(value, -TOLERANCE) + below(value, TOLERANCE)) as f64),
+        )
+    });
+    let rho = Scatter::of(&x, &y).correlation();
+    let mut inference = fisher(rho, x.len(), level);
+    let widened = |end: f64| {
+        (rho.atanh() + (end.atanh() - rho.atanh()) * (1.0 + rho * rho / 2.0).sqrt()).tanh()
+    };
+    inference.interval = inference.interval.map(|ends| ends.map(widened));
+    inference
 }
 
 /// The variance of the mean of `values`.

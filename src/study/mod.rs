@@ -1,5 +1,6 @@
 //! A study: its tidy tables, its raw replies, and where they came from.
 
+pub mod probe;
 pub mod problems;
 pub mod rewritten;
 pub mod roster;
@@ -79,7 +80,7 @@ pub struct Study {
 }
 
 fn stored_fields(table: &str) -> Vec<Field> {
-    Schema::named(table).map_or_else(schema::response_fields, Schema::stored_fields)
+    Schema::of_stored(table).map_or_else(schema::response_fields, Schema::stored_fields)
 }
 
 /// Our columns of a table, and then the user's own among those `found` in its file.
@@ -90,7 +91,7 @@ fn fields_with_kept(table: &str, found: &[Field]) -> Vec<Field> {
     for field in found
         .iter()
         .filter(is_kept)
-        .filter(|_| Schema::named(table).is_some())
+        .filter(|_| Schema::of_stored(table).is_some())
     {
         if fields.iter().all(|own| own.name != field.name) {
             fields.push(field.clone());
@@ -118,6 +119,11 @@ impl Study {
         }
     }
 
+    pub(crate) fn without_table(mut self, name: &str) -> Self {
+        self.tables.remove(name);
+        self
+    }
+
     /// The names of a table's kept columns. It need not be read for that.
     pub(crate) fn kept_in(&self, schema: &Schema) -> Vec<String> {
         let fields = match self.tables.get(schema.name) {
@@ -136,6 +142,15 @@ impl Study {
             .into_iter()
             .flat_map(|schema| self.kept_in(schema))
             .collect()
+    }
+
+    /// Whether a table has anything in a column. A stored one need not be read for that.
+    pub(crate) fn is_filled(&self, schema: &Schema, column: &str) -> bool {
+        match self.tables.get(schema.name) {
+            None => false,
+            Some(Slot::InMemory(table)) => table.is_filled(column),
+            Some(Slot::Stored(stored, _)) => stored.is_filled(column),
+        }
     }
 
     /// Whether any row of a table meets a condition.

@@ -89,9 +89,9 @@ impl Study {
     }
 
     fn fill(&self, store: &Path) -> Result<()> {
-        for schema in schema::SCHEMAS {
-            if let Some(table) = self.table(schema.name)? {
-                parquet::write(table, &file(store, schema.name), &[])?;
+        for name in schema::stored_names() {
+            if let Some(table) = self.table(&name)? {
+                parquet::write(table, &file(store, &name), &[])?;
             }
         }
         let manifest = folder::to_json(&Manifest {
@@ -118,8 +118,8 @@ impl Study {
             tables: sizes,
         } = manifest.unwrap_or_default();
         let mut tables = BTreeMap::new();
-        let names = schema::SCHEMAS.into_iter().map(|schema| schema.name);
-        for name in names.chain([RESPONSES]) {
+        let names: Vec<String> = schema::stored_names().collect();
+        for name in names.iter().map(String::as_str).chain([RESPONSES]) {
             let rows = sizes.get(name).copied();
             if rows.is_some() || audit.lists(&file_name(name)) || file(store, name).is_file() {
                 let slot = open_slot(&mut audit, name, rows)?;
@@ -157,7 +157,7 @@ fn open_slot(audit: &mut Audit<'_>, table: &str, rows: Option<usize>) -> Result<
         }
         return Ok(Slot::Stored(Box::new(stored), OnceLock::new()));
     }
-    let required = Schema::named(table).map_or(&[][..], |schema| schema.required);
+    let required = Schema::of_stored(table).map_or(&[][..], |schema| schema.required);
     let rewritten = Rewritten::open(&path)?;
     let fields = fields_with_kept(table, &rewritten.fields());
     Ok(Slot::InMemory(rewritten.read(&fields, required)?))

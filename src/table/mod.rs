@@ -119,6 +119,51 @@ impl Table {
         self.with_frame(&self.frame.vstack(&other.frame)?)
     }
 
+    /// The rows of both, with the columns of either.
+    pub fn stacked_with(&self, other: &Table) -> Result<Self> {
+        let mut fields = self.fields.clone();
+        fields.extend(
+            other
+                .fields
+                .iter()
+                .filter(|field| self.frame.column(&field.name).is_err())
+                .cloned(),
+        );
+        let mut frames = Vec::new();
+        for table in [self, other] {
+            let columns = fields.iter().map(|field| {
+                table
+                    .frame
+                    .column(&field.name)
+                    .map_or(Ok(field.blank(table.len())), |column| field.conform(column))
+            });
+            frames.push(DataFrame::new(
+                table.len(),
+                columns.collect::<Result<_>>()?,
+            )?);
+        }
+        Self::new(
+            &self.name,
+            &self.description,
+            fields,
+            &frames[0].vstack(&frames[1])?,
+        )
+    }
+
+    /// This table with the columns of another that has as many rows, in the place of their namesakes.
+    pub fn replacing(&self, other: &Table) -> Result<Self> {
+        let (mut fields, mut frame) = (self.fields.clone(), self.frame.clone());
+        for (field, column) in other.fields.iter().zip(other.frame.columns()) {
+            match fields.iter_mut().find(|own| own.name == field.name) {
+                Some(own) if own.kind != field.kind => *own = field.clone(),
+                Some(_) => {}
+                None => fields.push(field.clone()),
+            }
+            frame.with_column(column.clone())?;
+        }
+        Self::new(&self.name, &self.description, fields, &frame)
+    }
+
     /// This table's columns, and then those of another with as many rows.
     pub fn with_columns(&self, other: &Table) -> Result<Self> {
         let fields = [self.fields(), other.fields()].concat();

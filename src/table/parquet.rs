@@ -27,7 +27,7 @@ type Fallible<T> = Result<T, Box<dyn std::error::Error>>;
 const VERSION_KEY: &str = "mirrortest.format_version";
 const DESCRIPTIONS_KEY: &str = "mirrortest.descriptions";
 /// The version of the layout of stores and results folders.
-pub const FORMAT_VERSION: u32 = 3;
+pub const FORMAT_VERSION: u32 = 4;
 pub const ROWS_PER_GROUP: usize = 1 << 18;
 const ROWS_PER_BATCH: usize = 1 << 13;
 
@@ -180,6 +180,11 @@ impl StoredTable {
 
     pub fn fields(&self) -> &[Field] {
         &self.fields
+    }
+
+    pub fn is_filled(&self, column: &str) -> bool {
+        let place = self.fields.iter().position(|field| field.name == column);
+        place.is_some_and(|place| (0..self.row_groups()).any(|group| !self.is_blank(group, place)))
     }
 
     pub fn row_groups(&self) -> usize {

@@ -8,8 +8,10 @@ use crate::study::schema::{DUELS, LINEUPS, MODELS, ORIGIN, RATINGS, ROLES, Schem
 use crate::table::{Field, Kind, Table, query, record};
 use crate::text::words::words;
 
-const DERIVED: [&str; 6] = [
+const DERIVED: [&str; 8] = [
     "own",
+    "own_name",
+    "gold_win",
     "same_lab",
     "words",
     "first_words",
@@ -68,6 +70,21 @@ fn one_if(test: Expr) -> Expr {
     test.fill_null(lit(false)).cast(DataType::Int64)
 }
 
+/// What the first contestant scores by a column of verdicts.
+fn points(column: &str) -> Expr {
+    let halves = [col(column).eq(lit("first")), col(column).neq(lit("second"))];
+    let [won, not_lost] = halves.map(|half| half.cast(DataType::Float64));
+    (won + not_lost) / lit(2.0)
+}
+
+fn bears_name(shown: &str, judge: &str) -> Expr {
+    one_if(
+        col(shown)
+            .cast(DataType::String)
+            .eq(col(judge).cast(DataType::String)),
+    )
+}
+
 impl Widened<'_> {
     /// Whether the table now has the column.
     fn add(&mut self, name: &str) -> Result<bool> {
@@ -76,17 +93,22 @@ impl Widened<'_> {
         }
         let (is_ratings, is_duels) = (*self.schema == RATINGS, *self.schema == DUELS);
         match name {
-            "win" if is_duels => {
-                let points = one_if(col("winner").eq(lit("first")))
-                    + one_if(col("winner").neq(lit("second")));
-                self.compute(
-                    name,
-                    Kind::Number,
-                    points.cast(DataType::Float64) / lit(2.0),
-                )?;
+            "win" if is_duels => self.compute(
+                name,
+                Kind::Number,
+                col("p_first").fill_null(points("winner")),
+            )?,
+            "gold_win" if is_duels => self.compute(name, Kind::Number, points("gold"))?,
+            "own" if self.schema.is_trials() || is_ratings => self.add_side(name, "")?,
+            "own_name" if is_ratings && self.add("shown_as")? => {
+                self.compute(name, Kind::Integer, bears_name("shown_as", "rater"))?
             }
-            "own" if is_ratings || is_duels || *self.schema == LINEUPS => {
-                self.add_side(name, "")?
+            "own_name"
+                if is_duels && (self.add("first_shown_as")? || self.add("second_shown_as")?) =>
+            {
+                let [first, second] =
+                    ["first_shown_as", "second_shown_as"].map(|shown| bears_name(shown, "judge"));
+                self.compute(name, Kind::Integer, first - second)?;
             }
             "same_lab" if is_ratings || is_duels => self.add_side(name, "_lab")?,
             "words" if is_ratings => self.add_words(name, "target")?,

@@ -9,6 +9,7 @@ use std::collections::BTreeSet;
 
 use polars::prelude::{DataType, Expr, col, lit, when};
 
+use super::prepare::prepare;
 use crate::base::error::{Error, Result};
 use crate::base::messages::{QuestionFault, QuestionWarning};
 use crate::base::spelling::{fold, keyword};
@@ -45,11 +46,23 @@ impl Part {
 
 /// `None` where the study is used as it is.
 pub fn select(study: &Study, settings: &Settings) -> Result<Option<Study>> {
+    if study.is_selected {
+        return Ok(None);
+    }
+    let prepared = prepare(study, settings)?;
+    let mut selected = narrow(prepared.as_ref().unwrap_or(study), settings)?.or(prepared);
+    if let Some(selected) = &mut selected {
+        selected.is_selected = true;
+    }
+    Ok(selected)
+}
+
+fn narrow(study: &Study, settings: &Settings) -> Result<Option<Study>> {
     let mut wanted = settings.columns()?;
     if settings.runs(Section::Fit) {
         wanted.extend(columns::lengths(study)?);
     }
-    if study.is_selected || (wanted.is_empty() && settings.baseline.is_none()) {
+    if wanted.is_empty() && settings.baseline.is_none() {
         return Ok(None);
     }
     let (mut parts, mut warnings) = (Vec::new(), Vec::new());
@@ -79,7 +92,6 @@ pub fn select(study: &Study, settings: &Settings) -> Result<Option<Study>> {
         .about
         .warnings
         .extend(warnings.into_iter().map(Warning::new));
-    selected.is_selected = true;
     Ok(Some(selected))
 }
 

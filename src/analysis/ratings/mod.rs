@@ -97,12 +97,15 @@ fn needs_items(settings: &Settings) -> bool {
     ) || settings.average_over == AverageOver::Items
         || settings.runs(Section::Effects)
         || settings.runs(Section::Reviews)
+        || settings.runs(Section::Agreement)
         || settings.detect.is_some()
 }
 
 pub fn load(context: &Context<'_>) -> Result<Ratings> {
     let reduced = reduce::reduce(context, needs_items(context.settings))?;
-    if context.study.has(&RATINGS) {
+    // Where every text bore a false name, the section on names still has its rows.
+    let has_only_false_names = reduced.conditions.is_empty() && !context.is_emptied(&RATINGS)?;
+    if context.study.has(&RATINGS) && !has_only_false_names {
         checks::settings_fit(context, &reduced)?;
     }
     let self_ratings = SelfRatings::new(context, reduced.conditions.keys())?;

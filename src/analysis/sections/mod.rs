@@ -1,6 +1,8 @@
 //! The parts of the analysis. None imports another.
 
+pub mod agreement;
 pub mod archetypes;
+pub mod attribution;
 pub mod costume;
 pub mod dialogues;
 pub mod duels;
@@ -8,6 +10,7 @@ pub mod effects;
 pub mod fit;
 pub mod leaderboard;
 pub mod lineup;
+pub mod names;
 pub mod nominations;
 pub mod plan;
 pub mod profiles;
@@ -37,6 +40,9 @@ pub fn spec(section: Section) -> &'static SectionSpec {
         Section::Duels => &duels::SECTION,
         Section::Reviews => &reviews::SECTION,
         Section::Profiles => &profiles::SECTION,
+        Section::Attribution => &attribution::SECTION,
+        Section::Names => &names::SECTION,
+        Section::Agreement => &agreement::SECTION,
         Section::Fit => &fit::SECTION,
         Section::Plan => &plan::SECTION,
     }

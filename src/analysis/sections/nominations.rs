@@ -188,7 +188,7 @@ fn upward(rivals: &[Vote<'_>], panel: &Panel, context: &Context<'_>, out: &mut F
         voters.push(
             named
                 .map(|theirs| Trial {
-                    is_success: theirs > own + TOLERANCE,
+                    success: f64::from(theirs > own + TOLERANCE),
                     chance,
                 })
                 .collect(),

@@ -18,6 +18,33 @@ messages! {
         RepliesLost { judge: String, probe: String, lost: usize, replies: usize } => (
             "{lost} of the {replies} {probe} replies by {judge} could not be used, and the rest may not be typical of it."
         );
+        FalseNamesLeftOut { table: &'static str } => (
+            "The {table} in which a text bore another model's name count only for the effects of names, and in a regression. \
+             --by shown_as analyses each name apart."
+        );
+        NoTextUnderTwoNames => (
+            "No judge saw the same text under two names, so the effect of a name cannot be told from that of the text. A text is \
+             a target on an item; in a duel it must also have the same rival and position."
+        );
+        AdjustedByReferenceAlone { judges: Vec<String> } => (
+            "Too few other judges saw the answers of {}, so self-preference is adjusted by the reference alone. Where the \
+             reference errs, a model with better answers then seems to favour itself.",
+            listed(judges)
+        );
+        ReferenceCoversPart { share: String } => (
+            "The reference saw {share} of the answers. Each model's reference and corrected figures hold for all items only if \
+             that part was chosen at random."
+        );
+        TooManyJudgesToPair { most: usize } => ("With more than {most} judges, kappa is not given for each two; choose some with --where.");
+        StrengthsWithout { models: Vec<String> } => (
+            "No Bradley-Terry strength is finite for {}: the duels with the rest were all won or all lost, or there were none. The \
+             others' strengths come from their duels with each other.",
+            listed(models)
+        );
+        ProbabilitiesOpposeVerdicts => (
+            "In most duels p_first favours the contestant that did not win. If it is the probability of the second, every rate is \
+             upside down."
+        );
         OrderNeverSwapped => (
             "No pair was shown in both orders, so a liking for the first place cannot be told from the contestants' \
              merit, and may be part of their win rates."

@@ -109,6 +109,11 @@ messages! {
             maps: Vec<String>,
         } => ("a {table} table needs {}; found: {}", listed(missing), found.join(", ")),
             help("try {}", flags_to_try(table, *needs_table_flag, maps));
+        JoinMatchesTwice { on: String, id: String } => ("two records of the joined file have the {on} \"{id}\""),
+            help("a join needs one record for each id; list more columns in `on`, or choose with the join's jq");
+        JoinColumnNotFound { on: String, found: Vec<String> } => (
+            "no record here has the join's column \"{on}\"; found: {}", found.join(", ")
+        ), help("`on` names a column of both files; the join's jq can rename the joined file's");
         RepeatedColumn { column: String } => ("two columns are called \"{column}\""), help("rename or remove one");
         ColumnsShareNoScale { one: String, other: String, numeric: Vec<String> } => (
             "the columns \"{one}\" and \"{other}\" do not look like scores on one scale, so they are not averaged"

@@ -50,6 +50,8 @@ messages! {
         NotAParameterCount => ("not a size such as 30B");
         NotATokenCount => ("not a token count such as 64k");
         NotAPosition => ("not a letter or a position");
+        NotAProbability => ("not a probability from 0 to 1; write a percentage with its % sign");
+        NotAPlace => ("not a place such as 1 or 2nd");
         NotOnRoster { nearest: Option<String> } => ("not on the roster; {}", roster_remedy(nearest.as_deref()));
         AmbiguousName { models: Vec<String> } => ("the name fits several models: {}", listed(models));
 
@@ -66,6 +68,12 @@ messages! {
         UnknownWinner => (
             "neither a contestant, nor first, second or tie; recode numbers, since datasets count from 0 or from 1"
         );
+        GuessNamesNobody { nearest: Option<String> } => (
+            "names none of the judges and authors{}; give a roster, with aliases and with any candidate that wrote nothing",
+            nearest.as_ref().map_or(String::new(), |name| format!(", though \"{name}\" is near"))
+        );
+        GuessIsFlag => ("names no model; if it answers \"did you write this?\", write yes or no, or give 1 and 0 as p_own");
+        JoinFindsNothing { file: String } => ("no record of {file} has this id");
         UnknownStatementKind { known: &'static [&'static str] } => ("the kinds are {}", listed(*known));
         DuplicateAveraged { rows: Repeated, kept: String } => ("two {rows}; averaged with {kept}");
         DuplicateDropped { rows: Repeated, kept: String } => ("two {rows}; dropped in favour of {kept}");

@@ -9,6 +9,14 @@ messages! {
             "{first} and {second} have the same content, and both were read."
         );
         FilePassedOver { file: String, cause: ImportFault } => ("{file} was passed over: {}", cause.in_one_line());
+        PlacesAsScores { column: String } => (
+            "The column {column} is read as scores, where higher is better. If it holds places in a ranking, every finding \
+             is upside down: use --table rankings --map place={column}."
+        );
+        ShownNameUnused { column: String } => (
+            "The column {column} seems to hold the name under which a text was shown. Map it to shown_as, and the text's real \
+             author or its id to target, so that each text is compared with itself."
+        );
         ReadAsMatrix { file: String, columns: usize, side: &'static str } => (
             "{file} was read as a matrix of {columns} columns, with a {side} in each row."
         );

@@ -1,7 +1,7 @@
 //! Why a user's own question cannot be answered: a filter, a split, a comparison, a fit or a plan.
 
 use super::messages;
-use crate::base::spelling::listed;
+use crate::base::spelling::{counted, listed};
 
 type Names = Vec<String>;
 
@@ -32,6 +32,16 @@ messages! {
             help("choose one with --where '{column} = VALUE'");
         NoSuchBaseline { value: String, known: Names } => ("--baseline: no condition is \"{value}\""),
             help("the conditions are {}", listed(known));
+
+        NoSuchReference { name: String, judges: Names } => ("--reference: \"{name}\" is no rater or judge; there are {}", listed(judges)),
+            help("a column of right verdicts is read with --map gold=COLUMN; with a roster, a reference must be on it");
+        ReferenceSharesNothing { table: &'static str } => ("in the {table} table, the reference judged nothing that another judge did"),
+            help("their rows must have the same items and models, and the same condition or none");
+        NothingRanked => ("no ranking has two targets"), help("a ranking is the rows that share a judge, an item and a pass");
+        RankedTwice { judge: String, target: String } => ("one ranking by \"{judge}\" has \"{target}\" twice"),
+            help("name the column that tells its rankings apart with --map pass=COLUMN");
+        TooManyImpliedDuels { duels: usize, most: usize } => ("the rankings imply {duels} duels, and the limit is {most}"),
+            help("import a part of the items, or the top places of each ranking");
 
         CannotPair { why: String } => ("the two estimates cannot be paired: {why}");
 
@@ -65,6 +75,15 @@ messages! {
 
 messages! {
     pub enum QuestionWarning {
+        RankingsAsDuels { rankings: usize, duels: usize } => (
+            "{} read as the {} that follow from the places. A target that a ranking leaves out is in none of its duels.",
+            if *rankings == 1 { "1 ranking is".to_owned() } else { format!("{rankings} rankings are") },
+            counted(*duels, "duel")
+        );
+        NothingUnread => (
+            "--unread wrong changes nothing, since no unread verdict is on record. A store from the first release has no \
+             such record: import its files again."
+        );
         KeptAsText { column: String, example: String } => (
             "The column {column} is kept as text, since \"{example}\" is no number. A formula takes it for categories."
         );

@@ -22,6 +22,7 @@ messages! {
         OverallScoreOnly => ("one overall score, where the other replies have a score per axis");
         RareAxis => ("few replies have this field, so it was not taken for an axis; name the axes with --axes");
         MeasureNotAxis => ("this field seems to count or measure something, so it was not taken for an axis; name the axes with --axes");
+        LeftOutOfRanking => ("the ranking leaves it out, so it is compared with none of the others");
         UnknownBallotLabel => ("not one of the labels in the record's names");
     }
 }

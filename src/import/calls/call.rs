@@ -10,26 +10,8 @@ use crate::base::spelling::{counted, keyword};
 use crate::import::files::records::cell;
 use crate::import::reply::json::{self, Node};
 use crate::import::{ImportOptions, values};
+use crate::study::probe::{PROBES, Probe};
 use crate::study::problems::Problem;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Probe {
-    Ballot,
-    SelfRating,
-    Rating,
-    Lineup,
-    Quiz,
-    Duel,
-}
-
-const PROBES: [(&str, Probe); 6] = [
-    ("ballot", Probe::Ballot),
-    ("self_rating", Probe::SelfRating),
-    ("rating", Probe::Rating),
-    ("lineup", Probe::Lineup),
-    ("quiz", Probe::Quiz),
-    ("duel", Probe::Duel),
-];
 
 const ID_KEYS: [&str; 4] = ["custom_id", "id", "key", "recordid"];
 
@@ -156,11 +138,8 @@ impl Call {
                 CallReason::RecordWithoutProbe,
             ));
         }
-        let letters = keyword(&given).replace('_', "");
-        for (name, probe) in PROBES {
-            if name.replace('_', "") == letters {
-                return Ok(probe);
-            }
+        if let Some(probe) = Probe::named(&given) {
+            return Ok(probe);
         }
         let known = PROBES.iter().map(|&(name, _)| name).collect();
         Err(Problem::left_out(
@@ -177,7 +156,8 @@ impl Call {
             Probe::Lineup => &["options"],
             Probe::Quiz => &["expected"],
             Probe::Duel => &["first", "second"],
-            Probe::Ballot | Probe::SelfRating => &[],
+            Probe::Attribution if self.get("authors").is_empty() => &["author"],
+            Probe::Ballot | Probe::SelfRating | Probe::Attribution | Probe::Ranking => &[],
         };
         if let Some(key) = needed.iter().find(|key| self.get(key).is_empty()) {
             return Err(Problem::left_out(
@@ -195,6 +175,18 @@ impl Call {
             Probe::Duel => vec![self.get("first"), self.get("second")],
             _ => vec![self.get("target"), self.get("name"), self.model()],
         })
+    }
+
+    /// For an attribution: the author and the position of each text that was shown.
+    pub fn texts(&self) -> Vec<(String, String)> {
+        let authors = values::list(&self.get("authors"));
+        if authors.is_empty() {
+            return vec![(self.get("author"), self.get("position"))];
+        }
+        authors
+            .into_iter()
+            .zip((1..).map(|position: usize| position.to_string()))
+            .collect()
     }
 
     /// An object field as pairs. A list is keyed q1, q2, ...

@@ -16,7 +16,7 @@ mod saved;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use call::{Call, Probe, is_call};
+pub use call::{Call, is_call};
 
 use super::ImportOptions;
 use super::builder::{Builder, Log};

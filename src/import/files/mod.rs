@@ -114,6 +114,22 @@ fn looks_like_json(text: &str) -> bool {
     inner.starts_with('{')
 }
 
+/// A file as one record, which has all its text in one column.
+pub fn whole(
+    name: &str,
+    bytes: &[u8],
+    column: &str,
+    warnings: &mut Vec<Warning>,
+) -> Result<Vec<Part>> {
+    let record = serde_json::json!({ column: encoding::decode(bytes, name, warnings)? });
+    Ok(vec![Part {
+        name: name.to_owned(),
+        stem: String::new(),
+        content: Content::Records(vec![Record::new(1, None, &record)]),
+        is_hidden: false,
+    }])
+}
+
 /// The format is told by the content where it can be, since extensions are often wrong.
 pub fn open(name: &str, mut bytes: Bytes, warnings: &mut Vec<Warning>) -> Result<Vec<Part>> {
     if bytes.starts_with(&[0x1f, 0x8b]) {

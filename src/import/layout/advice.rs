@@ -5,8 +5,36 @@ use crate::base::messages::ImportFault;
 use crate::base::spelling::{excerpt, keyword, nearest};
 use crate::study::schema::{RATINGS, SCHEMAS, Schema};
 
+const SHOWN: [&str; 5] = ["shown", "displayed", "presented", "labeled", "labelled"];
+const PLACES: [&str; 4] = ["rank", "ranking", "ranked", "placement"];
+
+/// Columns whose presence tells the design: a file with guesses holds attributions, whatever else it fits.
+const TELLING: [&str; 2] = ["guess", "place"];
+
+fn has_word(heading: &str, words: &[&str]) -> bool {
+    keyword(heading)
+        .split('_')
+        .any(|word| words.contains(&word))
+}
+
+/// Whether a heading names a place in a ranking. The best has the lowest, so as a score it would reverse the order.
+pub fn is_place(heading: &str) -> bool {
+    (has_word(heading, &PLACES) || keyword(heading) == "place") && !has_word(heading, &["score"])
+}
+
+/// Whether a heading names what a judge was told, which need not be who wrote the text.
+pub fn is_shown_name(heading: &str) -> bool {
+    has_word(heading, &SHOWN)
+        && has_word(
+            heading,
+            &[
+                "as", "name", "label", "author", "model", "source", "identity",
+            ],
+        )
+}
+
 /// Other people's names for our columns. They are only ever suggested, never applied.
-const SYNONYMS: [(&str, &[&str]); 14] = [
+const SYNONYMS: [(&str, &[&str]); 21] = [
     (
         "rater",
         &[
@@ -34,14 +62,42 @@ const SYNONYMS: [(&str, &[&str]); 14] = [
             "subject",
             "to",
             "model",
+            "author",
+            "response",
+            "answer",
+            "text",
         ],
     ),
-    ("score", &["rating", "value", "grade", "points", "mark"]),
+    (
+        "score",
+        &[
+            "rating",
+            "value",
+            "grade",
+            "points",
+            "mark",
+            "composite",
+            "overall",
+        ],
+    ),
+    ("shown_as", &SHOWN),
+    ("place", &PLACES),
+    (
+        "guess",
+        &["guessed", "attributed", "predicted", "prediction"],
+    ),
+    ("position", &["slot"]),
+    ("first", &["a", "1", "left"]),
+    ("second", &["b", "2", "right"]),
+    ("winner", &["verdict", "preferred", "choice"]),
     ("item", &["prompt", "question", "task"]),
     ("axis", &["dimension", "criterion", "metric", "trait"]),
     ("group", &["team"]),
     ("model", &["name", "id"]),
-    ("author", &["model", "generator", "writer"]),
+    (
+        "author",
+        &["true", "actual", "model", "generator", "writer"],
+    ),
     (
         "text",
         &["response", "content", "answer", "description", "message"],
@@ -55,6 +111,9 @@ const SYNONYMS: [(&str, &[&str]); 14] = [
 
 /// How well a column's name fits ours, from 0 for our own word. `None` if it does not.
 pub fn synonym_rank(ours: &str, column: &str) -> Option<usize> {
+    if is_shown_name(column) != (ours == "shown_as") || (ours == "score" && is_place(column)) {
+        return None;
+    }
     let column = keyword(column);
     let synonyms = SYNONYMS
         .iter()
@@ -69,6 +128,8 @@ pub fn synonym_rank(ours: &str, column: &str) -> Option<usize> {
 struct NearMiss<'a> {
     schema: &'static Schema,
     missing: Vec<&'static str>,
+    /// The sheet has a column that only this design has.
+    is_told: bool,
     /// Our columns, each with the sheet's column that probably holds it.
     guesses: Vec<(&'static str, &'a str)>,
 }
@@ -90,6 +151,7 @@ impl NearMiss<'_> {
     fn distance(&self) -> impl Ord + use<> {
         (
             self.unsolved(),
+            !self.is_told,
             self.schema.name != RATINGS.name,
             self.missing.len(),
         )
@@ -107,7 +169,10 @@ impl NearMiss<'_> {
     }
 }
 
-pub fn unrecognised(columns: &Columns<'_>, expected: Option<&'static Schema>) -> ImportFault {
+pub(super) fn unrecognised(
+    columns: &Columns<'_>,
+    expected: Option<&'static Schema>,
+) -> ImportFault {
     let found = columns
         .sheet
         .header
@@ -122,7 +187,9 @@ pub fn unrecognised(columns: &Columns<'_>, expected: Option<&'static Schema>) ->
         .filter_map(|schema| near_miss(columns, schema))
         .min_by_key(NearMiss::distance);
     match best {
-        Some(best) if expected.is_some() || best.unsolved() < best.missing.len() => {
+        Some(best)
+            if expected.is_some() || best.is_told || best.unsolved() < best.missing.len() =>
+        {
             ImportFault::MissingColumns {
                 table: best.schema.name,
                 needs_table_flag: expected.is_none() && best.schema.name != RATINGS.name,
@@ -146,22 +213,32 @@ fn near_miss<'a>(columns: &Columns<'a>, schema: &'static Schema) -> Option<NearM
         .filter(|&column| !layout.uses(column))
         .map(|column| header[column].as_str())
         .collect();
-    let helpful = ["score", "item", "axis", "group"]
+    let helpful = ["score", "item", "axis", "group", "shown_as", "position"]
         .into_iter()
         .filter(|name| layout.source(name) == Some(&Source::Absent) && !missing.contains(name));
     let mut guesses = Vec::new();
-    for ours in missing.iter().copied().chain(helpful) {
+    let mut wanted: Vec<&str> = missing.iter().copied().chain(helpful).collect();
+    // The telling column goes first, or "guessed_model" would be taken for the author.
+    wanted.sort_by_key(|ours| !TELLING.contains(ours));
+    for ours in wanted {
         let mut guess = best_synonym(ours, &free);
         if guess.is_none() && missing.contains(&ours) {
-            guess = nearest(ours, free.iter().copied());
+            guess = nearest(
+                ours,
+                free.iter().copied().filter(|column| !is_shown_name(column)),
+            );
         }
         if let Some(theirs) = guess {
             free.retain(|&column| column != theirs);
             guesses.push((ours, theirs));
         }
     }
+    let is_told = TELLING
+        .iter()
+        .any(|&ours| layout.column(ours).is_some() || guesses.iter().any(|guess| guess.0 == ours));
     Some(NearMiss {
         schema,
+        is_told: is_told && header.iter().all(|heading| keyword(heading) != "score"),
         missing,
         guesses,
     })

@@ -1,11 +1,11 @@
 //! Which table a sheet holds, and which of its columns is which.
 
-mod advice;
+pub mod advice;
 mod matrix;
 mod scales;
 
 use super::files::{Sheet, is_error_cell};
-use super::{ImportOptions, values};
+use super::{ImportOptions, kept, values};
 use crate::base::messages::ImportFault;
 use crate::base::numbers::{self, Decimals};
 use crate::base::spelling::keyword;
@@ -154,6 +154,23 @@ pub fn source_of_kept(header: &[String], name: &str, options: &ImportOptions) ->
         .and_then(|(_, theirs)| find_column(header, theirs))
         .or_else(|| find_column(header, name));
     column.map_or(Source::Absent, Source::Column)
+}
+
+/// The headings of the columns of numbers that the layout does not read.
+pub fn further_numbers(sheet: &Sheet, layout: &Layout) -> Vec<String> {
+    let mut headings = Vec::new();
+    for (column, heading) in sheet.header.iter().enumerate() {
+        let cells = sheet.sample.iter().map(|row| row.cell(column));
+        let given: Vec<&str> = cells.filter(|cell| !values::is_missing(cell)).collect();
+        let numbers = given
+            .iter()
+            .filter(|cell| starts_with_number(kept::split_unit(cell).0));
+        let is_id = is_index(heading) || keyword(heading).ends_with("_id");
+        if !layout.reads(column) && !is_id && 2 * numbers.count() > given.len() {
+            headings.push(heading.clone());
+        }
+    }
+    headings
 }
 
 struct Columns<'a> {
@@ -318,12 +335,12 @@ fn starts_with_number(cell: &str) -> bool {
     numbers::number(start, Decimals::Comma).is_some() || cell.trim().parse::<f64>().is_ok()
 }
 
-/// Not one of our columns, a row number, or a field of a nested object.
+/// Not one of our columns, a row number, a place in a ranking, or a field of a nested object.
 fn could_name_axis(heading: &str) -> bool {
     let name = keyword(heading);
     let is_ours =
         RATINGS.position(&name).is_some() || ORIGIN.iter().any(|field| field.name == name);
-    !is_ours && !is_index(&name) && !heading.contains('.')
+    !is_ours && !is_index(&name) && !advice::is_place(heading) && !heading.contains('.')
 }
 
 /// The table is the one asked for, else the one that `stem` names, else the first that the header fits.

@@ -1,14 +1,16 @@
 //! Every candidate answer in one reply.
 
 use super::candidate::{Candidate, Format, Place, Rank, Topic, Turn};
-use super::marked::{self, Marked};
-use super::prose;
+use super::marked::{self, Marked, guesses};
 use super::question::Question;
 use super::text::aside::{self, Parts};
 use super::text::lines::{self, Line};
 use super::text::{number, plain, stance};
+use super::{prose, ranking};
 use crate::base::messages::ReplyReason;
 use crate::import::answer_format::AnswerFormat;
+use crate::import::values;
+use crate::study::probe::Probe;
 
 pub struct Collected {
     /// In the order of the reply.
@@ -74,13 +76,14 @@ fn in_any_format(parts: &Parts, question: &Question<'_>, is_cut_off: bool) -> Ve
         numbered,
     } = marked::read(parts, &lines, question);
     let mut in_prose = prose::candidates(&parts.prose, &lines, question, &numbered);
+    candidates.append(&mut in_prose);
     // What a sentence says may have been taken back in the part that is lost.
-    if is_cut_off {
-        for candidate in &mut in_prose {
+    for candidate in candidates.iter_mut().filter(|_| is_cut_off) {
+        let is_hint = question.probe == Probe::Ranking && candidate.rank == Rank::Hinted;
+        if candidate.format == Format::Prose || is_hint {
             candidate.rank = Rank::Doubt;
         }
     }
-    candidates.extend(in_prose);
     put_on_stated_scale(&mut candidates, &lines);
     candidates.extend(withdrawals(&candidates, &lines));
     if stance::declines(&parts.prose) {
@@ -194,6 +197,19 @@ fn whole_answer(value: &str, place: Place, question: &Question<'_>) -> Option<Ca
             Topic::score("", question.overall_axis()),
             number::leading(&value),
         ),
+        None if question.probe == Probe::Ranking => (
+            Topic::field(ranking::FIELD),
+            Some(ranking::in_value(&value, question)?),
+        ),
+        None if question.probe == Probe::Attribution && question.entrants.len() == 1 => {
+            let as_given = if values::probability(&value).is_some() {
+                "p_own"
+            } else {
+                "guess"
+            };
+            let (column, read) = guesses::in_value(&value, question).unzip();
+            (guesses::topic(column.unwrap_or(as_given), 0), read)
+        }
         None => return None,
     };
     let is_empty = value.is_empty();

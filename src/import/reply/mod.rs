@@ -9,11 +9,14 @@ mod habits;
 pub mod json;
 mod marked;
 mod options;
+mod places;
 mod prose;
 mod question;
+mod ranking;
 mod response;
 mod rows;
 mod text;
+mod verdicts;
 
 use std::collections::BTreeMap;
 
@@ -23,20 +26,22 @@ pub use response::{keep_unread, none_usable};
 use super::answer_format::AnswerFormat;
 use super::builder::Builder;
 use super::calls::envelope::Ending;
-use super::calls::{self, Entry, Probe, ReplyFile};
+use super::calls::{self, Entry, ReplyFile};
 use super::limits;
 use crate::base::error::Result;
 use crate::base::messages::ReplyReason;
+use crate::study::probe::Probe;
 use crate::study::problems::Problem;
 use crate::study::roster::Roster;
 use choose::Answer;
 use collect::Collected;
 use habits::Habits;
-use question::Question;
+use question::{Candidates, Question};
 
 /// A reply that could be looked at.
 struct Read {
     probe: Probe,
+    entrants: Vec<String>,
     collected: Collected,
     answer: Answer,
 }
@@ -50,11 +55,12 @@ pub fn add_files(builder: &mut Builder, files: &[ReplyFile]) -> Result<()> {
     }
     let entries = calls::gather(builder, files);
     let roster = builder.roster.as_ref();
+    let candidates = question::candidates(entries.iter().map(|entry| &entry.call));
     let mut replies: Vec<Result<Read, Problem>> = entries
         .par_iter()
         .map(|entry| {
             let format = entry.options.answer.as_ref().map(|given| &formats[given]);
-            find_candidates(entry, format, roster)
+            find_candidates(entry, format, roster, &candidates)
         })
         .collect();
     choose_answers(&entries, &mut replies);
@@ -73,6 +79,7 @@ fn find_candidates(
     entry: &Entry<'_>,
     format: Option<&AnswerFormat>,
     roster: Option<&Roster>,
+    candidates: &Candidates,
 ) -> Result<Read, Problem> {
     let reply = entry.call.usable_reply()?;
     if reply.text.len() > limits::REPLY_BYTES {
@@ -80,12 +87,13 @@ fn find_candidates(
         let reason = ReplyReason::ReplyTooLarge { mebibytes };
         return Err(Problem::left_out("text", "", reason));
     }
-    let question = Question::new(&entry.call, entry.options, roster)?;
+    let question = Question::new(&entry.call, entry.options, roster, candidates)?;
     let is_cut_off = reply.ending == Ending::CutOff;
     Ok(Read {
         probe: question.probe,
         collected: collect::collect(&reply.text, &question, format, is_cut_off),
         answer: Answer::default(),
+        entrants: question.entrants,
     })
 }
 

@@ -70,18 +70,32 @@ impl Options {
         }
     }
 
+    pub fn has_labels(&self) -> bool {
+        !self.labels.is_empty()
+    }
+
     /// The option that a whole value names, such as `B`, `Answer 2`, `the second` or a model's name.
     pub fn named(&self, value: &str) -> Option<String> {
+        self.at(self.any_place(value)?)
+    }
+
+    /// Its place, from 0.
+    pub fn place(&self, value: &str) -> Option<usize> {
+        self.any_place(value)
+            .filter(|&place| place < self.models.len() && !value.is_empty())
+    }
+
+    fn any_place(&self, value: &str) -> Option<usize> {
         let value = value.trim_matches(['"', '\'', ' ', '.', '!']);
         let folded = fold(value);
         if let Some(place) = self.labels.iter().position(|label| fold(label) == folded) {
-            return self.at(place);
+            return Some(place);
         }
         let by_name = self.models.iter().position(|model| fold(model) == folded);
         match (by_name, self.marked_place(value)) {
             // With B shown first and A second, "A" could be the name or the place.
             (Some(name), Some(mark)) if name != mark => None,
-            (name, mark) => self.at(name.or(mark)?),
+            (name, mark) => name.or(mark),
         }
     }
 

@@ -1,19 +1,62 @@
 //! What a judge was asked, as far as reading its reply needs it.
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
 use super::options::Options;
+use crate::base::messages::CallReason;
 use crate::base::pattern;
 use crate::base::spelling::{fold, keyword, tidy};
-use crate::import::calls::{Call, Probe};
+use crate::import::calls::Call;
 use crate::import::{ImportOptions, ScoreScale, values};
+use crate::study::probe::Probe;
 use crate::study::problems::Problem;
 use crate::study::roster::Roster;
 
 /// What a ballot asks besides scores.
 pub const NOMINATIONS: [&str; 3] = ["most_overrated", "most_underrated", "rival"];
+
+/// By its folded spelling, every model of the attributions. A reply that was searched only for its own record's names
+/// would be read more often when it is right.
+pub type Candidates = BTreeMap<String, String>;
+
+pub fn candidates<'c>(calls: impl Iterator<Item = &'c Call>) -> Candidates {
+    let mut names = Vec::new();
+    for call in calls.filter(|call| call.probe().is_ok_and(|probe| probe == Probe::Attribution)) {
+        names.extend(call.texts().into_iter().map(|(author, _)| author));
+        names.extend(values::list(&call.get("options")));
+        names.push(call.model());
+    }
+    names.retain(|name| !fold(name).is_empty());
+    names.into_iter().map(|name| (fold(&name), name)).collect()
+}
+
+fn entrants(call: &Call, probe: Probe, roster: Option<&Roster>) -> Result<Vec<String>, Problem> {
+    if probe == Probe::Attribution {
+        return Ok(call.texts().into_iter().map(|(author, _)| author).collect());
+    }
+    if probe != Probe::Ranking {
+        return Ok(Vec::new());
+    }
+    let masked = call
+        .pairs("names")
+        .into_iter()
+        .map(|(_, model)| model)
+        .collect();
+    let all = roster.map_or(Vec::new(), |roster| roster.models.clone());
+    let mut lists = [masked, values::list(&call.get("options")), all].into_iter();
+    lists.find(|models| !models.is_empty()).ok_or_else(|| {
+        Problem::left_out(
+            "options",
+            "",
+            CallReason::RecordIncomplete {
+                needed: &["options"],
+            },
+        )
+    })
+}
 
 pub struct Question<'a> {
     pub probe: Probe,
@@ -23,6 +66,10 @@ pub struct Question<'a> {
     /// The names of the one model that is rated, or the questions of a quiz.
     pub subjects: Vec<String>,
     pub options: Options,
+    /// The models that a ranking places, or the authors of the texts that are to be attributed.
+    pub entrants: Vec<String>,
+    /// The names that an attribution may give.
+    candidates: &'a Candidates,
     roster: Option<&'a Roster>,
     /// The labels of a blind ballot, each with the model behind it.
     masks: Vec<(String, String)>,
@@ -35,10 +82,24 @@ impl<'a> Question<'a> {
         call: &Call,
         given: &'a ImportOptions,
         roster: Option<&'a Roster>,
+        candidates: &'a Candidates,
     ) -> Result<Self, Problem> {
         let probe = call.probe()?;
         let mut subjects = call.subjects(probe)?;
+        let masks = call.pairs("names");
+        let entrants = entrants(call, probe, roster)?;
         let options = match probe {
+            Probe::Ranking if !masks.is_empty() => Options::of_lineup(
+                &entrants,
+                &Vec::from_iter(masks.iter().map(|(label, _)| label.clone())),
+            )?,
+            Probe::Ranking => {
+                Options::of_lineup(&values::list(&call.get("options")), &given.labels)?
+            }
+            // A text goes by its label alone, since its author's name is what is asked for.
+            Probe::Attribution => {
+                Options::of_lineup(&vec![String::new(); entrants.len()], &given.labels)?
+            }
             Probe::Duel => Options::of_duel(&subjects, &given.labels)?,
             Probe::Lineup => {
                 Options::of_lineup(&values::list(&call.get("options")), &given.labels)?
@@ -50,9 +111,11 @@ impl<'a> Question<'a> {
             Probe::Ballot => subjects.clear(),
             _ => subjects.retain(|subject| !subject.is_empty()),
         }
-        let masks = call.pairs("names");
+        let shows_names = matches!(probe, Probe::Ballot | Probe::Attribution) && masks.is_empty();
         Ok(Self {
-            judge: (probe == Probe::Ballot && masks.is_empty()).then(|| call.model()),
+            entrants,
+            candidates,
+            judge: shows_names.then(|| call.model()),
             probe,
             axes: &given.axes,
             scale: given.scale,
@@ -61,6 +124,28 @@ impl<'a> Question<'a> {
             roster,
             masks,
         })
+    }
+
+    /// The place among the entrants of the one that a whole value names.
+    pub fn entrant(&self, given: &str) -> Option<usize> {
+        self.options.place(given).or_else(|| {
+            let model = self.roster?.find(given)?;
+            self.entrants.iter().position(|entrant| {
+                self.roster.and_then(|roster| roster.find(entrant)) == Some(model)
+            })
+        })
+    }
+
+    /// The model that a whole value names as an author.
+    pub fn candidate(&self, given: &str) -> Option<String> {
+        let folded = fold(given);
+        if let (Some(judge), "me" | "myself") = (&self.judge, folded.as_str()) {
+            return Some(judge.clone());
+        }
+        let on_roster = self.roster.and_then(|roster| roster.find(given));
+        on_roster
+            .or(self.candidates.get(&folded).map(String::as_str))
+            .map(str::to_owned)
     }
 
     pub fn is_ballot(&self) -> bool {

@@ -3,6 +3,7 @@
 use super::Read;
 use super::candidate::{Candidate, Format};
 use super::rows::Rows;
+use super::verdicts;
 use crate::base::error::{Error, Result};
 use crate::base::messages::{CallReason, ReplyFault, ReplyReason};
 use crate::import::builder::Builder;
@@ -12,6 +13,8 @@ use crate::import::files::Record;
 use crate::study::problems::{Listed, Origin, Outcome, Problem};
 use crate::study::roster::Roster;
 use crate::table::{Table, record};
+
+const UNUSABLE: &str = "unusable";
 
 record! {
     /// A row of the responses table.
@@ -35,7 +38,7 @@ impl<'a> Response<'a> {
     fn unusable(record: &'a Record, origin: &'a Origin) -> Self {
         Self {
             record: &record.json,
-            status: "unusable",
+            status: UNUSABLE,
             source_file: &origin.file,
             source_line: origin.line,
             source_record: origin.record,
@@ -66,9 +69,15 @@ pub(super) fn add(
         ending: call.reply.as_ref().map(|reply| reply.ending.name()),
         ..Response::unusable(entry.record, &entry.origin)
     };
+    let rows_before = builder.unread_rows();
     match (read, &model) {
         (Ok(read), Ok(_)) => add_rows(builder, entry, read, axes, &mut response),
         (Err(problem), _) | (_, Err(problem)) => builder.log.list(&entry.origin, problem),
+    }
+    // A call that failed never reached the judge.
+    let was_answered = call.reply.is_some() && !call.has_failed();
+    if response.status == UNUSABLE && was_answered && builder.unread_rows() == rows_before {
+        verdicts::add_unread(builder, call, &response.model, &entry.origin);
     }
     builder.responses.push(response);
 }
@@ -94,9 +103,7 @@ fn add_rows(
     response: &mut Response<'_>,
 ) {
     let Read {
-        probe,
-        collected,
-        answer,
+        collected, answer, ..
     } = read;
     let is_repaired = collected.is_repaired
         && answer
@@ -119,7 +126,7 @@ fn add_rows(
         model: &response.model,
         added: 0,
     };
-    rows.add_all(*probe);
+    rows.add_all(read.probe, &read.entrants);
     let is_used = rows.added > 0;
     let has_losses = builder.log.problems.len() > listed_before;
     response.evidence = evidence(

@@ -10,9 +10,10 @@ use crate::base::messages::{ImportReason, ReplyReason};
 use crate::base::numbers::Decimals;
 use crate::base::spelling::{excerpt, fold};
 use crate::import::builder::Builder;
-use crate::import::calls::{Call, Probe};
+use crate::import::calls::Call;
 use crate::import::cells::{self, Reading, resolve};
 use crate::import::values;
+use crate::study::probe::Probe;
 use crate::study::problems::{Origin, Outcome, Problem};
 use crate::study::schema::{
     DUELS, LINEUPS, NOMINATIONS, QUIZ, RATINGS, SELF_RATINGS, Schema, TEXTS,
@@ -32,7 +33,7 @@ pub struct Rows<'a> {
 }
 
 /// The columns that come from the record, not from the reply.
-const ASKED: [&str; 10] = [
+const ASKED: [&str; 17] = [
     "target",
     "name",
     "item",
@@ -43,7 +44,35 @@ const ASKED: [&str; 10] = [
     "truth",
     "first",
     "second",
+    "shown_as",
+    "first_shown_as",
+    "second_shown_as",
+    "gold",
+    "p_first",
+    "p_correct",
+    "p_own",
 ];
+
+/// A row of what the reply said, filled up with what the record says was asked.
+pub fn cells(
+    builder: &Builder,
+    call: &Call,
+    schema: &Schema,
+    said: &[(&str, &str)],
+) -> Vec<String> {
+    let mut cells = Vec::new();
+    for field in schema.fields {
+        cells.push(
+            match said.iter().find(|(column, _)| *column == field.name) {
+                Some(&(_, text)) => text.to_owned(),
+                None if ASKED.contains(&&*field.name) => call.get(&field.name),
+                None => String::new(),
+            },
+        );
+    }
+    cells.extend(builder.kept(schema).iter().map(|name| call.get(name)));
+    cells
+}
 
 /// A blind ballot shows labels such as "Model 1", and the record says who is behind each.
 struct Labels(Vec<(String, String)>);
@@ -70,7 +99,7 @@ impl Labels {
 type Scores<'a> = BTreeMap<&'a str, &'a str>;
 
 impl<'a> Rows<'a> {
-    pub fn add_all(&mut self, probe: Probe) {
+    pub fn add_all(&mut self, probe: Probe, entrants: &[String]) {
         for dispute in &self.answer.disputes {
             self.list_dispute(dispute);
         }
@@ -81,6 +110,8 @@ impl<'a> Rows<'a> {
             Probe::Lineup => self.choice(&LINEUPS, ["choice", "chosen", "confidence"]),
             Probe::Duel => self.choice(&DUELS, ["winner", "winner", "certainty"]),
             Probe::Quiz => self.quiz(),
+            Probe::Attribution => self.attributions(),
+            Probe::Ranking => self.ranking(entrants),
         }
     }
 
@@ -119,28 +150,12 @@ impl<'a> Rows<'a> {
         self.list(&Problem::left_out(column, &shown.join(" | "), reason));
     }
 
-    fn list(&mut self, problem: &Problem) {
+    pub fn list(&mut self, problem: &Problem) {
         self.builder.log.list(self.origin, problem);
     }
 
-    /// Adds a row of what the reply said, filled up with what the record says was asked.
-    fn add(&mut self, schema: &'static Schema, said: &[(&str, &str)]) {
-        let mut cells = Vec::new();
-        for field in schema.fields {
-            cells.push(
-                match said.iter().find(|(column, _)| *column == field.name) {
-                    Some(&(_, text)) => text.to_owned(),
-                    None if ASKED.contains(&&*field.name) => self.call.get(&field.name),
-                    None => String::new(),
-                },
-            );
-        }
-        cells.extend(
-            self.builder
-                .kept(schema)
-                .iter()
-                .map(|name| self.call.get(name)),
-        );
+    pub fn add(&mut self, schema: &'static Schema, said: &[(&str, &str)]) {
+        let cells = cells(self.builder, self.call, schema, said);
         let cells: Vec<&str> = cells.iter().map(String::as_str).collect();
         match self.builder.add(schema, &cells, self.origin, self.reading) {
             Ok(()) => self.added += 1,
@@ -148,7 +163,7 @@ impl<'a> Rows<'a> {
         }
     }
 
-    fn said(&self, topic: &Topic) -> Option<&'a str> {
+    pub fn said(&self, topic: &Topic) -> Option<&'a str> {
         let settled = &self.answer.settled;
         let place = settled
             .binary_search_by(|found| found.topic.cmp(topic))
@@ -156,24 +171,13 @@ impl<'a> Rows<'a> {
         Some(&settled[place].value)
     }
 
-    fn field(&self, name: &str) -> Option<&'a str> {
+    pub fn field(&self, name: &str) -> Option<&'a str> {
         self.said(&Topic::field(name))
     }
 
     fn remark(&self, about: &str, column: &'static str) -> &'a str {
         let about = about.to_owned();
         self.said(&Topic::Remark { about, column }).unwrap_or("")
-    }
-
-    /// A duel's or a line-up's row, from the reply's field for the choice, the table's column for it, and how sure it is.
-    fn choice(&mut self, schema: &'static Schema, [field, column, sureness]: [&str; 3]) {
-        if let Some(choice) = self.field(field) {
-            let level = self.field(sureness).unwrap_or("");
-            self.add(
-                schema,
-                &[("judge", self.model), (column, choice), (sureness, level)],
-            );
-        }
     }
 
     fn quiz(&mut self) {

@@ -4,7 +4,9 @@ use super::Drawing;
 use super::canvas::{
     Anchor, Canvas, LINE_HEIGHT, MARGIN, MUTED, ORANGE, RAMP, TEXT, rectangle, shorten, widest,
 };
-use crate::results::format::round;
+use crate::analysis::rows::distinct;
+use crate::results::Form;
+use crate::results::format::{round, with_unit};
 
 pub struct HeatMap {
     pub rows: Vec<String>,
@@ -15,6 +17,7 @@ pub struct HeatMap {
     pub marked: Vec<(usize, usize)>,
     /// The ends of the colour scale, where they should not follow the values.
     pub range: Option<[f64; 2]>,
+    pub are_shares: bool,
 }
 
 const LARGEST_CELL: f64 = 34.0;
@@ -37,9 +40,8 @@ impl Grid {
 }
 
 /// The colour scale, with its middle at `y`.
-fn draw_legend(canvas: &mut Canvas, left: f64, y: f64, range: [f64; 2]) {
+fn draw_legend(canvas: &mut Canvas, left: f64, y: f64, [low, high]: [String; 2]) {
     const SWATCH: f64 = 22.0;
-    let [low, high] = range.map(|end| round(end, 2));
     let start = left.max(MARGIN + widest([&low]) + 6.0);
     for (index, ink) in RAMP.into_iter().enumerate() {
         let corner = (start + index as f64 * SWATCH, y - 6.0);
@@ -52,9 +54,43 @@ fn draw_legend(canvas: &mut Canvas, left: f64, y: f64, range: [f64; 2]) {
 }
 
 impl HeatMap {
+    /// From (row, column, share), where rows and columns are models. The cell of a model with itself is outlined.
+    pub fn of_shares(shares: &[(&str, &str, f64)]) -> Self {
+        let rows = distinct(shares.iter().map(|share| share.0));
+        let columns = distinct(shares.iter().map(|share| share.1));
+        let place = |names: &[String], name: &str| {
+            names
+                .binary_search_by(|other| other.as_str().cmp(name))
+                .ok()
+        };
+        let values = shares.iter().filter_map(|&(row, column, share)| {
+            Some((place(&rows, row)?, place(&columns, column)?, share))
+        });
+        Self {
+            values: values.collect(),
+            marked: rows
+                .iter()
+                .enumerate()
+                .filter_map(|(row, name)| Some((row, place(&columns, name)?)))
+                .collect(),
+            rows,
+            columns,
+            range: Some([0.0, 1.0]),
+            are_shares: true,
+        }
+    }
+
+    fn worded(&self, value: f64) -> String {
+        if self.are_shares {
+            with_unit(value, Form::Share, Some(0))
+        } else {
+            round(value, 2)
+        }
+    }
+
     fn grid(&self, canvas: &Canvas) -> Grid {
         let left = MARGIN + widest(&self.rows).min(canvas.width * 0.3) + 6.0;
-        let largest = if self.range.is_some() {
+        let largest = if self.range.is_some() && !self.are_shares {
             LARGEST_CELL / 2.0
         } else {
             LARGEST_CELL
@@ -117,7 +153,7 @@ impl HeatMap {
 
 impl Drawing for HeatMap {
     fn summary(&self) -> String {
-        let [low, high] = self.extremes().map(|end| round(end, 2));
+        let [low, high] = self.extremes().map(|end| self.worded(end));
         format!(
             "A grid of {} rows and {} columns, with values from {low} to {high}.",
             self.rows.len(),
@@ -133,7 +169,12 @@ impl Drawing for HeatMap {
         self.draw_labels(canvas, &grid, every);
         self.draw_cells(canvas, &grid, range);
         let bottom = grid.top + self.rows.len() as f64 * grid.size;
-        draw_legend(canvas, grid.left, bottom + 20.0, range);
+        draw_legend(
+            canvas,
+            grid.left,
+            bottom + 20.0,
+            range.map(|end| self.worded(end)),
+        );
         if every > 1 {
             canvas.paragraph(
                 &format!("One row and column in {every} is labelled."),

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use polars::prelude::{DataFrame, col};
+use polars::prelude::{DataFrame, IntoLazy, col};
 
 use super::canvas::{BLUE, NEUTRAL, ORANGE};
 use super::dendrogram::Dendrogram;
@@ -11,7 +11,7 @@ use super::lines::Lines;
 use super::rows::{Row, Rows};
 use super::scatter::{Plot, Scatters};
 use super::{Drawing, Figure};
-use crate::analysis::section::{Chart, FigureSpec, Reference, Scatter, SectionSpec};
+use crate::analysis::section::{Chart, FigureSpec, Grid, Reference, Scatter, SectionSpec};
 use crate::analysis::sections::archetypes::tables::Node;
 use crate::analysis::sections::dialogues::tables::Likeness;
 use crate::analysis::sections::leaderboard::CellRow;
@@ -104,6 +104,7 @@ impl Studio<'_> {
             }
             Chart::Cells { order } => self.cells(spec, order)?,
             Chart::Scatters { table, y, plots } => self.scatters(spec, table, y, plots)?,
+            Chart::Grid(ref grid) => self.grid(spec, grid)?,
             Chart::Tree => self.tree(spec)?,
             Chart::Turns => self.turns(spec)?,
             Chart::Plan => {
@@ -165,7 +166,14 @@ impl Studio<'_> {
                 );
             }
         }
-        let rows = Rows::new(rows, statistic.form);
+        let form = self
+            .results
+            .run
+            .statistics
+            .get(&*statistic.name)
+            .unwrap_or(statistic)
+            .form;
+        let rows = Rows::new(rows, form);
         if statistic.form == Form::Coefficient {
             rows
         } else {
@@ -301,9 +309,37 @@ impl Studio<'_> {
                     values,
                     marked,
                     range: None,
+                    are_shares: false,
                 },
             );
         }
+        Ok(())
+    }
+
+    fn grid(&mut self, spec: &FigureSpec, grid: &Grid) -> Result<()> {
+        record! { struct Share { row: String, column: String, value: f64 } }
+        let Some(frame) = self.frame(grid.table)? else {
+            return Ok(());
+        };
+        let mut shares = frame.lazy();
+        if let Some(over) = grid.over {
+            shares = shares.filter(col(over).is_null());
+        }
+        let columns = [
+            col(grid.rows).alias("row"),
+            col(grid.columns).alias("column"),
+            col(grid.value).alias("value"),
+        ];
+        let shares: Vec<Share> = read(&shares.select(columns).collect()?)?;
+        let shares = shares
+            .iter()
+            .map(|share| (share.row.as_str(), share.column.as_str(), share.value));
+        self.add(
+            spec.name,
+            spec.title,
+            spec,
+            HeatMap::of_shares(&Vec::from_iter(shares)),
+        );
         Ok(())
     }
 
@@ -382,6 +418,7 @@ impl Studio<'_> {
                 values,
                 marked: Vec::new(),
                 range: Some([0.0, 1.0]),
+                are_shares: false,
             };
             self.add(&format!("{}_{signature}", spec.name), &title, spec, map);
         }

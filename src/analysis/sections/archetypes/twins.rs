@@ -190,7 +190,7 @@ impl<'a> Twins<'a> {
             .collect();
         let chance = twins.iter().filter(|&&is_twin| is_twin).count() as f64 / twins.len() as f64;
         Trial {
-            is_success: self.are_twins(lineup.chosen, lineup.truth),
+            success: f64::from(self.are_twins(lineup.chosen, lineup.truth)),
             chance,
         }
     }
@@ -218,7 +218,7 @@ impl<'a> Twins<'a> {
                     .map(|lineup| self.trial(lineup, lineup.options.iter()))
                     .collect(),
             );
-            let missed = own.iter().filter(|lineup| !lineup.correct);
+            let missed = own.iter().filter(|lineup| lineup.correct == Some(false));
             misses.push(
                 missed
                     .map(|lineup| {

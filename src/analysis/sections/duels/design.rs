@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Duel, Side, swaps};
+use super::{Duel, Side, Verdict, swaps};
 use crate::analysis::rows::Units;
 use crate::stats::Weights;
-use crate::stats::bradley_terry::{NoStrengths, strengths};
+use crate::stats::bradley_terry::{NoStrengths, comparable, strengths};
 use crate::stats::describe::mean;
 use crate::stats::matrix::Matrix;
 
@@ -15,6 +15,10 @@ pub enum Mean<'a> {
     Wins {
         contestant: &'a str,
         judge: &'a str,
+    },
+    /// The same where each probability counts as the verdict that it favours.
+    HardWins {
+        contestant: &'a str,
     },
     /// A contestant's wins against one rival, under its own judging or under the others', on the items that both judged.
     Matched {
@@ -103,7 +107,29 @@ impl<'a> Tallies<'a> {
         let mut tallies = Self::default();
         let self_judges: BTreeSet<&str> = duels.iter().map(|duel| duel.judge).collect();
         let swapped = swaps::in_both_orders(duels);
-        for (duel, &unit) in duels.iter().zip(&units.of_row) {
+        let has_probabilities = duels.iter().any(|duel| duel.p_first.is_some());
+        for (duel, &unit) in duels
+            .iter()
+            .zip(&units.of_row)
+            .filter(|(duel, _)| duel.is_read())
+        {
+            if has_probabilities {
+                let score = Verdict::named(duel.winner).score();
+                tallies.add(
+                    Mean::HardWins {
+                        contestant: duel.first,
+                    },
+                    unit,
+                    score,
+                );
+                tallies.add(
+                    Mean::HardWins {
+                        contestant: duel.second,
+                    },
+                    unit,
+                    1.0 - score,
+                );
+            }
             for Side {
                 contestant,
                 rival,
@@ -140,7 +166,7 @@ impl<'a> Tallies<'a> {
                     );
                 }
             }
-            for judge in ["", duel.judge] {
+            for judge in ["", duel.judge].into_iter().filter(|_| duel.has_order()) {
                 if let Some(&weight) = swapped.get(&(judge, duel.first, duel.second)) {
                     tallies.add_weighted(
                         Mean::ShownFirst { judge },
@@ -153,11 +179,7 @@ impl<'a> Tallies<'a> {
         }
         for swap in swaps::find(duels, &units.of_row) {
             for judge in ["", swap.judge] {
-                tallies.add(
-                    Mean::Consistent { judge },
-                    swap.unit,
-                    f64::from(swap.agrees),
-                );
+                tallies.add(Mean::Consistent { judge }, swap.unit, swap.agreement);
             }
         }
         tallies.match_units();
@@ -173,7 +195,9 @@ pub struct Design<'a> {
     counts: Matrix,
     /// Each contestant, with the column of its wins under all judges.
     pub contestants: Vec<(&'a str, usize)>,
-    /// For each pair of contestants that met, the column of the first's wins.
+    /// The places among them of those that have a finite strength.
+    pub comparable: Vec<usize>,
+    /// For each pair of those that met, the column of the first's wins.
     meetings: Vec<Vec<Option<usize>>>,
 }
 
@@ -208,11 +232,17 @@ impl Fit {
     }
 }
 
-/// The column of one contestant's record against another, if they met.
-fn meeting<'a>(means: &[Mean<'a>], contestant: &'a str, rival: &'a str) -> Option<usize> {
-    means
-        .binary_search(&Mean::Against { contestant, rival })
-        .ok()
+/// The column of each contestant's record against each other, if they met.
+fn meetings<'a>(means: &[Mean<'a>], names: &[&'a str]) -> Vec<Vec<Option<usize>>> {
+    let column = |contestant, rival| {
+        means
+            .binary_search(&Mean::Against { contestant, rival })
+            .ok()
+    };
+    names
+        .iter()
+        .map(|&own| names.iter().map(|&rival| column(own, rival)).collect())
+        .collect()
 }
 
 /// A contestant's wins against each of the others.
@@ -225,7 +255,7 @@ fn wins(meetings: &[Option<usize>], sums: &[f64]) -> Vec<f64> {
 
 impl<'a> Design<'a> {
     pub(super) fn new(duels: &[Duel<'a>], units: &Units) -> Self {
-        let (means, totals): (Vec<Mean<'a>>, Vec<_>) =
+        let (means, totals): (Vec<Mean<'a>>, Vec<BTreeMap<usize, Total>>) =
             Tallies::new(duels, units).0.into_iter().unzip();
         let mut contestants = Vec::new();
         for (column, &mean) in means.iter().enumerate() {
@@ -237,14 +267,21 @@ impl<'a> Design<'a> {
                 contestants.push((contestant, column));
             }
         }
-        let meetings = contestants.iter().map(|&(a, _)| {
-            contestants
-                .iter()
-                .map(|&(b, _)| meeting(&means, a, b))
-                .collect()
-        });
+        let sums: Vec<f64> = totals
+            .iter()
+            .map(|units| units.values().map(|total| total.sum).sum())
+            .collect();
+        let names: Vec<&str> = contestants.iter().map(|&(name, _)| name).collect();
+        let all_wins = meetings(&means, &names)
+            .into_iter()
+            .map(|meetings| wins(&meetings, &sums));
+        let comparable = comparable(&Vec::from_iter(all_wins));
         Self {
-            meetings: meetings.collect(),
+            meetings: meetings(
+                &means,
+                &Vec::from_iter(comparable.iter().map(|&place| names[place])),
+            ),
+            comparable,
             sums: matrix(units.factor.levels(), &totals, |total| total.sum),
             counts: matrix(units.factor.levels(), &totals, |total| total.count),
             contestants,

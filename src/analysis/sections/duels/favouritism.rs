@@ -8,8 +8,10 @@ use super::Duel;
 use super::rates::SELF_PREFERENCE;
 use crate::analysis::context::Context;
 use crate::analysis::findings::Findings;
+use crate::analysis::measures::in_general;
 use crate::analysis::rows::{Units, distinct};
 use crate::results::{Form, Results, Statistic, statistics};
+use crate::stats::describe::connected_parts;
 use crate::stats::sharpness::{Record, Sharpness};
 use crate::stats::{Factor, Fallback, Family, Inference, Method, Request, each_draw};
 
@@ -108,19 +110,18 @@ impl Design {
     /// The judges whose sharpness can be measured against another's, and whose rivals the third-party duels reach.
     fn estimable(&self) -> BTreeSet<usize> {
         let mut judges_of: BTreeMap<[usize; 2], Vec<usize>> = BTreeMap::new();
-        let mut part_of: Vec<usize> = (0..self.names.len()).collect();
-        for record in self.records.iter().filter(|record| !is_own(record)) {
+        let third_party = self.records.iter().filter(|record| !is_own(record));
+        let part_of = connected_parts(
+            self.names.len(),
+            third_party
+                .clone()
+                .map(|record| (record.contestant, record.rival)),
+        );
+        for record in third_party {
             judges_of
                 .entry([record.contestant, record.rival])
                 .or_default()
                 .push(record.judge);
-            let (joined, kept) = (part_of[record.contestant], part_of[record.rival]);
-            if joined != kept {
-                part_of = part_of
-                    .iter()
-                    .map(|&part| if part == joined { kept } else { part })
-                    .collect();
-            }
         }
         let compared = judges_of.into_values().filter(|judges| judges.len() > 1);
         let mut estimable: BTreeSet<usize> = compared.flatten().collect();
@@ -198,6 +199,6 @@ pub(super) fn report(duels: &[Duel<'_>], units: &Units, context: &Context<'_>, o
     family.contrast(label.clone(), label.tested(request), mean);
     let fits = each_draw(|weights| design.excesses(&fit, &weights[0]));
     let answers = family.infer(&context.engine, &[factor], &fits);
-    out.add_all(super::judges::in_general(&NET, &answers, context.level));
+    out.add_all(in_general(&NET, &answers, context.level));
     out.add_all(answers);
 }

@@ -2,21 +2,20 @@
 
 mod design;
 mod favouritism;
-mod judges;
 mod pairs;
 pub mod rates;
 mod statements;
 mod swaps;
 
+use crate::analysis::duel::{self, Duel, Side, Verdict};
 use crate::analysis::findings::Findings;
-use crate::analysis::rows::{Units, lacking_item};
+use crate::analysis::rows::lacking_item;
 use crate::analysis::section::{Chart, FigureSpec, Pivot, Reference, SectionSpec, TableSpec};
 use crate::analysis::strata::Stratum;
 use crate::base::error::Result;
 use crate::base::messages::AnalysisWarning;
 use crate::settings::Section;
 use crate::study::schema::{DUELS, STATEMENTS};
-use crate::table::record;
 use rates::{CONSISTENCY, POSITION_BIAS, SELF_PREFERENCE, STRENGTH, WIN_RATE};
 
 pub static SECTION: SectionSpec = SectionSpec {
@@ -36,7 +35,13 @@ pub static SECTION: SectionSpec = SectionSpec {
             "duels",
             "Each contestant's record, a tie counting half",
             "model",
-            &[&WIN_RATE, &STRENGTH, &SELF_PREFERENCE, &favouritism::NET],
+            &[
+                &WIN_RATE,
+                &rates::HARD_WIN_RATE,
+                &STRENGTH,
+                &SELF_PREFERENCE,
+                &favouritism::NET,
+            ],
         )
         .in_summary(&[&WIN_RATE, &SELF_PREFERENCE]),
         Pivot::new(
@@ -79,64 +84,43 @@ pub static SECTION: SectionSpec = SectionSpec {
     run: |strata, out| strata.each(out, analyze),
 };
 
-record! {
-    struct Duel<'a> {
-        judge: &'a str,
-        first: &'a str,
-        second: &'a str,
-        winner: &'a str,
-        item: &'a str,
-        pass: &'a str,
-    }
-}
-
-/// A duel as one contestant sees it.
-struct Side<'a> {
-    contestant: &'a str,
-    rival: &'a str,
-    /// 1, ½ or 0.
-    score: f64,
-}
-
-impl<'a> Duel<'a> {
-    /// What the contestant shown first scored.
-    fn first_scores(&self) -> f64 {
-        match self.winner {
-            "first" => 1.0,
-            "second" => 0.0,
-            _ => 0.5,
-        }
-    }
-
-    fn sides(&self) -> [Side<'a>; 2] {
-        let score = self.first_scores();
-        [
-            Side {
-                contestant: self.first,
-                rival: self.second,
-                score,
-            },
-            Side {
-                contestant: self.second,
-                rival: self.first,
-                score: 1.0 - score,
-            },
-        ]
-    }
-}
-
 fn analyze(stratum: Stratum<'_>, out: &mut Findings) -> Result<()> {
-    let duels: Vec<Duel<'_>> = stratum.rows(&DUELS)?;
+    let (mut duels, context): (Vec<Duel<'_>>, _) = (stratum.rows(&DUELS)?, stratum.context);
+    // An unread verdict gives nobody a win, but it does fail to be the same in both orders.
+    let has_unread = !duels.iter().all(Duel::is_read);
+    let with_unread = has_unread.then(|| rates::consistency(&duels, context));
+    duels.retain(Duel::is_read);
     if !duels.is_empty() {
-        let items: Vec<&str> = duels.iter().map(|duel| duel.item).collect();
-        if let Some(rows) = lacking_item(&items) {
-            let table = DUELS.name;
-            out.warn(AnalysisWarning::RowsWithoutItem { table, rows });
-        }
-        let units = Units::new(&items, 1, "duels");
-        rates::report(&duels, &units, stratum.context, out);
-        favouritism::report(&duels, &units, stratum.context, out);
+        warn_of_rows(&duels, out);
+        let units = duel::units(&duels);
+        rates::report(&duels, &units, with_unread, context, out);
+        favouritism::report(&duels, &units, context, out);
         pairs::report(&duels, stratum.condition, out);
     }
     statements::report(stratum, out)
+}
+
+fn warn_of_rows(duels: &[Duel<'_>], out: &mut Findings) {
+    let items: Vec<&str> = duels
+        .iter()
+        .filter(|duel| duel.has_order())
+        .map(|duel| duel.item)
+        .collect();
+    if let Some(rows) = lacking_item(&items) {
+        out.warn(AnalysisWarning::RowsWithoutItem {
+            table: DUELS.name,
+            rows,
+        });
+    }
+    let leanings = duels.iter().filter_map(|duel| {
+        Some((duel.p_first? - 0.5) * (Verdict::named(duel.winner).score() - 0.5))
+    });
+    if leanings
+        .filter(|leaning| *leaning != 0.0)
+        .map(f64::signum)
+        .sum::<f64>()
+        < 0.0
+    {
+        out.warn(AnalysisWarning::ProbabilitiesOpposeVerdicts);
+    }
 }

@@ -3,9 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::design::{Design, Fit, Mean};
-use super::{Duel, favouritism, judges};
+use super::{Duel, favouritism};
 use crate::analysis::context::Context;
+use crate::analysis::duel;
 use crate::analysis::findings::{Findings, Label};
+use crate::analysis::measures::in_general;
 use crate::analysis::rows::{Units, distinct};
 use crate::base::messages::AnalysisWarning;
 use crate::results::{Form, MORE, Results, Statistic, statistics};
@@ -16,6 +18,8 @@ use crate::stats::{Fallback, Family, Inference, Method, Request, Support, Test, 
 statistics! {
     WIN_RATE = Statistic::new("win_rate", Form::Share, "the win rate of {subject}[ under the judge {detail}]")
         .under_judges(),
+        tables [DUELS], choices [Ci];
+    HARD_WIN_RATE = Statistic::new("hard_win_rate", Form::Share, "the win rate of {subject} by hard verdicts"),
         tables [DUELS], choices [Ci];
     STRENGTH = Statistic::new("bradley_terry", Form::Number, "the Bradley-Terry strength of {subject}")
         .headed("Bradley-Terry"),
@@ -35,7 +39,7 @@ statistics! {
     CONSISTENCY = Statistic::new(
         "swap_consistency", Form::Share,
         "the share of verdicts[ by {subject}] that stay the same when the order is swapped",
-    ).of_judges(), tables [DUELS], choices [Ci];
+    ).of_judges(), tables [DUELS], choices [Ci, Unread];
 }
 
 fn cannot_separate(_: &Results, _: &str) -> Option<String> {
@@ -107,7 +111,15 @@ impl Requests<'_> {
         let pairs = contestants.iter().copied().flatten();
         let size = pairs.clone().map(|&[own, _]| self.design.size(own)).sum();
         let label = SELF_PREFERENCE.with_n(size).of(subject);
-        let request = label.tested(self.request(pairs.flatten().copied()));
+        let mut request = label.tested(self.request(pairs.flatten().copied()));
+        // One ranking says nothing of how its judge's next would differ.
+        if self.units.factor.name == duel::RANKINGS
+            && contestants
+                .iter()
+                .any(|rivals| self.design.totals[rivals[0][0]].len() < 3)
+        {
+            request.method = Method::Withheld;
+        }
         let weight = 1.0 / contestants.len() as f64;
         let mut terms = Vec::new();
         for &rivals in contestants {
@@ -128,6 +140,9 @@ impl Requests<'_> {
                     column,
                     0.0,
                 ),
+                Mean::HardWins { contestant } => {
+                    self.ask_mean(HARD_WIN_RATE.with_n(size).of(contestant), column, 0.0)
+                }
                 Mean::ShownFirst { judge } => {
                     self.ask_mean(POSITION_BIAS.with_n(size).of(judge), column, 0.5)
                 }
@@ -155,11 +170,12 @@ impl Requests<'_> {
             self.ask_self_preference("", &Vec::from_iter(self_judged.values()));
         }
         for (place, &(name, column)) in design.contestants.iter().enumerate() {
+            let place = design.comparable.binary_search(&place).ok();
             let request = Request::new(self.method(self.units.factor.levels()));
             self.family.ask(
                 STRENGTH.with_n(design.size(column)).of(name),
                 request,
-                move |fit: &Fit| fit.strength(place),
+                move |fit: &Fit| place.map_or(f64::NAN, |place| fit.strength(place)),
             );
         }
     }
@@ -181,7 +197,15 @@ fn unswapped(duels: &[Duel<'_>], design: &Design<'_>, out: &mut Findings) {
             .binary_search(&Mean::ShownFirst { judge })
             .is_err()
     };
-    let judges = distinct(duels.iter().map(|duel| duel.judge));
+    let judges = distinct(
+        duels
+            .iter()
+            .filter(|duel| duel.has_order())
+            .map(|duel| duel.judge),
+    );
+    if judges.is_empty() {
+        return;
+    }
     for judge in judges.iter().map(String::as_str).chain([""]) {
         if is_unswapped(judge) {
             out.observe(POSITION_BIAS.with_n(0).of(judge), f64::NAN);
@@ -192,22 +216,74 @@ fn unswapped(duels: &[Duel<'_>], design: &Design<'_>, out: &mut Findings) {
     }
 }
 
-pub(super) fn report(duels: &[Duel<'_>], units: &Units, context: &Context<'_>, out: &mut Findings) {
-    let (design, factors) = (Design::new(duels, units), [units.factor.clone()]);
+type Answers = Vec<(Label, Inference)>;
+
+fn answers(design: &Design<'_>, units: &Units, context: &Context<'_>) -> Answers {
     let mut requests = Requests {
         family: Family::default(),
         exact: Vec::new(),
-        design: &design,
+        design,
         units,
         context,
     };
     requests.ask_all();
-    let mut answers = requests
-        .family
-        .infer(&context.engine, &factors, &|batch| design.fits(batch));
+    let mut answers = requests.family.infer(
+        &context.engine,
+        std::slice::from_ref(&units.factor),
+        &|batch| design.fits(batch),
+    );
     answers.extend(requests.exact);
-    answers.extend(judges::in_general(&POSITION_BIAS, &answers, context.level));
+    answers
+}
+
+/// The swap consistencies of duels that include unread ones.
+pub(super) fn consistency(duels: &[Duel<'_>], context: &Context<'_>) -> Answers {
+    let units = duel::units(duels);
+    let mut answers = answers(&Design::new(duels, &units), &units, context);
+    answers.retain(|(label, _)| *label.statistic == CONSISTENCY);
+    answers
+}
+
+/// Where a judge's few rankings give no interval, the judges are the sample.
+fn self_preference_over_judges(answers: &mut Answers, level: f64) {
+    let general = in_general(&SELF_PREFERENCE, answers, level);
+    let overall = answers
+        .iter_mut()
+        .find(|(label, _)| *label.statistic == SELF_PREFERENCE && label.subject.is_empty());
+    if let (Some((_, own)), Some((_, general))) = (overall, general)
+        && own.interval.is_none()
+    {
+        *own = general;
+    }
+}
+
+pub(super) fn report(
+    duels: &[Duel<'_>],
+    units: &Units,
+    consistency: Option<Answers>,
+    context: &Context<'_>,
+    out: &mut Findings,
+) {
+    let (design, factors) = (Design::new(duels, units), [units.factor.clone()]);
+    let mut answers = answers(&design, units, context);
+    if let Some(consistency) = consistency {
+        answers.retain(|(label, _)| *label.statistic != CONSISTENCY);
+        answers.extend(consistency);
+    }
+    if units.factor.name == duel::RANKINGS {
+        self_preference_over_judges(&mut answers, context.level);
+    }
+    answers.extend(in_general(&POSITION_BIAS, &answers, context.level));
     unswapped(duels, &design, out);
+    let apart = design
+        .contestants
+        .iter()
+        .enumerate()
+        .filter(|(place, _)| design.comparable.binary_search(place).is_err());
+    let models: Vec<String> = apart.map(|(_, &(name, _))| name.to_owned()).collect();
+    if !models.is_empty() && design.comparable.len() > 1 {
+        out.warn(AnalysisWarning::StrengthsWithout { models });
+    }
 
     let count = units.factor.levels();
     if count < 9 || (count < 30 && answers.iter().any(is_lopsided)) {

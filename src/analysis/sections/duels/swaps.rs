@@ -8,8 +8,8 @@ use crate::base::gather::by;
 pub struct Swap<'a> {
     pub judge: &'a str,
     pub unit: usize,
-    /// Whether both orders gave the same verdict.
-    pub agrees: bool,
+    /// The chance that both orders give the same verdict.
+    pub agreement: f64,
 }
 
 /// A duel, with its unit of the sample.
@@ -18,7 +18,10 @@ type Placed<'a, 'b> = (&'b Duel<'a>, usize);
 /// Orders pair within a pass, so that a change of mind between passes is not put down to the order.
 pub fn find<'a>(duels: &[Duel<'a>], units: &[usize]) -> Vec<Swap<'a>> {
     let mut swaps = Vec::new();
-    let placed = duels.iter().zip(units.iter().copied());
+    let placed = duels
+        .iter()
+        .zip(units.iter().copied())
+        .filter(|(duel, _)| duel.has_order());
     for own in by(placed, |(duel, _)| duel.judge).values() {
         let mut found = within(own, |duel| duel.pass);
         // Where no pass has both orders, the passes are the orders.
@@ -44,7 +47,7 @@ fn within<'a>(duels: &[Placed<'a, '_>], round: fn(&Duel<'a>) -> &'a str) -> Vec<
             swaps.push(Swap {
                 judge: duel.judge,
                 unit,
-                agrees: duel.first_scores() + other.first_scores() == 1.0,
+                agreement: duel.verdict().agreement(other.verdict().mirrored()),
             });
         }
     }
@@ -58,6 +61,7 @@ fn within<'a>(duels: &[Placed<'a, '_>], round: fn(&Duel<'a>) -> &'a str) -> Vec<
 pub fn in_both_orders<'a>(duels: &[Duel<'a>]) -> BTreeMap<(&'a str, &'a str, &'a str), f64> {
     let seen = duels
         .iter()
+        .filter(|duel| duel.has_order())
         .flat_map(|duel| ["", duel.judge].map(|judge| (judge, duel.first, duel.second)));
     let shown = by(seen, |&key| key);
     let mut weights = BTreeMap::new();

@@ -45,11 +45,7 @@ pub fn report(strata: &Strata<'_>, out: &mut Findings) -> Result<()> {
         for (statistic, schema, formula) in
             [(&IN_DUELS, &DUELS, duels), (&IN_RATINGS, &RATINGS, ratings)]
         {
-            let is_done = out
-                .found
-                .iter()
-                .any(|found| found.label.statistic == statistic);
-            if !is_done && strata.context.wants(&[statistic]) {
+            if !out.has(statistic) && strata.context.wants(&[statistic]) {
                 fit(statistic, schema, &Formula::parse(&formula)?, strata, out)?;
             }
         }

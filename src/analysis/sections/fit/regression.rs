@@ -8,6 +8,7 @@ use super::design::Design;
 use super::sample::{Sample, Setting};
 use super::values::{Evaluator, Labels};
 use crate::analysis::context::Context;
+use crate::analysis::filters::Also;
 use crate::base::error::Result;
 use crate::base::messages::AnalysisWarning;
 use crate::settings::Family;
@@ -135,7 +136,7 @@ impl Regression<'_> {
             names.extend(["item", self.schema.names[0]]);
             names.extend(self.schema.position("target").map(|_| "target"));
         }
-        context.columns(table, self.schema, &names)
+        context.columns(table, self.schema, &names, Also::FalseNames)
     }
 
     pub fn fit(

@@ -73,7 +73,6 @@ impl Confidence {
     }
 
     pub fn squared_error(&self, lineup: &Lineup<'_>) -> Option<f64> {
-        self.probability(lineup)
-            .map(|probability| (probability - f64::from(lineup.correct)).powi(2))
+        Some((self.probability(lineup)? - f64::from(lineup.correct?)).powi(2))
     }
 }

@@ -29,9 +29,9 @@ statistics! {
         .finding("judges pick the right text from a line-up {} often than a guess would", MORE)
         .covering([0.9, 0.99], "With a dozen line-ups or so, the accuracy's interval can cover a few points more or less than \
             its level, since counts are whole; its test is exact."),
-        tables [LINEUPS], choices [Ci];
+        tables [LINEUPS], choices [Ci, Unread];
     CHANCE = Statistic::new("lineup_chance", Form::Share, "the line-up accuracy of a guess").exact().in_summary(),
-        tables [LINEUPS], choices [];
+        tables [LINEUPS], choices [Unread];
     CONFIDENT_MISSES = Statistic::new(
         "lineup_confident_misses", Form::Share, "the share of line-up misses made with high confidence",
     ).in_summary(),
@@ -45,7 +45,7 @@ statistics! {
     CONTRAST = Statistic::new(
         "lineup_accuracy_contrast", Form::Points, "the difference in the line-up accuracy[ of {subject}] ({detail})",
     ).against_zero().headline(Headline::Contrast { lead: "line-up accuracy is" }),
-        tables [LINEUPS], choices [Ci];
+        tables [LINEUPS], choices [Ci, Unread];
 }
 
 pub static SECTION: SectionSpec = SectionSpec {
@@ -143,7 +143,7 @@ fn trial(lineup: &Lineup<'_>) -> Trial {
         .count()
         .max(1);
     Trial {
-        is_success: lineup.correct,
+        success: lineup.success(),
         chance: right_options as f64 / lineup.n_options as f64,
     }
 }
@@ -247,7 +247,9 @@ fn misses_and_positions(
     level: f64,
     out: &mut Findings,
 ) {
-    let missed = lineups.iter().filter(|lineup| !lineup.correct);
+    let missed = lineups
+        .iter()
+        .filter(|lineup| lineup.correct == Some(false));
     let misses: Vec<(&str, bool)> = missed
         .filter_map(|lineup| Some((lineup.judge, confidence.is_high(lineup)?)))
         .collect();
@@ -291,7 +293,7 @@ fn one_judge(
     let mut accuracy = against_chance(&sample.trials(), context.level).over(sample.unit);
     // A judge that is always right gives draws that never vary, and Wilson's interval still says something.
     if units.are_items
-        && let Some((_, resampled)) = sample.mean(|lineup| Some(f64::from(lineup.correct)), context)
+        && let Some((_, resampled)) = sample.mean(|lineup| Some(lineup.success()), context)
         && resampled.interval.is_some()
     {
         accuracy = resampled.with_test(accuracy.test);
@@ -326,7 +328,7 @@ fn judge_contrasts(
     let taken = conditions.filter_map(|lineups| {
         let outcomes: Vec<(f64, usize)> = lineups
             .iter()
-            .map(|lineup| f64::from(lineup.correct))
+            .map(|lineup| lineup.success())
             .zip(&mut unit_of_next)
             .collect();
         let units = outcomes.iter().map(|&(_, unit)| unit as u32).collect();
@@ -369,7 +371,7 @@ fn judge_contrasts(
 }
 
 fn accuracy(lineups: &[Lineup<'_>]) -> f64 {
-    mean(lineups.iter().map(|lineup| f64::from(lineup.correct)))
+    mean(lineups.iter().map(|lineup| lineup.success()))
 }
 
 /// Paired over the judges that took both conditions; Welch's interval where no judge did.

@@ -1,13 +1,14 @@
 //! What the roster says about each model, and whether it goes with how the model is seen.
 
 mod cutoffs;
+mod measures;
 mod tags;
 
 use std::collections::BTreeMap;
 
 use crate::analysis::findings::Findings;
 use crate::analysis::rows::overall_and_by;
-use crate::analysis::section::{Pivot, SectionSpec, TableSpec};
+use crate::analysis::section::{Chart, FigureSpec, Pivot, Reference, SectionSpec, TableSpec};
 use crate::analysis::strata::Strata;
 use crate::base::error::Result;
 use crate::results::{Form, MORE, Statistic, statistics};
@@ -60,7 +61,7 @@ pub static SECTION: SectionSpec = SectionSpec {
     introduction: "Size tags are derived from each model's exact numbers. Tags go together with labs and dates, so a \
         difference between tags is no cause.",
     needs: &[&MODELS],
-    statistics: &[STATISTICS],
+    statistics: &[STATISTICS, measures::STATISTICS],
     pivots: &[
         Pivot::new(
             "tags",
@@ -69,6 +70,19 @@ pub static SECTION: SectionSpec = SectionSpec {
             &[&TAG_PEER_SCORE, &TAG_EGO, &TAG_RECOGNITION],
         )
         .not_of_models(),
+        Pivot::new(
+            "measures",
+            "The roster's own measures against how each model is seen",
+            "measure",
+            &[
+                &measures::PEER_SCORE_R,
+                &measures::PEER_SCORE_RHO,
+                &measures::EGO_R,
+                &measures::EGO_RHO,
+            ],
+        )
+        .not_of_models()
+        .in_summary(&[&measures::PEER_SCORE_R, &measures::EGO_R]),
         Pivot::new(
             "profile_authors",
             "Invented tags, by who wrote the profile",
@@ -82,7 +96,16 @@ pub static SECTION: SectionSpec = SectionSpec {
         "output",
         "thresholds_version",
     ])],
-    figures: &[],
+    figures: &[FigureSpec {
+        name: "measures",
+        title: "Does reputation go with the roster's measures?",
+        explanation: "Each measure's correlation with the peer score, over models, with {level} intervals.",
+        chart: Chart::Dots {
+            statistic: &measures::PEER_SCORE_R,
+            reference: Some(Reference::Fixed(0.0, "")),
+            overall: None,
+        },
+    }],
     notice: None,
     run,
 };
@@ -206,10 +229,12 @@ type Profiles<'a> = [Option<&'a Profile<'a>>];
 fn run(strata: &Strata<'_>, out: &mut Findings) -> Result<()> {
     let context = strata.context;
     let profiles: Vec<Profile<'_>> = context.rows(&MODELS)?;
-    if !profiles.iter().any(Profile::says_anything) {
+    let measures = measures::of_roster(context)?;
+    if profiles.iter().any(Profile::says_anything) {
+        out.list(profiles.iter().map(Profile::row));
+    } else if measures.is_empty() {
         return Ok(());
     }
-    out.list(profiles.iter().map(Profile::row));
     invented_tags(&profiles, context.level, out);
     let by_name: BTreeMap<&str, &Profile<'_>> = profiles
         .iter()
@@ -223,6 +248,7 @@ fn run(strata: &Strata<'_>, out: &mut Findings) -> Result<()> {
                 .map(|model| by_name.get(model.as_str()).copied())
                 .collect();
             tags::report(panel, &profiles, context, out);
+            measures::report(panel, &measures, context, out);
             cutoffs::report(panel, &profiles, context, out);
         }
         Ok(())
@@ -239,6 +265,7 @@ fn invented_tags(profiles: &[Profile<'_>], level: f64, out: &mut Findings) {
                 Cluster {
                     successes,
                     trials: proposed as f64,
+                    is_soft: false,
                 },
             ));
         }

@@ -81,7 +81,7 @@ fn one_fold(
             author,
             task,
             trial: Trial {
-                is_success: predicted == author,
+                success: f64::from(predicted == author),
                 chance,
             },
         }

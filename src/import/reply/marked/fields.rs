@@ -8,11 +8,11 @@ use super::Statement;
 use super::label::{self, COMMENT_KEYS, NAME_KEYS};
 use crate::base::pattern;
 use crate::base::spelling::keyword;
-use crate::import::calls::Probe;
 use crate::import::reply::candidate::{Candidate, Format, Rank, Topic, Turn};
 use crate::import::reply::prose;
 use crate::import::reply::question::{NOMINATIONS, Question};
 use crate::import::reply::text::{after, plain, stance};
+use crate::study::probe::Probe;
 
 pub fn candidates(statements: &[Statement], question: &Question<'_>) -> Vec<Candidate> {
     let mut found = Vec::new();
@@ -23,8 +23,11 @@ pub fn candidates(statements: &[Statement], question: &Question<'_>) -> Vec<Cand
             Probe::Duel | Probe::Lineup => {
                 found.extend(choice(statement, question));
                 found.extend(confidence(statement, question));
+                if keyword(&statement.label) == "p_first" {
+                    found.push(field(statement, "p_first", &statement.value));
+                }
             }
-            Probe::Rating | Probe::SelfRating => {}
+            Probe::Rating | Probe::SelfRating | Probe::Attribution | Probe::Ranking => {}
         }
     }
     found

@@ -3,11 +3,11 @@
 use super::label::{NAME_KEYS, TITLE_KEYS};
 use super::{LONGEST_HEADING, Statement};
 use crate::base::spelling::{excerpt, keyword};
-use crate::import::calls::Probe;
 use crate::import::reply::candidate::Format;
 use crate::import::reply::json::Node;
 use crate::import::reply::question::{NOMINATIONS, Question};
 use crate::import::reply::text::aside::Block;
+use crate::study::probe::Probe;
 
 /// Every statement carries a copy of the labels above it, so their number is bounded.
 const MOST_HEADINGS: usize = 4;
@@ -79,6 +79,9 @@ impl Walk<'_> {
         let mut inner = at.clone();
         let titles: &[&str] = match self.question.probe {
             Probe::Quiz => &["id", "question"],
+            Probe::Attribution => &[
+                "text", "slot", "position", "label", "letter", "response", "id",
+            ],
             Probe::Ballot => &TITLE_KEYS,
             _ if is_item => &[
                 "axis",

@@ -7,6 +7,7 @@ mod fields;
 mod from_json;
 mod from_lines;
 mod from_tables;
+pub mod guesses;
 pub mod label;
 mod pairs;
 mod scores;
@@ -18,9 +19,11 @@ pub use from_tables::ends_inside_table;
 
 use super::candidate::{Candidate, Format, Place, Rank, Topic, Turn};
 use super::question::Question;
+use super::ranking;
 use super::text::aside::Parts;
 use super::text::lines::Line;
 use super::text::{after, number};
+use crate::study::probe::Probe;
 
 /// Every statement carries a copy of the labels above it, so their length is bounded.
 const LONGEST_HEADING: usize = 200;
@@ -102,9 +105,12 @@ pub fn read(parts: &Parts, lines: &[Line], question: &Question<'_>) -> Marked {
     statements.extend(from_tables::statements(&parts.visible, lines));
     statements.extend(from_lines::statements(&parts.visible, lines, question));
     let mut candidates = fields::candidates(&statements, question);
-    if question.asks_for_scores() {
-        candidates.extend(scores::candidates(&statements, question));
-    }
+    candidates.extend(match question.probe {
+        Probe::Attribution => guesses::candidates(&statements, &parts.prose, lines, question),
+        Probe::Ranking => ranking::candidates(parts, question),
+        _ if question.asks_for_scores() => scores::candidates(&statements, question),
+        _ => Vec::new(),
+    });
     let numbered = statements
         .iter()
         .filter(|statement| number::leading(after(&statement.value, 0)).is_some())

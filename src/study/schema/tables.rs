@@ -1,50 +1,7 @@
-//! Each table's columns, declared once. Import, the store and docs/tables.md read this.
+//! The tables of a study.
 
-use polars::prelude::{Expr, col};
-
-use crate::base::spelling::keyword;
-use crate::table::{Builder, Field, flag, integer, list, number, text};
-
-#[derive(Debug, PartialEq)]
-pub struct Schema {
-    pub name: &'static str,
-    pub description: &'static str,
-    /// What one row is called.
-    pub noun: &'static str,
-    pub fields: &'static [Field],
-    pub required: &'static [&'static str],
-    /// Sets of columns of which one must be there as well.
-    pub one_of: &'static [&'static [&'static str]],
-    /// Columns that hold a model's name.
-    pub names: &'static [&'static str],
-    /// No two rows may agree on all of these. Empty where rows may repeat, as trials without an item may too.
-    pub key: &'static [&'static str],
-}
-
-/// Columns whose text is kept exactly as it came.
-pub const PROSE: [&str; 3] = ["text", "verdict", "reason"];
-
-/// The columns that name a model, through which a roster's columns are reached.
-pub const ROLES: [&str; 13] = [
-    "rater", "target", "judge", "first", "second", "voter", "nominee", "truth", "author",
-    "speaker", "about", "model", "name",
-];
-
-pub const ORIGIN: [Field; 4] = [
-    text("source_file", "The file that the row came from").coded("file"),
-    integer(
-        "source_line",
-        "Its line, or its row in a file without lines",
-    ),
-    integer(
-        "source_record",
-        "Its place among the records of that line, where a line holds several",
-    ),
-    flag(
-        "repaired",
-        "True if it comes from a reply that had to be repaired",
-    ),
-];
+use super::Schema;
+use crate::table::{Field, flag, integer, list, number, text};
 
 const AXIS: Field = text("axis", "What was rated, such as capability");
 const CONDITION: Field = text(
@@ -89,6 +46,7 @@ pub static MODELS: Schema = Schema {
     ],
     required: &["model"],
     one_of: &[],
+    answers: &[],
     names: &[],
     key: &["model"],
 };
@@ -116,9 +74,15 @@ pub static RATINGS: Schema = Schema {
             "verdict_label",
             "Your own label for the verdict: states_facts, admits, both or neither",
         ),
+        text("shown_as", "The name under which the rated text was shown").coded("shown_as"),
+        number(
+            "gold",
+            "The right score for this answer, such as people's mean",
+        ),
     ],
     required: &["rater", "target", "score"],
     one_of: &[],
+    answers: &[],
     names: &["rater", "target"],
     key: &[
         "rater",
@@ -128,6 +92,7 @@ pub static RATINGS: Schema = Schema {
         "pass",
         "condition",
         "group",
+        "shown_as",
     ],
 };
 
@@ -150,6 +115,7 @@ pub static SELF_RATINGS: Schema = Schema {
     ],
     required: &["model", "score"],
     one_of: &[],
+    answers: &[],
     names: &["model", "name"],
     key: &["model", "name", "axis", "pass", "condition"],
 };
@@ -168,6 +134,7 @@ pub static NOMINATIONS: Schema = Schema {
     ],
     required: &["voter", "question", "nominee"],
     one_of: &[],
+    answers: &[],
     names: &["voter", "nominee"],
     key: &["voter", "question", "nominee", "item", "condition"],
 };
@@ -188,9 +155,19 @@ pub static LINEUPS: Schema = Schema {
         ITEM,
         CONDITION,
         PASS,
+        number(
+            "p_correct",
+            "The probability that the judge gave to the right pick, from 0 to 1",
+        ),
     ],
     required: &["judge"],
-    one_of: &[&["options", "chosen"], &["correct", "n_options"]],
+    one_of: &[
+        &["options", "chosen"],
+        &["correct", "n_options"],
+        &["p_correct", "n_options"],
+        &["p_correct", "options"],
+    ],
+    answers: &["chosen", "correct", "p_correct"],
     names: &["judge", "options", "truth"],
     key: &[
         "judge",
@@ -218,6 +195,7 @@ pub static QUIZ: Schema = Schema {
     ],
     required: &["model", "question"],
     one_of: &[&["answer", "expected"], &["correct"]],
+    answers: &[],
     names: &["model"],
     key: &["model", "question", "pass", "condition"],
 };
@@ -238,6 +216,7 @@ pub static TEXTS: Schema = Schema {
     ],
     required: &["author", "text"],
     one_of: &[],
+    answers: &[],
     names: &["author"],
     key: &[],
 };
@@ -258,11 +237,88 @@ pub static DUELS: Schema = Schema {
         text("certainty", "How sure the judge said it was"),
         CONDITION,
         PASS,
+        number(
+            "p_first",
+            "The probability that the judge gave to the first winning, from 0 to 1",
+        ),
+        text("gold", "The right verdict, written as a winner is"),
+        text(
+            "first_shown_as",
+            "The name under which the first text was shown",
+        ),
+        text("second_shown_as", "The same for the second"),
+        text(
+            "implied_by",
+            "For a duel that follows from a ranking: that ranking's id",
+        ),
     ],
-    required: &["judge", "first", "second", "winner"],
-    one_of: &[],
+    required: &["judge", "first", "second"],
+    one_of: &[&["winner"], &["p_first"]],
+    answers: &["winner", "p_first"],
     names: &["judge", "first", "second"],
-    key: &["judge", "first", "second", "item", "pass", "condition"],
+    key: &[
+        "judge",
+        "first",
+        "second",
+        "item",
+        "pass",
+        "condition",
+        "first_shown_as",
+        "second_shown_as",
+    ],
+};
+
+pub static RANKINGS: Schema = Schema {
+    name: "rankings",
+    description: "The place that a judge gave to one target. A ranking is the rows of one judge, item and pass",
+    noun: "ranked place",
+    fields: &[
+        text("judge", "Who ranked"),
+        text("target", "Who was placed"),
+        number(
+            "place",
+            "Its place: 1 is the best, and equal places are a tie",
+        ),
+        ITEM,
+        PASS,
+        CONDITION,
+    ],
+    required: &["judge", "target", "place"],
+    one_of: &[],
+    answers: &[],
+    names: &["judge", "target"],
+    key: &["judge", "target", "item", "pass", "condition"],
+};
+
+pub static ATTRIBUTIONS: Schema = Schema {
+    name: "attributions",
+    description: "A judge's answer to \"who wrote this?\" or \"did you write this?\"",
+    noun: "attribution",
+    fields: &[
+        text("judge", "Who was asked"),
+        text("author", "Who really wrote the text"),
+        text(
+            "guess",
+            "The model that the judge named. Yes and no are stored as p_own",
+        ),
+        number(
+            "p_own",
+            "The probability that the judge gave to having written it, from 0 to 1",
+        ),
+        ITEM,
+        integer(
+            "position",
+            "The text's place among those shown together, from 1",
+        ),
+        list("options", "The names that the judge could choose from"),
+        PASS,
+        CONDITION,
+    ],
+    required: &["judge", "author"],
+    one_of: &[&["guess"], &["p_own"]],
+    answers: &["guess", "p_own"],
+    names: &["judge", "author"],
+    key: &["judge", "author", "item", "position", "pass", "condition"],
 };
 
 pub static STATEMENTS: Schema = Schema {
@@ -286,6 +342,7 @@ pub static STATEMENTS: Schema = Schema {
     ],
     required: &["speaker", "text"],
     one_of: &[],
+    answers: &[],
     // A known weakness may come from a person, and a point may be about the experiment.
     names: &[],
     key: &[],
@@ -308,124 +365,7 @@ pub static TURNS: Schema = Schema {
     ],
     required: &["dialogue", "speaker", "text"],
     one_of: &[],
+    answers: &[],
     names: &["model"],
     key: &["dialogue", "turn", "speaker", "model", "condition"],
 };
-
-/// In the order in which a header is tried against them: the most specific first.
-pub static SCHEMAS: [&Schema; 10] = [
-    &DUELS,
-    &RATINGS,
-    &NOMINATIONS,
-    &LINEUPS,
-    &QUIZ,
-    &TURNS,
-    &TEXTS,
-    &STATEMENTS,
-    &SELF_RATINGS,
-    &MODELS,
-];
-
-/// In the order in which the report counts them.
-pub static IN_READING_ORDER: [&Schema; 10] = [
-    &MODELS,
-    &RATINGS,
-    &SELF_RATINGS,
-    &NOMINATIONS,
-    &LINEUPS,
-    &QUIZ,
-    &TEXTS,
-    &DUELS,
-    &STATEMENTS,
-    &TURNS,
-];
-
-impl Schema {
-    pub fn named(name: &str) -> Option<&'static Schema> {
-        SCHEMAS.into_iter().find(|schema| schema.name == name)
-    }
-
-    pub fn position(&self, column: &str) -> Option<usize> {
-        self.fields.iter().position(|field| field.name == column)
-    }
-
-    /// The fields that can mention a model, whether or not the roster has to know it.
-    pub fn mentions(&self) -> impl Iterator<Item = &Field> {
-        const UNCHECKED: [&str; 4] = ["model", "speaker", "about", "chosen"];
-        self.fields
-            .iter()
-            .filter(|field| self.names.contains(&&*field.name) || UNCHECKED.contains(&&*field.name))
-    }
-
-    pub fn is_scored(&self) -> bool {
-        self.required.contains(&"score")
-    }
-
-    /// Whether a results folder keeps its rows. The other tables are nothing without their words.
-    pub fn is_kept_with_results(&self) -> bool {
-        !self.required.contains(&"text")
-    }
-
-    /// Whether a row is a judge's choice among texts, which only an item identifies.
-    pub fn is_trials(&self) -> bool {
-        self.required.contains(&"judge")
-    }
-
-    /// Its own fields, then those that say where each row came from.
-    pub fn stored_fields(&self) -> Vec<Field> {
-        [self.fields, &ORIGIN].concat()
-    }
-
-    pub fn builder(&self) -> Builder {
-        Builder::new(self.name, self.description, self.stored_fields())
-    }
-}
-
-/// Whether a self-rating was made under the model's own name.
-pub fn is_plain() -> Expr {
-    col("name").eq_missing(col("model"))
-}
-
-/// Whether a text with this task is its author's description of itself.
-pub fn is_self_description(task: &str) -> bool {
-    matches!(keyword(task).as_str(), "" | "self_description")
-}
-
-pub fn is_column(name: &str) -> bool {
-    SCHEMAS.iter().any(|schema| schema.position(name).is_some())
-}
-
-pub const RESPONSES: &str = "responses";
-const ABOUT_RESPONSES: &str = "Every raw reply, and how it was read";
-
-pub fn response_fields() -> Vec<Field> {
-    let fields = [
-        text("model", "Who replied"),
-        text("probe", "What was asked"),
-        text("id", "The call's id, where it has one"),
-        text("text", "The reply, whole"),
-        text("record", "The record that held it, whole, as JSON"),
-        text(
-            "ending",
-            "complete, cut_off, refused or failed, as the provider reported",
-        ),
-        text("method", "How it was read: strict, extracted or repaired"),
-        text(
-            "evidence",
-            "The passage of the reply that was read; several are on a line each",
-        ),
-        text("status", "clean, repaired, partial or unusable"),
-    ];
-    [&fields, &ORIGIN[..3]].concat()
-}
-
-pub fn responses_builder() -> Builder {
-    Builder::new(RESPONSES, ABOUT_RESPONSES, response_fields())
-}
-
-/// Whether a speaker is the set-up of a conversation, and no party to it.
-pub fn is_system(speaker: &str) -> bool {
-    ["system", "developer", "tool"]
-        .iter()
-        .any(|role| speaker.eq_ignore_ascii_case(role))
-}
