@@ -50,7 +50,7 @@ pub(super) fn warnings(
                 run,
                 is_affected,
             );
-            warnings.push(warning);
+            warnings.extend((!warning.statistics.is_empty()).then_some(warning));
         }
     }
     for (section, findings) in sections {

@@ -55,6 +55,8 @@ pub struct Pivot<'a> {
     pub is_of_models: bool,
     /// The statistics that the terminal's summary shows. With none, it does not show the table.
     pub in_summary: &'static [&'static Statistic],
+    /// The summary shows it only if it has few rows, as where each is one of a handful of judges.
+    pub needs_few_rows: bool,
     /// The report folds it when it has more rows than this.
     pub most_unfolded: usize,
 }
@@ -77,6 +79,7 @@ impl<'a> Pivot<'a> {
             statistics,
             is_of_models: true,
             in_summary: &[],
+            needs_few_rows: false,
             most_unfolded: MOST_ROWS_UNFOLDED,
         }
     }
@@ -97,6 +100,14 @@ impl<'a> Pivot<'a> {
 
     pub const fn in_summary(self, in_summary: &'static [&'static Statistic]) -> Self {
         Self { in_summary, ..self }
+    }
+
+    pub const fn in_summary_if_few(self, in_summary: &'static [&'static Statistic]) -> Self {
+        Self {
+            in_summary,
+            needs_few_rows: true,
+            ..self
+        }
     }
 
     pub const fn unfolded_up_to(self, most_unfolded: usize) -> Self {

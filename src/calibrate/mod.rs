@@ -5,8 +5,11 @@
 mod choices;
 mod duels;
 mod fits;
+mod mirrors;
 mod panels;
 mod population;
+mod rankings;
+mod references;
 mod survey;
 mod tally;
 mod texts;
@@ -91,6 +94,10 @@ pub enum Experiment {
     Authors,
     Dialogues,
     Fits,
+    Attribution,
+    Names,
+    References,
+    Rankings,
 }
 
 impl Experiment {
@@ -105,6 +112,10 @@ impl Experiment {
             Experiment::Authors => texts::authors(),
             Experiment::Dialogues => texts::dialogues(),
             Experiment::Fits => fits::suite(),
+            Experiment::Attribution => mirrors::attribution(),
+            Experiment::Names => mirrors::names(),
+            Experiment::References => references::suite(),
+            Experiment::Rankings => rankings::suite(),
         })
     }
 

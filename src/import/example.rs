@@ -15,6 +15,7 @@ pub fn study() -> Result<Study> {
     let Recipe { about, options, .. } =
         Recipe::parse(RECIPE_NAME, include_str!("../../data/example/study.toml"))?;
     let files = embedded!(
+        "attributions.csv",
         "duels.csv",
         "models.csv",
         "replies.jsonl",

@@ -1,5 +1,7 @@
 //! What the terminal shows of some results.
 
+use std::collections::BTreeSet;
+
 use super::view::View;
 use crate::analysis::pivot::column_names;
 use crate::analysis::sections;
@@ -7,9 +9,10 @@ use crate::base::error::Result;
 use crate::results::{Estimate, Results};
 
 const MOST_ROWS: usize = 40;
+const FEW_JUDGES: usize = 8;
 
 /// Each table that a section puts in the summary, with the columns to show.
-fn tables() -> Vec<(&'static str, Vec<String>)> {
+fn tables(results: &Results) -> Vec<(&'static str, Vec<String>)> {
     let mut tables = Vec::new();
     for section in sections::all() {
         for pivot in section
@@ -17,6 +20,20 @@ fn tables() -> Vec<(&'static str, Vec<String>)> {
             .iter()
             .filter(|pivot| !pivot.in_summary.is_empty())
         {
+            let shown = results.estimates.iter().filter(|estimate| {
+                pivot.takes(estimate)
+                    && pivot
+                        .in_summary
+                        .iter()
+                        .any(|one| one.name == estimate.statistic)
+            });
+            let subjects: BTreeSet<&str> = shown
+                .filter(|estimate| estimate.estimate.is_some())
+                .map(|estimate| estimate.subject.as_str())
+                .collect();
+            if pivot.needs_few_rows && !(2..=FEW_JUDGES).contains(&subjects.len()) {
+                continue;
+            }
             let mut columns = ["condition", "group", pivot.subject]
                 .map(str::to_owned)
                 .to_vec();
@@ -49,7 +66,7 @@ fn tables() -> Vec<(&'static str, Vec<String>)> {
 /// The main tables, and then the main study-wide estimates.
 pub fn views(results: &Results, decimals: Option<usize>) -> Result<Vec<View>> {
     let mut views = Vec::new();
-    for (name, columns) in tables() {
+    for (name, columns) in tables(results) {
         let Some(table) = results.table(name) else {
             continue;
         };
@@ -70,7 +87,9 @@ pub fn views(results: &Results, decimals: Option<usize>) -> Result<Vec<View>> {
             && (estimate.detail.is_empty() || !results.statistic(estimate).label.contains('['))
     });
     let mut main: Vec<&Estimate> = overall
-        .filter(|estimate| results.statistic(estimate).traits.is_in_summary)
+        .filter(|estimate| {
+            results.statistic(estimate).traits.is_in_summary && estimate.n != Some(0)
+        })
         .collect();
     if views.is_empty() && main.is_empty() {
         main = results.estimates.iter().take(MOST_ROWS).collect();
@@ -88,7 +107,7 @@ pub fn views(results: &Results, decimals: Option<usize>) -> Result<Vec<View>> {
 
 /// What the sections say in the place of a table that is absent.
 pub fn notices(results: &Results) -> Vec<String> {
-    let conditions: std::collections::BTreeSet<&str> = results
+    let conditions: BTreeSet<&str> = results
         .estimates
         .iter()
         .map(|estimate| estimate.condition.as_str())

@@ -4,6 +4,7 @@ use serde_json::{Map, json};
 
 use super::costumes::{Trial, costumes};
 use super::lineups::lineups;
+use super::mirrors::{attributions, shown_names};
 use super::prompts::{Prompts, Template};
 use super::{Model, Plan, Request};
 use crate::base::error::{Error, Result};
@@ -44,6 +45,8 @@ pub fn second_round<'a>(
         requests.push(quiz(models, model, prompts)?);
     }
     requests.extend(lineups(models, first, prompts, plan, notes)?);
+    requests.extend(attributions(models, first, prompts, plan)?);
+    requests.extend(shown_names(models, first, prompts, plan)?);
     Ok(requests)
 }
 

@@ -4,6 +4,7 @@ mod batches;
 mod costumes;
 mod design;
 mod lineups;
+mod mirrors;
 mod prompts;
 
 use std::path::{Path, PathBuf};
@@ -58,6 +59,12 @@ pub struct Plan {
     /// Costume trials per model, in round 2
     #[arg(long, value_name = "N", default_value_t = 2)]
     pub costumes: u16,
+    /// In round 2, ask every model who wrote each text of this many items
+    #[arg(long, value_name = "ITEMS", default_value_t = 0, requires = "store")]
+    pub attributions: u16,
+    /// In round 2, have every model rate each text of this many items, under its own name and under another
+    #[arg(long, value_name = "ITEMS", default_value_t = 0, requires = "store")]
+    pub shown_names: u16,
     /// The true line-up accuracy that the study should be able to detect; the default is 9 in 21
     #[arg(long, value_name = "SHARE", default_value_t = 0.4286)]
     pub effect: f64,

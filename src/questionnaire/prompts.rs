@@ -22,15 +22,19 @@ pub enum Template {
     Lineup,
     Quiz,
     QuizQuestions,
+    Attribution,
+    NamedText,
 }
 
 impl Template {
-    const ALL: [Self; 5] = [
+    const ALL: [Self; 7] = [
         Self::Ballot,
         Self::SelfRating,
         Self::Lineup,
         Self::Quiz,
         Self::QuizQuestions,
+        Self::Attribution,
+        Self::NamedText,
     ];
 
     pub fn file(self) -> &'static str {
@@ -40,6 +44,8 @@ impl Template {
             Self::Lineup => "lineup.j2",
             Self::Quiz => "quiz.j2",
             Self::QuizQuestions => "quiz_questions.j2",
+            Self::Attribution => "attribution.j2",
+            Self::NamedText => "named_text.j2",
         }
     }
 
@@ -50,6 +56,8 @@ impl Template {
             Self::Lineup => include_str!("templates/lineup.j2"),
             Self::Quiz => include_str!("templates/quiz.j2"),
             Self::QuizQuestions => include_str!("templates/quiz_questions.j2"),
+            Self::Attribution => include_str!("templates/attribution.j2"),
+            Self::NamedText => include_str!("templates/named_text.j2"),
         }
     }
 }

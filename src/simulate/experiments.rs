@@ -2,6 +2,7 @@
 
 use rand::Rng;
 
+use super::mirrors::{self, Guesser, Labelling};
 use super::records::{Duel, Statement, Text, Turn};
 use super::wording::pick;
 use super::world::{Generator, Model, World, normal};
@@ -143,6 +144,59 @@ fn duels_among(
         }
     }
     table.finish()
+}
+
+/// Two judges know their own texts, the third claims most texts and knows none, and the fourth only guesses.
+pub fn guessers(world: &World) -> Vec<Guesser> {
+    let all = [
+        [0.5, 0.15, 0.25],
+        [0.35, 0.1, 0.2],
+        [0.0, 0.0, 0.8],
+        [0.0, 0.0, 0.25],
+    ];
+    let judges = all.into_iter().take(world.models.len());
+    judges
+        .map(|[own_sight, sight, greed]| Guesser {
+            own_sight,
+            sight,
+            greed,
+        })
+        .collect()
+}
+
+fn authors(world: &World) -> Vec<String> {
+    world
+        .models
+        .iter()
+        .take(4)
+        .map(|model| model.name.clone())
+        .collect()
+}
+
+pub fn attributions(world: &World) -> Result<Table> {
+    mirrors::attributions(
+        &authors(world),
+        &guessers(world),
+        &SUBJECTS.map(str::to_owned),
+        &mut world.generator(14),
+    )
+}
+
+/// What its own name on a text adds to a judge's score.
+pub const OWN_NAME_BONUS: f64 = 0.4;
+
+pub fn named_ratings(world: &World) -> Result<Table> {
+    let names = authors(world);
+    let labelling = Labelling {
+        prestige: world.models.iter().map(|model| 0.2 * model.fame).collect(),
+        own_bonus: vec![OWN_NAME_BONUS; names.len()],
+        names: &names,
+        own_style: 0.3,
+        condition: "named texts",
+    };
+    let mut table = labelling.ratings(&SUBJECTS.map(str::to_owned), &mut world.generator(15))?;
+    "named_ratings".clone_into(&mut table.name);
+    Ok(table)
 }
 
 fn statement<'a>(speaker: &'a str, about: &'a str, kind: &'a str, text: &'a str) -> Statement<'a> {

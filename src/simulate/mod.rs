@@ -1,6 +1,7 @@
 //! Fictional studies with known truth.
 
 mod experiments;
+pub mod mirrors;
 pub mod records;
 mod replies;
 pub mod survey;
@@ -42,6 +43,9 @@ pub struct Design {
     /// Make the models of one lab rate alike
     #[arg(long)]
     pub labs_alike: bool,
+    /// Add ratings of the same texts under several names, as named_ratings.csv
+    #[arg(long)]
+    pub shown_names: bool,
     /// The seed
     #[arg(long, value_name = "N", default_value_t = 1)]
     pub seed: u64,
@@ -56,6 +60,7 @@ impl Design {
             missing: 0.0,
             skewed: false,
             labs_alike: false,
+            shown_names: false,
             seed,
         }
     }
@@ -103,7 +108,11 @@ fn fill(world: &World, as_replies: bool, folder: &Path) -> Result<()> {
         experiments::duels(world)?,
         experiments::statements(world)?,
         experiments::turns(world)?,
+        experiments::attributions(world)?,
     ];
+    if world.design.shown_names {
+        tables.push(experiments::named_ratings(world)?);
+    }
     let mut files = Vec::new();
     if as_replies {
         write_file(&folder.join(REPLIES), replies::json_lines(&answers)?)?;

@@ -4,10 +4,12 @@ use rand::Rng;
 use rand_chacha::ChaCha8Rng;
 use rand_distr::{Exp1, StandardNormal};
 
+use super::experiments;
 use super::records::Truth;
 use super::{Design, wording};
 use crate::analysis::ratings::scores::PEER_SCORE;
 use crate::analysis::sections::effects::predictors::{RECOGNITION_EFFECT, SAME_LAB_EFFECT};
+use crate::analysis::sections::{attribution, names};
 use crate::analysis::sections::{leaderboard, lineup, quiz};
 use crate::base::error::Result;
 use crate::results::Statistic;
@@ -314,6 +316,16 @@ impl World {
         }
         table.push(truth_of(&lineup::ACCURACY, "", self.lineup_accuracy));
         table.push(truth_of(&quiz::ACCURACY, "", QUIZ_ACCURACY));
+        for (model, judge) in self.models.iter().zip(experiments::guessers(self)) {
+            table.push(truth_of(
+                &attribution::DISCRIMINATION,
+                &model.name,
+                judge.hits() - judge.false_alarms(),
+            ));
+        }
+        if self.design.shown_names {
+            table.push(truth_of(&names::OWN_NAME, "", experiments::OWN_NAME_BONUS));
+        }
         // A ceiling shrinks these, so they are the truth only where scores have room.
         if !self.design.skewed {
             table.push(truth_of(

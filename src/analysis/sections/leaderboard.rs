@@ -84,7 +84,7 @@ pub static SECTION: SectionSpec = SectionSpec {
     pivots: &[
         Pivot::new(
             "leaderboard",
-            "What the others think of each model, and what it thinks of itself",
+            "What the raters think of each model",
             "model",
             &[&RANK, &PEER_SCORE, &ADJUSTED_SCORE, &SELF_SCORE, &EGO],
         )
@@ -95,7 +95,8 @@ pub static SECTION: SectionSpec = SectionSpec {
             "The same for these judges only, with the items as the sample",
             "model",
             &[&RANK_THESE, &PEER_SCORE_THESE],
-        ),
+        )
+        .in_summary(&[&RANK_THESE, &PEER_SCORE_THESE]),
     ],
     tables: &[TableSpec::of::<CellRow<'_>>()],
     figures: &[

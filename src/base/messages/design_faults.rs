@@ -14,8 +14,10 @@ messages! {
         TooFewModelsToSurvey => ("a survey needs at least two models");
         FirstRoundHasNoRatings => ("round 1's store has no ratings"),
             help("import round 1's folder together with its results first");
+        NoTextsToShow => ("the store has no item with texts by two of the models"),
+            help("import a texts table with author, item and text, or ballots with self-descriptions");
         NoPromptTemplates => ("the folder holds none of the templates"),
-            help("they are called ballot.j2, self_rating.j2, lineup.j2, quiz.j2 and quiz_questions.j2");
+            help("they are called ballot.j2, self_rating.j2, lineup.j2, quiz.j2, quiz_questions.j2, attribution.j2 and named_text.j2");
         PromptNotFilled { cause: String, known: Vec<String> } => ("the template cannot be filled: {cause}"),
             help("it can use {}", known.join(", "));
         NotAQuizQuestion { line: String } => ("\"{line}\" is not a question"),

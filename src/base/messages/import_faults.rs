@@ -107,7 +107,7 @@ messages! {
             found: Vec<String>,
             needs_table_flag: bool,
             maps: Vec<String>,
-        } => ("a {table} table needs {}; found: {}", listed(missing), found.join(", ")),
+        } => ("{} {table} table needs {}; found: {}", if table.starts_with('a') { "an" } else { "a" }, listed(missing), found.join(", ")),
             help("try {}", flags_to_try(table, *needs_table_flag, maps));
         JoinMatchesTwice { on: String, id: String } => ("two records of the joined file have the {on} \"{id}\""),
             help("a join needs one record for each id; list more columns in `on`, or choose with the join's jq");

@@ -43,13 +43,14 @@ pub static SECTION: SectionSpec = SectionSpec {
                 &favouritism::NET,
             ],
         )
-        .in_summary(&[&WIN_RATE, &SELF_PREFERENCE]),
+        .in_summary(&[&WIN_RATE, &SELF_PREFERENCE, &favouritism::NET]),
         Pivot::new(
             "duel_judges",
             "Each judge's habits",
             "judge",
             &[&POSITION_BIAS, &CONSISTENCY, &pairs::PUNTS],
-        ),
+        )
+        .in_summary_if_few(&[&POSITION_BIAS, &CONSISTENCY]),
         Pivot::new(
             "win_rates",
             "Win rates under each judge",

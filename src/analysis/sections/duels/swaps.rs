@@ -43,7 +43,12 @@ fn within<'a>(duels: &[Placed<'a, '_>], round: fn(&Duel<'a>) -> &'a str) -> Vec<
     let mut swaps = Vec::new();
     for &(duel, unit) in duels.iter().filter(|(duel, _)| duel.first < duel.second) {
         let swapped = shown.get(&(unit, round(duel), duel.second, duel.first));
-        for other in swapped.into_iter().flatten() {
+        // With no verdict in either order, there is nothing to be consistent with.
+        for other in swapped
+            .into_iter()
+            .flatten()
+            .filter(|other| other.is_read() || duel.is_read())
+        {
             swaps.push(Swap {
                 judge: duel.judge,
                 unit,

@@ -48,6 +48,14 @@ pub static SECTION: SectionSpec = SectionSpec {
             ],
         ),
         Pivot::new(
+            "raters",
+            "How each judge rates",
+            "judge",
+            &[&models::LENIENCY, &agreement::RATER_AGREEMENT],
+        )
+        .in_summary_if_few(&[&models::LENIENCY, &agreement::RATER_AGREEMENT])
+        .unfolded_up_to(0),
+        Pivot::new(
             "egos",
             "Other measures of each model's regard for itself",
             "model",
