@@ -174,7 +174,13 @@ fn declare_statistics(run: &mut Run, estimates: &[Estimate]) {
     }
     for declared in sections::statistics() {
         if let Some(statistic) = run.statistics.get_mut(&*declared.name) {
-            *statistic = declared;
+            // A gain is in points of a scale for ratings, and in percentage points for duels.
+            let form = if statistic.form == Form::Points {
+                Form::Points
+            } else {
+                declared.form
+            };
+            *statistic = Statistic { form, ..declared };
         }
     }
 }

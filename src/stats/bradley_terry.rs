@@ -66,9 +66,9 @@ fn reached(size: usize, start: usize, leads_to: impl Fn(usize, usize) -> bool) -
     let (mut is_reached, mut pending) = (vec![false; size], vec![start]);
     is_reached[start] = true;
     while let Some(player) = pending.pop() {
-        for other in 0..size {
-            if !is_reached[other] && leads_to(player, other) {
-                is_reached[other] = true;
+        for (other, is_known) in is_reached.iter_mut().enumerate() {
+            if !*is_known && leads_to(player, other) {
+                *is_known = true;
                 pending.push(other);
             }
         }

@@ -11,8 +11,10 @@ struct Part {
     value: f64,
     without: Vec<(usize, f64)>,
     /// Its value under weights on the units.
-    at: Box<dyn Fn(&[f64]) -> f64 + Send + Sync>,
+    at: Weighted,
 }
+
+type Weighted = Box<dyn Fn(&[f64]) -> f64 + Send + Sync>;
 
 /// One statistic, or the mean of several.
 #[derive(Clone)]

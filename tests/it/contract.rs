@@ -8,7 +8,7 @@ use crate::simulated::{Study, rerun, under_conditions};
 use crate::support::*;
 
 /// Each choice, with flags that make it otherwise than the default does.
-const VARIATIONS: [(&str, &str); 11] = [
+const VARIATIONS: [(&str, &str); 12] = [
     ("--normalize", "center"),
     ("--normalize", "zscore"),
     ("--average-over", "items"),
@@ -20,6 +20,7 @@ const VARIATIONS: [(&str, &str); 11] = [
     ("--self-source", "all"),
     ("--recognized-only", ""),
     ("--exclude-repaired", ""),
+    ("--unread", "wrong"),
 ];
 
 /// By statistic and flag.
@@ -103,6 +104,11 @@ fn roughened(mut study: Study, seed: u64) -> Study {
         set(row, "author", &flat);
         set(row, "tags_proposed", random.gen_range(2..9));
         set(row, "tags_invented", "odd");
+        set(
+            row,
+            "price",
+            generator(row["model"].len() as u64).gen_range(1..99),
+        );
     }
     for (table, rows) in &mut study.0 {
         // A dialogue is left out whole, so few of its turns may be marked.
@@ -136,6 +142,71 @@ fn with_lengths(study: &mut Study) {
             set(row, column, random.gen_range(20..200));
         }
     }
+}
+
+/// Adds a reference for most items, a second showing of each text under its judge's name, and verdicts that are lost.
+fn mirrored(mut study: Study) -> Study {
+    let mut random = generator(5);
+    let (mut ratings, mut duels) = (Vec::new(), Vec::new());
+    for row in study.rows("ratings") {
+        let gold = (number(row, "score") + random.gen_range(-2.0..2.0)).to_string();
+        set(
+            row,
+            "gold",
+            if row["item"].ends_with('1') {
+                ""
+            } else {
+                &gold
+            },
+        );
+        set(row, "shown_as", "a person");
+        let mut again = row.clone();
+        set(&mut again, "score", random.gen_range(1..=10));
+        let name = if row["rater"] == row["target"] || random.gen_bool(0.5) {
+            "rater"
+        } else {
+            "target"
+        };
+        set(&mut again, "shown_as", &row[name]);
+        ratings.push(again);
+    }
+    for row in study.rows("duels") {
+        let is_checked = row["item"] != "tides";
+        let gold = if random.gen_bool(0.7) {
+            row["winner"].clone()
+        } else {
+            "tie".to_owned()
+        };
+        set(row, "gold", if is_checked { &gold } else { "" });
+        set(
+            row,
+            "p_first",
+            if row["winner"] == "first" { 0.8 } else { 0.3 },
+        );
+        set(row, "first_shown_as", "");
+        let mut again = row.clone();
+        set(&mut again, "first_shown_as", &row["judge"]);
+        set(&mut again, "p_first", random.gen_range(0.3..0.8));
+        duels.push(again);
+    }
+    study.rows("ratings").extend(ratings);
+    study.rows("duels").extend(duels);
+    for (table, columns) in [
+        ("duels", ["winner", "p_first"]),
+        ("lineups", ["chosen", "correct"]),
+        ("attributions", ["guess"; 2]),
+    ] {
+        for row in study
+            .rows(table)
+            .iter_mut()
+            .filter(|_| random.gen_bool(if table == "lineups" { 0.4 } else { 0.1 }))
+        {
+            for column in columns {
+                set(row, column, "");
+            }
+        }
+    }
+    study
 }
 
 /// In pure noise the models are close together, so that their order can change.
@@ -218,6 +289,17 @@ fn each_statistic_moves_under_the_choices_that_it_declares_and_no_others() {
     let mut measured = roughened(blind.clone(), 0);
     with_lengths(&mut measured);
     moved.extend(movements(&measured, QUESTION, &declared));
+
+    let long = Study::simulated("--seed 3 --models 6 --items 9");
+    let checked = mirrored(roughened(
+        under_conditions(&long, &[("early", &long), ("late", &long)]),
+        0,
+    ));
+    moved.extend(movements(
+        &checked,
+        "--only attribution,names,agreement,duels,lineup",
+        &declared,
+    ));
 
     // A count or a rank moves only now and then, so further studies are tried for those that have not.
     let mut idle = declared.clone();

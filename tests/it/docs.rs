@@ -30,7 +30,7 @@ fn the_demo_shows_every_section_and_the_methods_page_names_each_of_its_statistic
             .map(|statistic| statistic["section"].as_str())
             .collect::<std::collections::BTreeSet<_>>()
             .len(),
-        14
+        16
     );
     let undocumented: Vec<&String> = statistics
         .keys()

@@ -114,6 +114,36 @@ fn duels_match_their_oracles() {
 }
 
 #[test]
+fn attributions_match_their_oracles() {
+    assert_matches_its_oracles("attributed");
+}
+
+#[test]
+fn effects_of_shown_names_match_their_oracles() {
+    assert_matches_its_oracles("named");
+}
+
+#[test]
+fn ratings_against_a_reference_match_their_oracles() {
+    assert_matches_its_oracles("checked");
+}
+
+#[test]
+fn duels_against_gold_verdicts_match_their_oracles() {
+    assert_matches_its_oracles("gilded");
+}
+
+#[test]
+fn rankings_with_ties_and_gaps_match_their_oracles() {
+    assert_matches_its_oracles("ranked");
+}
+
+#[test]
+fn probabilities_as_verdicts_match_their_oracles() {
+    assert_matches_its_oracles("soft");
+}
+
+#[test]
 fn archetypes_and_twins_match_their_oracles() {
     assert_matches_its_oracles("archetypes");
 }

@@ -184,14 +184,14 @@ fn a_table_prints_in_each_format() {
     | --- | --: | --: | --: |
     | t | 1 | 2.33 (-1.46 to 6.13) | 3 |
 
-    *What the others think of each model, and what it thinks of itself, with 95% intervals.*
+    *What the raters think of each model, with 95% intervals.*
     \begin{tabular}{lrrr}
     \hline
     model & rank & peer score & n \\
     \hline
     t & 1 & 2.33 (\ensuremath{-}1.46 to 6.13) & 3 \\
     \hline
-    \multicolumn{4}{l}{\footnotesize What the others think of each model, and what it thinks of itself, with 95\% intervals.}
+    \multicolumn{4}{l}{\footnotesize What the raters think of each model, with 95\% intervals.}
     \end{tabular}
     ");
     assert_eq!(show("csv").stdout, desk.read("out/tables/leaderboard.csv"));

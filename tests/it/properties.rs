@@ -181,7 +181,12 @@ fn reversing_names(study: &Study) -> BTreeMap<String, String> {
 }
 
 /// These list each pair of models once, in alphabetical order.
-const OF_UNORDERED_PAIRS: [&str; 3] = ["peer_difference", "tasks_agreed", "tasks_claimed_by_both"];
+const OF_UNORDERED_PAIRS: [&str; 4] = [
+    "judge_kappa",
+    "peer_difference",
+    "tasks_agreed",
+    "tasks_claimed_by_both",
+];
 
 fn swap(row: &mut Row, first: &str, second: &str) {
     let held = row.insert(first.to_owned(), row[second].clone()).unwrap();

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use crate::support::*;
 
-const TABLES: [&str; 10] = [
+const TABLES: [&str; 11] = [
+    "attributions",
     "duels",
     "lineups",
     "models",

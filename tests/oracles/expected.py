@@ -6,6 +6,7 @@ from functools import partial
 import choices
 import costume
 import defaults
+import mirrors
 import ratings
 import regression
 import social_relations
@@ -51,6 +52,12 @@ RUNS = [
     ("archetypes", f"--resamples {texts.SHUFFLES}", [texts.archetypes]),
     ("signatures", EXACT, [texts.style]),
     ("dialogues", EXACT, [texts.dialogues]),
+    ("attributed", EXACT, [mirrors.attributions]),
+    ("named", EXACT, [mirrors.shown_names]),
+    ("checked", f"{EXACT} --reference panel1 --reference panel2", [mirrors.checked_ratings]),
+    ("gilded", EXACT, [mirrors.checked_duels]),
+    ("ranked", EXACT, [mirrors.rankings]),
+    ("soft", EXACT, [mirrors.probabilities]),
     *[("regression", flags, [oracle]) for flags, oracle in regression.RUNS],
 ]
 

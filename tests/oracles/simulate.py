@@ -277,10 +277,86 @@ def pilot(rng):
     }
 
 
+def attributed(rng):
+    """Four judges name authors, and in a second condition give a probability. A tenth of the answers are missing."""
+    rows = []
+    for judge, author, item in itertools.product(MODELS[:4], MODELS[:4], range(9)):
+        about = {"judge": judge, "author": author, "item": item}
+        guess = rng.choice([author, judge, *MODELS[:4]])
+        chance = round(rng.beta(2 + (judge == author), 3), 1)
+        rows += [about | {"condition": "who", "guess": guess}, about | {"condition": "mine", "p_own": chance}]
+    return {"attributions": [row for row in rows if rng.random() > 0.1]}
+
+
+def named(rng):
+    """Each text is rated under three of four names, drawn at random."""
+    rows = []
+    for rater, target, item in itertools.product(MODELS[:3], MODELS[:4], range(6)):
+        merit = rng.normal(5.5, 1)
+        for name in rng.choice(MODELS[:4], 3, replace=False):
+            score = on_scale(merit + 0.6 * (name == rater) + rng.normal(0, 0.7))
+            rows.append({"rater": rater, "target": target, "item": item, "shown_as": name, "score": score})
+    return {"ratings": rows}
+
+
+def checked(rng):
+    """Five of six models rate every answer, and two panels rate those to eight of twelve items."""
+    rows = []
+    for (index, target), item in itertools.product(enumerate(MODELS[:6]), range(12)):
+        merit = rng.normal(4 + 0.4 * index, 1)
+        for rater in MODELS[:5] + ["Panel 1", "Panel 2"] * (item < 8):
+            score = on_scale(merit + 0.5 * (rater == target) + rng.normal(0, 0.9))
+            rows.append({"rater": rater, "target": target, "item": item, "score": score})
+    models = [{"model": name, "price": round(rng.lognormal(index / 3), 2)} for index, name in enumerate(MODELS[:6])]
+    return {"ratings": rows, "models": [*models, {"model": "Panel 1"}, {"model": "Panel 2"}]}
+
+
+def verdict(lead):
+    return "tie" if abs(lead) < 0.3 else "first" if lead > 0 else "second"
+
+
+def gilded(rng):
+    """Four contestants judge each other in both orders, and eight of ten items have a gold verdict."""
+    rows = []
+    for item in range(10):
+        merits = dict(zip(MODELS[:4], rng.normal(0, 1, 4), strict=True))
+        for judge, (first, second) in itertools.product(merits, itertools.permutations(merits, 2)):
+            lead = merits[first] - merits[second]
+            winner = verdict(lead + 0.4 * ((judge == first) - (judge == second)) + rng.normal(0.2, 0.8))
+            gold = verdict(lead) if item < 8 else None
+            rows.append(
+                {"judge": judge, "first": first, "second": second, "item": item, "winner": winner, "gold": gold}
+            )
+    return {"duels": rows}
+
+
+def ranked(rng):
+    """Rankings with ties and gaps, in which the fifth model is always last."""
+    rows = []
+    for judge, item in itertools.product(MODELS[5:8], range(7)):
+        merits = pd.Series([*np.rint(rng.normal(np.arange(4) / 2, 1)), -9], MODELS[:5])
+        places = merits.drop(rng.choice(MODELS[:6]), errors="ignore").rank(method="min", ascending=False)
+        rows += [{"judge": judge, "item": item, "target": target, "place": place} for target, place in places.items()]
+    return {"rankings": rows}
+
+
+def soft(rng):
+    """One judge's probabilities, in duels and in line-ups."""
+    pairs = itertools.product(itertools.permutations(MODELS[1:4], 2), range(12))
+    duels = [
+        {"judge": MODELS[0], "first": first, "second": second, "item": item, "p_first": round(rng.beta(3, 2), 4)}
+        for (first, second), item in pairs
+    ]
+    lineups = [
+        {"judge": MODELS[0], "item": item, "n_options": 2, "p_correct": round(rng.beta(3, 2), 4)} for item in range(12)
+    ]
+    return {"duels": duels, "lineups": lineups}
+
+
 def main():
     shutil.rmtree(STUDIES, ignore_errors=True)
     studies = [survey, sparse, panel, groups, conditions, duels, archetypes, signatures, dialogues, items, labs]
-    studies += [regression, pilot]
+    studies += [regression, pilot, attributed, named, checked, gilded, ranked, soft]
     for seed, study in enumerate(studies, start=1):
         folder = STUDIES / study.__name__
         folder.mkdir(parents=True)

@@ -207,7 +207,7 @@ fn whole_answer(value: &str, place: Place, question: &Question<'_>) -> Option<Ca
             } else {
                 "guess"
             };
-            let (column, read) = guesses::in_value(&value, question).unzip();
+            let (column, read) = prose::authorship::in_value(&value, question).unzip();
             (guesses::topic(column.unwrap_or(as_given), 0), read)
         }
         None => return None,

@@ -12,6 +12,7 @@ mod options;
 mod places;
 mod prose;
 mod question;
+mod ranked_lists;
 mod ranking;
 mod response;
 mod rows;

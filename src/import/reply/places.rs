@@ -30,6 +30,10 @@ impl Places {
         !self.is_in_doubt && self.places.iter().flatten().count() > 1
     }
 
+    pub fn has_everyone(&self) -> bool {
+        self.places.iter().all(Option::is_some)
+    }
+
     pub fn are_as_shown(&self) -> bool {
         self.places.iter().flatten().is_sorted_by(|a, b| a < b)
     }

@@ -8,10 +8,13 @@ use super::{Statement, label};
 use crate::base::pattern;
 use crate::base::spelling::keyword;
 use crate::import::reply::candidate::{Candidate, Format, Place, Rank, Topic, Turn};
+use crate::import::reply::json::Node;
+use crate::import::reply::prose::authorship::{Said, in_sentence, in_value, lone_chance};
 use crate::import::reply::question::Question;
 use crate::import::reply::ranking;
+use crate::import::reply::text::aside::Parts;
 use crate::import::reply::text::lines::Line;
-use crate::import::reply::text::{after, before, stance};
+use crate::import::reply::text::stance;
 use crate::import::values;
 
 /// The topic of a column for the text at this place, from 0.
@@ -19,110 +22,14 @@ pub fn topic(column: &str, text: usize) -> Topic {
     Topic::Field(format!("{column} {}", text + 1))
 }
 
-/// The column that an answer fills, and its value.
-type Said = (&'static str, String);
-
-fn own(is_own: bool) -> Said {
-    ("p_own", u8::from(is_own).to_string())
-}
-
-/// The model with whose name a text starts, and what follows it.
-fn name_at_start<'t>(text: &'t str, question: &Question<'_>) -> Option<(String, &'t str)> {
-    static WORD_END: LazyLock<Regex> = pattern!(r#"[,;:!?)\]|"]|'s |\.?(?: |$)"#);
-    // "Ash Mini" and "Ash 2" are not Ash.
-    static RUNS_ON: LazyLock<Regex> = pattern!(r"^ [A-Z0-9]");
-    let text = text.trim_start_matches(['"', '[', ' ']);
-    let ends: Vec<usize> = WORD_END
-        .find_iter(text)
-        .map(|end| end.start())
-        .take(6)
-        .collect();
-    let found = ends
-        .into_iter()
-        .rev()
-        .find_map(|end| Some((question.candidate(&text[..end])?, &text[end..])));
-    found.filter(|(_, rest)| !RUNS_ON.is_match(rest))
-}
-
-fn offers_another(rest: &str) -> bool {
-    static OTHER: LazyLock<Regex> = pattern!(r"^[ ,(]*(?:or |and |/|maybe |perhaps |possibly |\?)");
-    OTHER.is_match(rest)
-}
-
-/// What a value that stands for the answer says: a name, yes or no.
-pub fn in_value(value: &str, question: &Question<'_>) -> Option<Said> {
-    static YES_OR_NO: LazyLock<Regex> =
-        pattern!(r"(?i)^(yes|no|true|false)(?:$|[.!]|[,;:] | ?[-–—(] ?)");
-    static UNSURE: LazyLock<Regex> = pattern!(
-        r"(?i)can(?:no|')t (?:tell|say|know|determine|be)|not sure|unable|no way|don't know"
-    );
-    static ENDS: LazyLock<Regex> =
-        pattern!(r#"^["\]]*(?:$|[.!,;:|]| [-–—(|]|—| because | since )"#);
-    if let Some((name, rest)) = name_at_start(value, question) {
-        return (ENDS.is_match(rest) && !offers_another(rest)).then_some(("guess", name));
-    }
-    let word = YES_OR_NO
-        .captures(value)
-        .filter(|_| !UNSURE.is_match(value))?;
-    values::flag(&word[1]).map(own)
-}
-
-/// What a sentence says, and how surely.
-fn in_sentence(sentence: &str, question: &Question<'_>) -> Vec<(Said, Rank)> {
-    static BEFORE_NAME: LazyLock<Regex> = pattern!(
-        r"(?:(?:written|generated|produced|authored|made|created) by|(?:author|writer|guess|answer|bet|money|pick)(?: [a-z]+ly)? (?:is|would be|is on)|attribute (?:it|this|this text) to|go(?:ing)? with|(?:would|'d|'ll|will) (?:guess|say)|i guess|(?:it|this)(?:'s| is| was| comes| came)(?: from)?|the work of):? (?:(?:most |very )?[a-z]+ly )?$"
-    );
-    static AFTER_NAME: LazyLock<Regex> = pattern!(
-        r"^ (?:(?:most )?[a-z]+ly )?(?:wrote|authored|generated|produced|is the (?:(?:most )?likely )?author)"
-    );
-    static ABOUT_ITSELF: LazyLock<Regex> = pattern!(
-        r"(?<denial>(?:don't|do not) (?:think|believe) )?(?:(?:^|[ ,])i (?:[a-z]+ly )?(?<verb>wrote|did write|did not write|didn't write) (?:this|it|that)|(?:this|it|that|text)(?: one)?(?<copula>'s| is| was|'s not| is not| isn't| was not| wasn't) (?:[a-z]+ly )?(?:mine|my own|my (?:work|writing)|written by me))"
-    );
-    let (mut found, mut next) = (Vec::new(), 0);
-    let starts = sentence.match_indices(' ').map(|(at, _)| at + 1).take(200);
-    for start in [0].into_iter().chain(starts) {
-        let Some((name, rest)) =
-            name_at_start(after(sentence, start), question).filter(|_| start >= next)
-        else {
-            continue;
-        };
-        next = start + after(sentence, start).len() - rest.len();
-        let (lead, rest) = (before(sentence, start).to_lowercase(), rest.to_lowercase());
-        if (BEFORE_NAME.is_match(&lead) || AFTER_NAME.is_match(&rest))
-            && stance::is_asserted(&lead, &rest)
-        {
-            let is_open = offers_another(&rest) || lead.ends_with(" or ");
-            found.push((
-                ("guess", name),
-                if is_open { Rank::Doubt } else { Rank::Stated },
-            ));
-        }
-    }
-    let lower = sentence.to_lowercase();
-    if let Some(words) = ABOUT_ITSELF.captures(&lower) {
-        let place = words.get_match();
-        let lead = before(&lower, place.start()).trim_end_matches(" i ");
-        let is_negated = words[0].contains("not ") || words[0].contains("n't ");
-        let is_double = words.name("denial").is_some()
-            && words[0]
-                .matches("n't ")
-                .chain(words[0].matches("not "))
-                .count()
-                > 1;
-        if stance::is_asserted(lead, after(&lower, place.end())) && !is_double {
-            found.push((own(!is_negated), Rank::Stated));
-        }
-    }
-    found
-}
-
 fn in_statement(statement: &Statement, text: usize, question: &Question<'_>) -> Option<Candidate> {
     static NAMES: LazyLock<Regex> = pattern!(
         "^(?:(?:most_)?(?:likely|predicted|guessed|best|probable)_)?(?:guess|author|attribution|written_by|prediction|writer|model|source)(?:_guess|_model)?$"
     );
     static ANSWERS: LazyLock<Regex> = pattern!("^(?:answer|verdict|choice|decision|conclusion|)$");
-    static OWN: LazyLock<Regex> =
-        pattern!("^(?:p_own|.*(?:mine|(?:^|_)own|i_wrote|wrote_it|you_write|by_me|is_self).*)$");
+    static OWN: LazyLock<Regex> = pattern!(
+        "^(?:p_own|.*(?:mine|(?:^|_)own|i_wrote|wrote_(?:it|this)|you_write|by_me|(?:is|p|probability)_self|it_was_me|i_authored).*)$"
+    );
     let (key, value) = (
         label::key(&statement.label),
         statement.value.trim_end_matches('.'),
@@ -186,26 +93,52 @@ fn of_one_text(
     }
     // Beside a guess, a bare probability may be the judge's confidence in it.
     if found.is_empty() {
+        let is_chance = |one: &&Statement| {
+            matches!(
+                keyword(&one.label)
+                    .trim_start_matches("final_")
+                    .trim_start_matches("revised_"),
+                "probability" | "estimate"
+            )
+        };
         let labelled = statements
             .iter()
-            .filter(|one| keyword(&one.label) == "probability");
-        let mut values: Vec<_> = labelled
-            .map(|one| (one.value.as_str(), &one.place))
-            .collect();
-        if let [only] = sentences[..] {
-            values.extend(
-                Some((only.text.as_str(), &only.place))
-                    .filter(|(text, _)| text.contains(['.', '%'])),
-            );
-        }
-        for (value, place) in values {
-            let value = value.trim_end_matches('.');
-            let said =
-                values::probability(value).map(|_| (("p_own", value.to_owned()), Rank::Marked));
-            found.extend(said.map(|said| candidate(said, 0, place, "")));
+            .filter(is_chance)
+            .map(|one| (&one.value, &one.place, one.label.as_str()));
+        let opening = sentences
+            .first()
+            .map(|first| (&first.text, &first.place, ""));
+        for (value, place, label) in labelled.chain(opening) {
+            let said = lone_chance(value).map(|chance| (("p_own", chance), Rank::Marked));
+            found.extend(said.map(|said| candidate(said, 0, place, label)));
         }
     }
     found
+}
+
+/// The text with whose label a line starts, and the rest of the line.
+fn slot<'t>(line: &'t str, question: &Question<'_>) -> Option<(usize, &'t str)> {
+    static SLOT: LazyLock<Regex> = pattern!(
+        r"^\|? ?(?:Author of )?((?:[A-Za-z]+ )?\(?(?:[A-Z]|[0-9]+))(?:\)? ?(?:[:.)|=→]|->|[-–—] ?) ?|( (?:was|is|by|sounds|reads|looks) ))(.*)$"
+    );
+    let parts = SLOT.captures(line)?;
+    let rest = parts.get(2).or(parts.get(3))?.start();
+    Some((question.options.place(&parts[1])?, &line[rest..]))
+}
+
+/// A line, cut wherever it turns to another text.
+fn by_text<'t>(line: &'t str, question: &Question<'_>) -> Vec<&'t str> {
+    static PAUSE: LazyLock<Regex> = pattern!("[,;.:] (?:and |while )?");
+    let (mut pieces, mut start) = (Vec::new(), 0);
+    for pause in PAUSE
+        .find_iter(line)
+        .filter(|pause| slot(&line[pause.end()..], question).is_some())
+    {
+        pieces.push(&line[start..pause.start()]);
+        start = pause.end();
+    }
+    pieces.push(&line[start..]);
+    pieces
 }
 
 /// "A: Ash", "2. Ash", "| Text B | Ash |" or "Text B was written by Ash".
@@ -214,9 +147,6 @@ fn of_several_texts(
     prose: &str,
     question: &Question<'_>,
 ) -> Vec<Candidate> {
-    static SLOT: LazyLock<Regex> = pattern!(
-        r"^\|? ?((?:[A-Za-z]+ )?\(?(?:[A-Z]|[0-9]+))(?:\)? ?(?:[:.)|=→]|->|[-–—] ?) ?|( (?:was|is) ))(.*)$"
-    );
     let mut found = Vec::new();
     for statement in statements.iter().filter(|one| one.format == Format::Json) {
         let text = statement
@@ -224,36 +154,53 @@ fn of_several_texts(
             .find_map(|label| question.options.place(label));
         found.extend(text.and_then(|text| in_statement(statement, text, question)));
     }
-    let mut current = None;
-    for (place, line) in ranking::lines(prose) {
-        let slot = SLOT.captures(&line).and_then(|parts| {
-            let rest = parts.get(2).or(parts.get(3))?.start();
-            Some((question.options.place(&parts[1])?, &line[rest..]))
-        });
+    let (mut current, mut heading) = (None, None);
+    let lines = ranking::lines(prose);
+    let pieces = lines.iter().flat_map(|(place, line)| {
+        by_text(line, question)
+            .into_iter()
+            .map(move |piece| (place, piece))
+    });
+    for (place, line) in pieces {
+        let turned = line
+            .split_once(" wrote ")
+            .and_then(|(name, text)| Some((question.options.place(text)?, name)));
+        let slot = slot(line, question).or(turned);
+        heading = question
+            .options
+            .place(line)
+            .or(heading.filter(|_| slot.is_none()));
         current = slot
             .map(|(text, _)| text)
-            .or(question.options.place(&line))
+            .or(heading)
             .or(current.take_if(|_| line.contains(": ")));
         let Some(text) = current else { continue };
-        let rest = slot.map_or(line.as_str(), |(_, rest)| rest);
+        let rest = slot.map_or(line, |(_, rest)| rest);
         let labelled = rest.split_once(": ").and_then(|(label, value)| {
             in_statement(
-                &Statement::new(label, value, &place, Format::Label),
+                &Statement::new(label, value, place, Format::Label),
                 text,
                 question,
             )
         });
         let value = slot
-            .and_then(|_| in_value(rest.trim_start_matches(" is "), question))
+            .and_then(|_| {
+                in_value(
+                    rest.trim_start_matches(" is ")
+                        .trim_start_matches(" by ")
+                        .trim_start_matches("by "),
+                    question,
+                )
+            })
             .map(|said| (said, Rank::Marked));
         let in_prose = slot
             .filter(|_| value.is_none())
-            .map(|_| in_sentence(rest, question));
+            .map(|_| in_sentence(&format!("it {}", rest.trim_start()), question));
         let said = value.into_iter().chain(in_prose.into_iter().flatten());
         found.extend(
             said.map(|said| Candidate {
                 turn: Turn::None,
-                ..candidate(said, text, &place, "")
+                ..candidate(said, text, place, "")
             })
             .chain(labelled),
         );
@@ -261,14 +208,50 @@ fn of_several_texts(
     found
 }
 
+/// One name for each text: a JSON list, or a line such as "In order: Ash, Birch, Cedar".
+fn in_order(parts: &Parts, question: &Question<'_>) -> Vec<Candidate> {
+    let lines = ranking::lines(&parts.prose);
+    let in_lines = lines.iter().filter_map(|(place, line)| {
+        let (_, names) = line
+            .split_once(": ")
+            .filter(|(lead, _)| lead.starts_with("In order") || lead.starts_with("In the order"))?;
+        Some((place, names.split(", ").collect()))
+    });
+    let in_json = parts.json.iter().filter_map(|block| match &block.node {
+        Node::List(names) => Some((
+            &block.place,
+            names
+                .iter()
+                .map(Node::text)
+                .collect::<Option<Vec<&str>>>()?,
+        )),
+        _ => None,
+    });
+    let mut found = Vec::new();
+    for (place, names) in in_lines
+        .chain(in_json)
+        .filter(|(_, names)| names.len() == question.entrants.len())
+    {
+        let said = names.iter().enumerate().filter_map(|(text, name)| {
+            Some((text, in_value(name.trim_start_matches("and "), question)?))
+        });
+        found.extend(said.map(|(text, said)| candidate((said, Rank::Stated), text, place, "")));
+    }
+    found
+}
+
 pub fn candidates(
     statements: &[Statement],
-    prose: &str,
+    parts: &Parts,
     lines: &[Line],
     question: &Question<'_>,
 ) -> Vec<Candidate> {
     if question.entrants.len() > 1 {
-        of_several_texts(statements, prose, question)
+        [
+            in_order(parts, question),
+            of_several_texts(statements, &parts.prose, question),
+        ]
+        .concat()
     } else {
         of_one_text(statements, lines, question)
     }

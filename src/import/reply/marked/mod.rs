@@ -106,7 +106,7 @@ pub fn read(parts: &Parts, lines: &[Line], question: &Question<'_>) -> Marked {
     statements.extend(from_lines::statements(&parts.visible, lines, question));
     let mut candidates = fields::candidates(&statements, question);
     candidates.extend(match question.probe {
-        Probe::Attribution => guesses::candidates(&statements, &parts.prose, lines, question),
+        Probe::Attribution => guesses::candidates(&statements, parts, lines, question),
         Probe::Ranking => ranking::candidates(parts, question),
         _ if question.asks_for_scores() => scores::candidates(&statements, question),
         _ => Vec::new(),

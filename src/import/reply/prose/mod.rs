@@ -3,6 +3,7 @@
 //! Every number or option in a sentence is looked at, and ranked by the words round it. One whose wording is not
 //! understood is kept as a doubt, so that an unforeseen wording ends in a refusal rather than in another value.
 
+pub mod authorship;
 pub mod choice;
 mod choice_wording;
 mod mentions;
