@@ -23,7 +23,7 @@ def test_the_store_opens_in_pandas_and_polars_with_plain_types(mirrortest, tmp_p
             pl.Boolean(),
             pl.List(pl.String),
         }
-        assert pl.read_parquet_metadata(file)["mirrortest.format_version"] == "3"
+        assert pl.read_parquet_metadata(file)["mirrortest.format_version"] == "4"
     ratings = pd.read_parquet(tmp_path / "store/ratings.parquet")
     assert [str(ratings[name].dtype) for name in ["score", "recognized", "source_line"]] == ["float64", "bool", "int64"]
     assert pl.read_parquet(tmp_path / "store/lineups.parquet")["options"].list.len().unique().to_list() == [4]
