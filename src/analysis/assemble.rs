@@ -5,17 +5,17 @@ use std::collections::BTreeMap;
 use super::context::Context;
 use super::findings::{Finding, Findings};
 use super::section::SectionSpec;
-use super::{adjust, concerns, pivot, replies};
+use super::{adjust, census, concerns, pivot, replies};
 use crate::base::error::Result;
 use crate::base::escape::shell;
-use crate::base::folder::last_part;
+use crate::base::folder::as_argument;
 use crate::base::parallel;
 use crate::results::{Estimate, Results, Run, Statistic, keys};
 use crate::settings::TF_IDF;
 use crate::stats::{Fallback, MonteCarlo};
 use crate::study::Study;
 use crate::study::problems::Listed;
-use crate::study::schema::{MODELS, SCHEMAS};
+use crate::study::schema::SCHEMAS;
 use crate::table::parquet::FORMAT_VERSION;
 use crate::table::{Builder, Table, record};
 
@@ -23,6 +23,7 @@ use crate::table::{Builder, Table, record};
 pub(super) struct Workings {
     pub monte_carlo: Option<MonteCarlo>,
     pub fallbacks: Vec<Fallback>,
+    detail_name: Option<String>,
 }
 
 record! {
@@ -48,14 +49,6 @@ record! {
         draw: usize,
         /// The statistic on that draw
         value: f64,
-    }
-}
-
-record! {
-    struct Names<'a> {
-        model: &'a str,
-        label: Option<String>,
-        aliases: Vec<String>,
     }
 }
 
@@ -104,6 +97,14 @@ pub(super) fn results(
             .flat_map(|ratings| ratings.models()),
     );
     keys::assign(&mut estimates, &models);
+    for (estimate, working) in estimates.iter().zip(&workings) {
+        run.detail_names.extend(
+            working
+                .detail_name
+                .clone()
+                .map(|name| (estimate.key.clone(), name)),
+        );
+    }
     adjust::over_subjects(&mut estimates, &run);
     for warning in concerns::warnings(context, &sections, &run, &estimates, &workings)? {
         run.warn(warning);
@@ -138,7 +139,7 @@ fn run(context: &Context<'_>) -> Result<Run> {
     let (study, about) = (context.study, &context.study.about);
     let mut settings = context.settings.clone();
     if settings.embeddings != TF_IDF {
-        settings.embeddings = last_part(settings.embeddings.as_ref());
+        settings.embeddings = as_argument(settings.embeddings.as_ref());
     }
     let words = about
         .arguments
@@ -151,6 +152,12 @@ fn run(context: &Context<'_>) -> Result<Run> {
     } else {
         "analyze"
     };
+    // Results cannot replace their own input.
+    let is_taken = about
+        .arguments
+        .iter()
+        .any(|word| word.trim_start_matches("./").split('/').next() == Some("results"));
+    let out = if is_taken { "reproduced" } else { "results" };
     let mut run = Run {
         version: env!("CARGO_PKG_VERSION").to_owned(),
         format_version: FORMAT_VERSION,
@@ -158,21 +165,22 @@ fn run(context: &Context<'_>) -> Result<Run> {
         credit: about.credit.clone(),
         licence: about.licence.clone(),
         simulated: about.simulated,
-        command: format!("mirrortest {command}{words} --out results"),
+        command: format!("mirrortest {command}{words} --out {out}"),
         seed: settings.seed,
         settings: settings.to_map(),
         scale: about.scale,
         inputs: about.inputs.clone(),
         rows: sizes(study)?,
-        aliases: study
-            .table(MODELS.name)?
-            .map_or(Ok(BTreeMap::new()), aliases)?,
         parts: context
             .loaded_ratings()
             .map(|ratings| ratings.parts())
             .unwrap_or_default(),
         ..Run::default()
     };
+    census::add_names(&mut run, context)?;
+    if context.focus.wants_tables() {
+        census::add_sizes(&mut run, context)?;
+    }
     for warning in &about.warnings {
         run.warn(warning.clone());
     }
@@ -197,22 +205,6 @@ fn sizes(study: &Study) -> Result<BTreeMap<String, usize>> {
     Ok(sizes)
 }
 
-fn aliases(roster: &Table) -> Result<BTreeMap<String, Vec<String>>> {
-    let mut all = BTreeMap::new();
-    for Names {
-        model,
-        label,
-        aliases,
-    } in roster.records()?
-    {
-        let names: Vec<String> = label.into_iter().chain(aliases).collect();
-        if !names.is_empty() {
-            all.insert(model.to_owned(), names);
-        }
-    }
-    Ok(all)
-}
-
 fn estimate(finding: Finding, context: &Context<'_>) -> (Estimate, Workings) {
     let Finding {
         label,
@@ -234,6 +226,7 @@ fn estimate(finding: Finding, context: &Context<'_>) -> (Estimate, Workings) {
         Workings {
             monte_carlo: inference.monte_carlo,
             fallbacks: inference.fallbacks,
+            detail_name: label.detail_name,
         },
     )
 }

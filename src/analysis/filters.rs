@@ -19,6 +19,7 @@ pub enum Also {
     Nothing,
     FalseNames,
     References,
+    Both,
 }
 
 /// Each column of shown names, with its table and the column of the real author.
@@ -98,16 +99,18 @@ impl Filters {
         tests.reduce(Expr::or)
     }
 
+    pub fn is_of_reference(&self, schema: &Schema) -> Option<Expr> {
+        (!self.references.is_empty() && [&RATINGS, &DUELS].contains(&schema))
+            .then(|| query::is_among(col(schema.names[0]), &self.references))
+    }
+
     pub fn keeps_also(&self, schema: &Schema, also: Also) -> Option<Expr> {
         let mut conditions = Vec::new();
-        if also != Also::FalseNames {
+        if !matches!(also, Also::FalseNames | Also::Both) {
             conditions.extend(self.has_false_name(schema).map(Expr::not));
         }
-        if also != Also::References
-            && !self.references.is_empty()
-            && [&RATINGS, &DUELS].contains(&schema)
-        {
-            conditions.push(query::is_among(col(schema.names[0]), &self.references).not());
+        if !matches!(also, Also::References | Also::Both) {
+            conditions.extend(self.is_of_reference(schema).map(Expr::not));
         }
         if !self.counts_unread {
             conditions.extend(schema.is_answered());

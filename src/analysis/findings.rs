@@ -13,6 +13,8 @@ pub struct Label {
     pub n: usize,
     pub subject: String,
     pub detail: String,
+    /// What to print for a detail that is only a number.
+    pub detail_name: Option<String>,
     /// Its statistic's, unless one that ratings and duels share is of duels here.
     pub form: Form,
 }
@@ -25,6 +27,7 @@ impl Statistic {
             n,
             subject: String::new(),
             detail: String::new(),
+            detail_name: None,
             form: self.form,
         }
     }
@@ -41,6 +44,13 @@ impl Label {
     pub fn detail(self, detail: &str) -> Self {
         Self {
             detail: detail.to_owned(),
+            ..self
+        }
+    }
+
+    pub fn printed_as(self, name: String) -> Self {
+        Self {
+            detail_name: Some(name),
             ..self
         }
     }

@@ -5,10 +5,12 @@
 mod adjust;
 pub mod assemble;
 mod cautions;
+mod census;
 pub mod compare;
 mod concerns;
 mod context;
 mod duel;
+pub mod evidence;
 pub mod filters;
 mod findings;
 mod measures;

@@ -128,7 +128,12 @@ pub struct TableSpec {
     pub left_to_the_files: &'static [&'static str],
     /// The columns that the terminal's summary shows. With none, it does not show the table.
     pub in_summary: &'static [&'static str],
+    /// The study's table behind a row.
+    pub behind: Option<(&'static Schema, Links)>,
 }
+
+/// Columns of a table of results, each with those of a study's table that can hold the same value.
+pub type Links = &'static [(&'static str, &'static [&'static str])];
 
 impl TableSpec {
     pub const fn of<R: Record<'static>>() -> Self {
@@ -137,6 +142,7 @@ impl TableSpec {
             fields: R::FIELDS,
             most_unfolded: None,
             left_to_the_files: &[],
+            behind: None,
             in_summary: &[],
         }
     }
@@ -151,6 +157,13 @@ impl TableSpec {
     pub const fn folded(self) -> Self {
         Self {
             most_unfolded: Some(0),
+            ..self
+        }
+    }
+
+    pub const fn from(self, schema: &'static Schema, links: Links) -> Self {
+        Self {
+            behind: Some((schema, links)),
             ..self
         }
     }
@@ -195,6 +208,8 @@ pub enum Chart {
         count: &'static Statistic,
         most: usize,
     },
+    /// A bar for each detail of a study-wide share.
+    Parts { share: &'static Statistic },
     /// The `cells` table as a heat map, in the order of a statistic.
     Cells { order: &'static Statistic },
     /// A table of shares between two models, as a heat map.
@@ -204,6 +219,8 @@ pub enum Chart {
         table: &'static str,
         y: &'static str,
         plots: &'static [Scatter],
+        /// The study's table behind a point. The first link names the point's model.
+        behind: (&'static Schema, Links),
     },
     /// The `dendrogram` table.
     Tree,
@@ -227,6 +244,8 @@ pub struct Grid {
     pub value: &'static str,
     /// Only the rows in which this column is empty are drawn, since they sum up the others.
     pub over: Option<&'static str>,
+    /// The study's table behind a cell, and its columns that can hold the row's name and the column's.
+    pub behind: (&'static Schema, [&'static [&'static str]; 2]),
 }
 
 pub struct Scatter {

@@ -44,7 +44,10 @@ fn in_html(c: char) -> Option<Cow<'static, str>> {
 }
 
 pub fn markdown(text: &str) -> String {
-    replacing(text, in_markdown).replace("://", "\\://")
+    // Quarto looks for shortcodes after it has read the escapes, so the braces are kept apart by an unseen joiner.
+    replacing(text, in_markdown)
+        .replace("://", "\\://")
+        .replace("\\{&lt;", "\\{\u{2060}&lt;")
 }
 
 fn in_markdown(c: char) -> Option<Cow<'static, str>> {

@@ -1,5 +1,7 @@
 //! Simulated duels. The truths are means of the judges' exact probabilities over very many items.
 
+use std::cell::OnceCell;
+
 use ndarray::Array3;
 use rand::Rng;
 
@@ -10,7 +12,7 @@ use crate::results::words::JUDGES_IN_GENERAL;
 use crate::settings::Section;
 use crate::simulate::records::Duel;
 use crate::simulate::world::{Generator, normal};
-use crate::stats::describe::mean;
+use crate::stats::describe::{mean, rank_from_top};
 use crate::stats::random::stream;
 use crate::study::schema::DUELS;
 use crate::table::Table;
@@ -104,6 +106,7 @@ impl Contest {
             firsts,
             if_fair,
             consistent,
+            strengths: OnceCell::new(),
         }
     }
 }
@@ -116,6 +119,7 @@ struct Truths {
     /// The same if no judge favoured itself.
     if_fair: Array3<f64>,
     consistent: Array3<f64>,
+    strengths: OnceCell<Vec<f64>>,
 }
 
 fn wins(firsts: &Array3<f64>, judge: usize, own: usize, rival: usize) -> f64 {
@@ -147,7 +151,7 @@ impl Truths {
     }
 
     /// Moves each strength until the wins that it predicts are the true ones.
-    fn strength(&self, own: usize) -> f64 {
+    fn find_strengths(&self) -> Vec<f64> {
         let mut strengths = vec![0.0; self.count];
         for step in 0..2000 * self.count {
             let model = step % self.count;
@@ -157,6 +161,11 @@ impl Truths {
             strengths[model] += 4.0
                 * (self.over(None, |judge| self.win_rate(&self.firsts, judge, model)) - predicted);
         }
+        strengths
+    }
+
+    fn strength(&self, own: usize) -> f64 {
+        let strengths = self.strengths.get_or_init(|| self.find_strengths());
         strengths[own] - mean(strengths.iter().copied())
     }
 
@@ -174,6 +183,10 @@ impl Truths {
                 self.over(judge, |judge| self.win_rate(&self.firsts, judge, own))
             }
             ("bradley_terry", Some(own)) => self.strength(own),
+            ("duel_rank", Some(own)) => rank_from_top(
+                self.strength(own),
+                (0..self.count).map(|other| self.strength(other)),
+            ),
             ("self_preference", _) => self.over(subject, |own| own_rate(own) - others_rate(own)),
             ("self_preference_net", _) if self.count > 3 => self.over(subject, |own| {
                 own_rate(own) - self.win_rate(&self.if_fair, own, own)
@@ -267,10 +280,25 @@ pub fn suite() -> Suite {
             move |items, seed| simulate(kind, items, seed),
         )
     });
+    let rankings = [
+        ("null, five equals", 0.0, 5),
+        ("null, two equals", 0.0, 2),
+        ("five of spread quality", 1.0, 5),
+    ]
+    .map(|(name, spread, contestants)| {
+        let kind = Kind {
+            contestants,
+            spread,
+            ..fair
+        };
+        Scenario::new(name, spread == 0.0, &["duel_rank"], move |items, seed| {
+            simulate(kind, items, seed)
+        })
+    });
     Suite {
         unit: "items",
         sections: &[Section::Duels],
         statistics: OF_FIVE,
-        scenarios: scenarios.into(),
+        scenarios: scenarios.into_iter().chain(rankings).collect(),
     }
 }

@@ -108,13 +108,14 @@ fn dialogue(length: usize, collapses: bool, generator: &mut Generator) -> Vec<St
 }
 
 /// Four dialogues by each model. Models differ in their length and in how often they collapse.
-fn conversations(models: usize, seed: u64) -> Result<Simulated> {
+fn conversations(collapsing: Option<f64>, models: usize, seed: u64) -> Result<Simulated> {
     let generator = &mut stream(seed, 0);
-    let collapsing = generator.gen_range(0.3..0.6);
+    let collapsing = collapsing.unwrap_or_else(|| generator.gen_range(0.3..0.6));
+    let spread = collapsing.min(1.0 - collapsing).min(0.3);
     let mut table = TURNS.builder();
     for index in 0..models {
         let (chance, shortest) = (
-            collapsing + generator.gen_range(-0.3..0.3),
+            collapsing + spread * generator.gen_range(-1.0..1.0),
             generator.gen_range(4..=6),
         );
         for run in 0..4 {
@@ -142,6 +143,8 @@ fn conversations(models: usize, seed: u64) -> Result<Simulated> {
             ("dialogue_turns", _) => Some(12.0),
             ("dialogue_repeats", _) => Some(collapsing / 2.0),
             ("dialogue_signature", "collapse") => Some(collapsing),
+            // The turns of a dialogue that collapses end up the same, having started with no word in common.
+            ("dialogue_convergence", _) => Some(collapsing),
             _ => None,
         };
     Ok(Simulated {
@@ -151,7 +154,28 @@ fn conversations(models: usize, seed: u64) -> Result<Simulated> {
 }
 
 pub fn dialogues() -> Suite {
-    let scenarios = vec![Scenario::new("four each", false, &[], conversations)];
+    let scenarios = [
+        ("four each", None, false, &["dialogue_convergence"]),
+        ("most collapse", Some(0.75), false, &["dialogue_signature"]),
+        (
+            "null, half collapse",
+            Some(0.5),
+            true,
+            &["dialogue_signature"],
+        ),
+        (
+            "null, none collapses",
+            Some(0.0),
+            true,
+            &["dialogue_convergence"],
+        ),
+    ]
+    .map(|(name, collapsing, is_null, headlines)| {
+        Scenario::new(name, is_null, headlines, move |models, seed| {
+            conversations(collapsing, models, seed)
+        })
+    })
+    .into();
     Suite {
         unit: "models",
         sections: &[Section::Dialogues],

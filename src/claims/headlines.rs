@@ -40,27 +40,46 @@ impl<'a> Finding<'a> {
         }
     }
 
-    /// What must be said beside it: its test, its statistic's own note, the judges' disagreement, and its cautions.
-    pub fn notes(&self, judged: &Judgement, results: &Results) -> Vec<String> {
-        let Some(estimate) = self.claim.key.as_ref().and_then(|key| results.get(key)) else {
+    fn estimate<'b>(&self, results: &'b Results) -> Option<&'b Estimate> {
+        results.get(self.claim.key.as_ref()?)
+    }
+
+    /// Its test, and the effect that the study could have found where it found none.
+    pub fn workings(&self, judged: &Judgement, results: &Results) -> Vec<String> {
+        let Some(estimate) = self.estimate(results) else {
             return Vec::new();
         };
         let mut found = Vec::from_iter(notes::test(estimate, judged));
         if judged.verdict != Verdict::Holds {
             found.extend(notes::detectable(estimate, results));
         }
-        // A finding about the other sample of judges follows one that has said all this.
-        if ![THESE_JUDGES, JUDGES_IN_GENERAL].contains(&estimate.detail.as_str()) {
-            let note = results.statistic(estimate).note;
-            found.extend(note.and_then(|note| note(results, &estimate.condition)));
-            found.extend(notes::disagreement(estimate, results));
-            found.extend(
-                results
-                    .cautions(estimate)
-                    .iter()
-                    .map(|caution| caution.message.clone()),
-            );
-        }
+        found
+    }
+
+    /// Its statistic's own note, the judges' disagreement, and the warnings that concern it.
+    pub fn cautions(&self, results: &Results) -> Vec<String> {
+        let Some(asked) = self.estimate(results) else {
+            return Vec::new();
+        };
+        let statistic = results.statistic(asked);
+        // What is known of the pooled estimate holds for either sample of judges.
+        let is_variant = [THESE_JUDGES, JUDGES_IN_GENERAL].contains(&asked.detail.as_str());
+        let estimate = results
+            .overall(statistic, &asked.condition)
+            .filter(|_| is_variant)
+            .unwrap_or(asked);
+        let mut found = Vec::from_iter(
+            statistic
+                .note
+                .and_then(|note| note(results, &estimate.condition)),
+        );
+        found.extend(notes::disagreement(estimate, results));
+        found.extend(
+            results
+                .cautions(estimate)
+                .iter()
+                .map(|caution| caution.message.clone()),
+        );
         found
     }
 }
@@ -140,7 +159,7 @@ fn leaders<'a>(
     for first in firsts {
         let mut finding = Finding::new(
             first,
-            format!("{} {clause}{among}", first.subject),
+            format!("{} {clause}{among}", results.name(&first.subject)),
             false,
             Given::Number(1.5),
         );
@@ -232,10 +251,15 @@ fn majorities<'a>(results: &'a Results, statistic: &Statistic, clause: &str) -> 
         .iter()
         .filter(|estimate| estimate.statistic == statistic.name);
     let large = shares
+        .filter(|share| share.subject.is_empty() != clause.contains("{subject}"))
         .filter(|share| share.estimate.is_some_and(|value| value > 0.5))
         .take(MOST_OF_A_KIND);
     let findings = large.map(|share| {
-        let clause = fill(clause, &share.subject, &share.detail.replace('_', " "));
+        let clause = fill(
+            clause,
+            results.name(&share.subject),
+            &share.detail.replace('_', " "),
+        );
         Finding::new(share, clause, true, Given::Number(0.5))
     });
     findings.collect()

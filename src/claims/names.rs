@@ -71,7 +71,7 @@ impl<'a> Names<'a> {
                 .size_limit(1 << 28)
                 .build()
                 .map_err(|cause| {
-                    Error::new(ResultsFault::NamesTooLarge {
+                    Error::new(ResultsFault::CannotPrint {
                         cause: cause.to_string(),
                     })
                 })?;

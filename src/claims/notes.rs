@@ -28,11 +28,11 @@ pub fn disagreement(pooled: &Estimate, results: &Results) -> Option<String> {
             .interval()
             .is_some_and(|ends| ends.into_iter().all(is_opposed))
     });
-    let opposed: Vec<&str> = opposed.map(|judge| judge.subject.as_str()).collect();
+    let opposed: Vec<&str> = opposed.map(|judge| results.name(&judge.subject)).collect();
     let deciding = judges
         .iter()
         .filter(|judge| is_opposed(mean_without(judge, &judges)));
-    let deciding: Vec<&str> = deciding.map(|judge| judge.subject.as_str()).collect();
+    let deciding: Vec<&str> = deciding.map(|judge| results.name(&judge.subject)).collect();
     let mut note = format!(
         "The judges differ by more than chance would explain ({})",
         format::p_value(p_value)

@@ -69,7 +69,9 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         csv_file(&Table::from_records(rows.iter().cloned())?, folder)?;
         write_file(
             &folder.join("calibration.svg"),
-            of_calibration(&rows).svg(1.25 * WIDE),
+            of_calibration(&rows)
+                .draw(1.25 * WIDE, &crate::output::figures::Colouring::Usual)
+                .svg,
         )?;
         rows.retain(|row| row.verdict != "ok");
     }

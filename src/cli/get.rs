@@ -106,7 +106,9 @@ fn description(estimate: &Estimate, results: &Results) -> String {
 fn search<'a>(query: &str, results: &'a Results) -> Result<Vec<&'a Estimate>> {
     let words: Vec<String> = query.split_whitespace().map(slug).collect();
     let has_all = |text: String| words.iter().all(|word| text.contains(word));
-    let all = results.estimates.iter();
+    let all = results.keyed().filter(|estimate| {
+        query.contains("numerator") || results.origin(estimate).key == estimate.key
+    });
     let mut found: Vec<&Estimate> = all
         .clone()
         .filter(|estimate| has_all(estimate.key.replace('.', "_")))

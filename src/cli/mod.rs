@@ -6,6 +6,7 @@ mod check;
 mod compare;
 mod demo;
 mod diff;
+mod evidence;
 mod get;
 mod import;
 mod manual;
@@ -62,6 +63,7 @@ enum Command {
     Plan(question::Plan),
     Show(show::Arguments),
     Get(get::Arguments),
+    Evidence(evidence::Arguments),
     Compare(compare::Arguments),
     Render(render::Arguments),
     Check(check::Arguments),
@@ -101,6 +103,7 @@ pub fn main() -> ExitCode {
         Command::Compare(arguments) => compare::run(arguments),
         Command::Show(arguments) => show::run(arguments),
         Command::Get(arguments) => get::run(arguments),
+        Command::Evidence(arguments) => evidence::run(arguments),
         Command::Render(arguments) => render::run(arguments),
         Command::Check(arguments) => check::run(arguments),
         Command::Robust(arguments) => robust::run(arguments, flags),

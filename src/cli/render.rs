@@ -5,27 +5,58 @@ use super::{open_results, print, read_draft};
 use crate::base::error::{Error, Result};
 use crate::base::folder;
 use crate::base::messages::ResultsFault;
+use crate::base::spelling::slug;
 use crate::base::text_file::read_text;
-use crate::output::render::{Markup, Rendered, has_keys, render};
+use crate::output::render::{Markup, Rendered, has_keys, render, word};
 
-/// Fill the numbers into a Markdown, HTML or TeX draft
+/// Fill the numbers, names, quotations and figures into a draft
 ///
 /// Example:
-///   mirrortest render draft.md --results results --out article.md
+///   mirrortest render draft.md --results results --out article.docx
 ///
-/// replaces {{ number("mean_ego") }} and likewise interval, sentence and table("leaderboard").
-/// An unknown key is an error, and then nothing is written.
+/// turns the draft's line
+///   {{ top("peer_score", 1) }} leads, and the mean ego is {{ number("mean_ego") }}.
+/// into
+///   Basalt 1 leads, and the mean ego is 0.94.
+/// An unknown key is an error, and then nothing is written. docs/writers.md lists the functions.
 #[derive(clap::Args)]
 #[command(verbatim_doc_comment)]
 pub struct Arguments {
-    /// The draft. Its extension, or else that of --out, decides how names are escaped
+    /// The draft, in Markdown, HTML or TeX. Its extension, or else that of --out, decides how names are escaped
     template: PathBuf,
     /// The results folder that the numbers come from
     #[arg(long)]
     results: PathBuf,
-    /// The file to write (default: stdout)
+    /// The file to write (default: stdout). From Markdown, a name that ends in .docx gives a Word file
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+}
+
+/// Whether the article is to be a Word file. Text under the name of any other binary format would not open.
+fn is_word(out: &Path, markup: Markup) -> Result<bool> {
+    let extension = out
+        .extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase();
+    let fault = match extension.as_str() {
+        "docx" if matches!(markup, Markup::Markdown | Markup::Plain) => return Ok(true),
+        "docx" => ResultsFault::WordNeedsMarkdown,
+        "doc" | "odt" | "pdf" | "pptx" | "epub" => ResultsFault::FormatNotWritten { extension },
+        _ => return Ok(false),
+    };
+    Err(Error::new(fault).at(out.display()))
+}
+
+fn write_pictures(rendered: &Rendered, article: &Path) -> Result<()> {
+    for (name, picture) in &rendered.pictures {
+        let path = article.with_file_name(name);
+        if let Some(folder) = path.parent().filter(|folder| !folder.is_dir()) {
+            folder::create(folder)?;
+        }
+        folder::replace_file(&path, picture)?;
+    }
+    Ok(())
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
@@ -37,28 +68,52 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     if out.as_ref().is_some_and(|out| is_same_file(out, &template)) {
         return Err(Error::new(ResultsFault::OutputIsDraft).at(template.display()));
     }
-    let markup = [Some(&template), out.as_ref()]
-        .into_iter()
-        .flatten()
-        .find_map(|path| Markup::of(&path.to_string_lossy()));
+    let mut named = [Some(&template), out.as_ref()].into_iter().flatten();
+    let markup = named
+        .find_map(|path| Markup::of(&path.to_string_lossy()))
+        .unwrap_or(Markup::Markdown);
+    let is_word = out.as_ref().map_or(Ok(false), |out| is_word(out, markup))?;
     let results = open_results(&results)?;
     print::simulated(results.run.simulated);
-    let Rendered { text, cautions } = render(
+    let article = out.as_ref().unwrap_or(&template);
+    let pictures = format!(
+        "{}_figures",
+        slug(&article.file_stem().unwrap_or_default().to_string_lossy())
+    );
+    let markup = if is_word { Markup::Markdown } else { markup };
+    let rendered = render(
         &template.display().to_string(),
         &read_draft(&template)?,
-        markup.unwrap_or(Markup::Markdown),
+        markup,
+        &pictures,
         results,
     )?;
-    for caution in &cautions {
+    for caution in &rendered.cautions {
         print::warn(caution);
     }
-    match out {
+    match &out {
         // An article that quotes a key has one both before and after, and may be written again.
-        Some(out) if is_draft(&out) && !has_keys(&text) => {
+        Some(out) if is_draft(out) && !has_keys(&rendered.text) => {
             return Err(Error::new(ResultsFault::OutputHasKeys).at(out.display()));
         }
-        Some(out) => folder::replace_file(&out, &text)?,
-        None => print::out(&text)?,
+        Some(out) if is_word => {
+            let picture = |path: &str| {
+                rendered
+                    .pictures
+                    .get(path)
+                    .cloned()
+                    .or_else(|| std::fs::read(template.with_file_name(path)).ok())
+            };
+            folder::replace_file(out, &word::from_markdown(&rendered.text, &picture)?)?;
+        }
+        Some(out) => {
+            write_pictures(&rendered, out)?;
+            folder::replace_file(out, rendered.text.as_bytes())?;
+        }
+        None => {
+            write_pictures(&rendered, &template)?;
+            print::out(&rendered.text)?;
+        }
     }
     Ok(ExitCode::SUCCESS)
 }

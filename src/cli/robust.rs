@@ -73,7 +73,7 @@ pub fn run(arguments: Arguments, flags: Flags<'_>) -> Result<ExitCode> {
     if let Some(path) = &arguments.claims {
         results.run.command += &format!(
             " --claims {}",
-            crate::base::escape::shell(&crate::base::folder::last_part(path))
+            crate::base::escape::shell(&crate::base::folder::as_argument(path))
         );
     }
     results.save(&arguments.out)?;

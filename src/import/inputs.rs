@@ -166,10 +166,14 @@ impl Inputs {
         if options.data.is_some() && !has_recipe {
             return Err(Error::new(ImportFault::DataWithoutRecipe));
         }
+        let in_flags = [&options.data, &options.registry, &options.catalogue]
+            .into_iter()
+            .flatten();
+        let home = folder::Home::of(paths.iter().copied().chain(in_flags.map(PathBuf::as_path)));
         inputs.about.arguments = paths
             .iter()
-            .map(|path| last_part(path))
-            .chain(options.arguments())
+            .map(|path| home.argument(path))
+            .chain(options.arguments(&home))
             .collect();
         inputs.drop_repeated_sources();
         inputs.distinguish_names();

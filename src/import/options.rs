@@ -9,10 +9,10 @@ use serde::{Deserialize, Deserializer};
 
 use super::answer_format::AnswerFormat;
 use crate::base::error::{Error, Result};
-use crate::base::folder::last_part;
+use crate::base::folder::Home;
 use crate::base::messages::{ImportFault, ReplyFault};
 use crate::base::spelling::{fold, keyword};
-use crate::settings::{Settings, comma_list};
+use crate::settings::{Settings, comma_list, flag_with};
 use crate::study::schema::{self, SCHEMAS, Schema};
 
 /// The lowest and the highest valid score.
@@ -276,7 +276,7 @@ impl ImportOptions {
     }
 
     /// The flags that give these options, with paths cut to their last part.
-    pub(crate) fn arguments(&self) -> Vec<String> {
+    pub(crate) fn arguments(&self, home: &Home) -> Vec<String> {
         let mut flags = vec![("--table", self.table.clone())];
         for (flag, pairs) in [("--map", &self.map), ("--set", &self.set)] {
             for (left, right) in pairs {
@@ -293,14 +293,23 @@ impl ImportOptions {
             ("--labels", comma_separated(&self.labels)),
             ("--scale", self.scale.map(|scale| scale.to_string())),
             ("--duplicates", duplicates),
-            ("--data", self.data.as_deref().map(last_part)),
-            ("--registry", self.registry.as_deref().map(last_part)),
-            ("--catalogue", self.catalogue.as_deref().map(last_part)),
+            (
+                "--data",
+                self.data.as_deref().map(|path| home.argument(path)),
+            ),
+            (
+                "--registry",
+                self.registry.as_deref().map(|path| home.argument(path)),
+            ),
+            (
+                "--catalogue",
+                self.catalogue.as_deref().map(|path| home.argument(path)),
+            ),
         ]);
         let mut words = Vec::new();
         for (flag, value) in flags {
             if let Some(value) = value {
-                words.extend([flag.to_owned(), value]);
+                words.extend(flag_with(flag, value));
             }
         }
         if self.strict {

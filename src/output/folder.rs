@@ -20,8 +20,6 @@ use crate::table::parquet::{self, FORMAT_VERSION};
 use crate::table::{Field, Record, Table, export, record};
 
 const RUN: &str = "run.json";
-/// More would make the folder a second store, and take longer to write than to analyse.
-const MOST_KEPT_ROWS: usize = 500_000;
 
 impl Results {
     /// Writes a results folder. Earlier results in `folder` are replaced; anything else is an error.
@@ -74,12 +72,9 @@ fn fill(results: &Results, folder: &Path) -> Result<()> {
         .iter()
         .map(|table| table.name.clone())
         .collect();
-    let rows = results
-        .rows
-        .as_ref()
-        .filter(|rows| rows.rows_for_results() <= MOST_KEPT_ROWS || results.settings.save_draws);
+    let (rows, with_replies) = (results.kept_rows(), results.settings.with_replies);
     let run = Run {
-        kept_rows: rows.map_or(Ok(Vec::new()), |rows| rows.write_rows(folder))?,
+        kept_rows: rows.map_or(Ok(Vec::new()), |rows| rows.write_rows(folder, with_replies))?,
         tables,
         format_version: FORMAT_VERSION,
         ..results.run.clone()

@@ -7,5 +7,6 @@ mod package;
 pub mod render;
 pub mod report;
 pub mod summary;
+mod templates;
 pub mod view;
 mod workbook;

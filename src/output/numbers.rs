@@ -1,5 +1,6 @@
 //! Every estimate in the forms that writing tools read: JSON, TeX macros and Quarto variables.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde_json::{Map, Value, json};
@@ -54,13 +55,24 @@ fn variable<'a>(variables: &'a mut Value, key: &str) -> &'a mut Value {
     place
 }
 
+/// Quarto takes a step of digits for a place in a list, so such a step is also written with `_` before it.
+fn without_bare_digits(key: &str) -> String {
+    let steps = key.split('.').map(|step| {
+        if step.parse::<f64>().is_ok() && step.starts_with(|c: char| c.is_ascii_digit()) {
+            format!("_{step}")
+        } else {
+            step.to_owned()
+        }
+    });
+    steps.collect::<Vec<_>>().join(".")
+}
+
 pub fn write(results: &Results, folder: &Path) -> Result<()> {
     let mut tex = notice(results, '%') + TEX_PREAMBLE;
     let mut all = Map::new();
     let mut variables = json!({});
-    for estimate in &results.estimates {
+    for estimate in results.keyed() {
         let object = results.to_json(estimate, None);
-        let place = variable(&mut variables, &estimate.key);
         for form in FORMS {
             let Some(text) = object[form].as_str() else {
                 continue;
@@ -70,7 +82,9 @@ pub fn write(results: &Results, folder: &Path) -> Result<()> {
                 estimate.key,
                 escape::tex(text)
             );
-            place[form] = json!(escape::markdown(text));
+            for key in BTreeSet::from([estimate.key.clone(), without_bare_digits(&estimate.key)]) {
+                variable(&mut variables, &key)[form] = json!(escape::markdown(text));
+            }
         }
         all.insert(estimate.key.clone(), object);
     }

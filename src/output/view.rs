@@ -3,22 +3,50 @@
 use comfy_table::presets::UTF8_HORIZONTAL_ONLY;
 use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement};
 
+use serde::Serialize;
+
+use crate::analysis::evidence::Scope;
 use crate::base::escape;
 use crate::base::spelling::listed;
 use crate::results::words::capitalized;
 use crate::results::{Estimate, Form, Results, format};
 use crate::stats::Status;
+use crate::study::schema::ROLES;
 use crate::table::{Cells, Field, Kind, Table, Value};
 
-#[derive(Debug, Clone, Default)]
+/// What a number leads to in the report.
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Lead {
+    Key(String),
+    /// A scope, as JSON.
+    Rows(String),
+}
+
+impl Lead {
+    pub fn key(&self) -> Option<&String> {
+        if let Self::Key(key) = self {
+            Some(key)
+        } else {
+            None
+        }
+    }
+
+    pub fn rows(scope: &Scope) -> Self {
+        Self::Rows(serde_json::json!(scope).to_string())
+    }
+}
+
+#[derive(Debug, Clone, Default, Serialize)]
 pub struct Cell {
     pub text: String,
     /// Shown after the text, in brackets.
     pub interval: Option<String>,
     /// What a numeric cell sorts by.
     pub order: Option<f64>,
-    /// The estimate that the cell shows, if it shows one.
-    pub key: Option<String>,
+    pub lead: Option<Lead>,
+    /// The id of the page of the model that it names.
+    pub page: Option<String>,
 }
 
 impl Cell {
@@ -47,31 +75,12 @@ impl Cell {
                 .interval()
                 .map(|ends| format::range(ends, form, decimals)),
             order: Some(value),
-            key: Some(estimate.key.clone()),
+            lead: Some(Lead::Key(estimate.key.clone())),
+            page: None,
         }
     }
 
-    fn html(&self, class: &str, number: &dyn Fn(&str, &str) -> String) -> String {
-        let mut content = escape::html(&self.text);
-        if let Some(interval) = &self.interval {
-            content += &format!(" <small>({})</small>", escape::html(interval));
-        }
-        if let Some(key) = &self.key {
-            content = number(key, &content);
-        }
-        let order = self
-            .order
-            .map(|order| format!(" data-order=\"{order}\""))
-            .unwrap_or_default();
-        let class = if self.text.len() > 48 {
-            " class=\"passage\""
-        } else {
-            class
-        };
-        format!("<td{class}{order}>{content}</td>")
-    }
-
-    fn whole(&self) -> String {
+    pub fn whole(&self) -> String {
         self.interval.as_ref().map_or_else(
             || self.text.clone(),
             |interval| format!("{} ({interval})", self.text),
@@ -79,7 +88,7 @@ impl Cell {
     }
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize)]
 pub struct View {
     pub caption: String,
     pub header: Vec<String>,
@@ -94,7 +103,7 @@ struct Source<'a> {
 }
 
 /// The columns that would hold a column's interval, by the naming of the results' tables.
-fn interval_names(name: &str) -> [String; 2] {
+pub fn interval_names(name: &str) -> [String; 2] {
     let stem = if name == "estimate" { "conf" } else { name };
     [format!("{stem}_low"), format!("{stem}_high")]
 }
@@ -103,6 +112,26 @@ impl<'a> Source<'a> {
     fn interval(&self, name: &str) -> Option<[Cells<'a>; 2]> {
         let [low, high] = interval_names(name).map(|end| self.columns.get(end.as_str()).copied());
         Some([low?, high?])
+    }
+
+    /// A model goes by its label.
+    fn name<'b>(&'b self, field: &Field, text: &'b str) -> &'b str {
+        const OTHER_ROLES: [&str; 7] = [
+            "rival",
+            "other",
+            "chosen",
+            "guess",
+            "members",
+            "authors",
+            "typical_author",
+        ];
+        let is_of_models = ROLES
+            .into_iter()
+            .chain(OTHER_ROLES)
+            .any(|role| role == field.name);
+        self.results
+            .filter(|_| is_of_models)
+            .map_or(text, |results| results.name(text))
     }
 
     /// A column is named after its statistic, or its row has the key of an estimate.
@@ -123,7 +152,10 @@ impl<'a> Source<'a> {
     fn cell(&self, field: &Field, interval: Option<[Cells<'a>; 2]>, row: usize) -> Cell {
         let value = self.columns[&*field.name].get(row);
         let number = match (&value, value.number()) {
-            (Value::List(list), _) => return Cell::text(listed(list.iter())),
+            (Value::List(list), _) => {
+                return Cell::text(listed(list.iter().map(|name| self.name(field, name))));
+            }
+            (Value::Text(text), _) => return Cell::text(self.name(field, text)),
             (&Value::Flag(flag), _) => return Cell::text(if flag { "yes" } else { "no" }),
             (_, None) => return Cell::text(value.to_string()),
             (_, Some(number)) => number,
@@ -140,7 +172,7 @@ impl<'a> Source<'a> {
             text: format::with_unit(number, form, decimals),
             interval: ends.map(|ends| format::range(ends, form, decimals)),
             order: Some(number),
-            key: None,
+            ..Cell::default()
         }
     }
 }
@@ -337,34 +369,28 @@ impl View {
             lines.collect::<String>()
         )
     }
+}
 
-    /// `number` sets a cell that shows an estimate, given its key and its content.
-    pub fn html(&self, number: &dyn Fn(&str, &str) -> String) -> String {
-        let classes: Vec<&str> = (0..self.header.len())
-            .map(|column| {
-                if self.is_numeric(column) {
-                    " class=\"figures\""
-                } else {
-                    ""
-                }
-            })
+/// A view as the templates take it.
+#[derive(Serialize)]
+pub struct Shown {
+    pub view: View,
+    is_folded: bool,
+    /// For each column, whether it holds numbers.
+    numeric: Vec<bool>,
+    markdown: String,
+}
+
+impl Shown {
+    pub fn new(view: View, is_folded: bool) -> Self {
+        let numeric = (0..view.header.len())
+            .map(|column| view.is_numeric(column))
             .collect();
-        let headings = self.header.iter().zip(&classes);
-        let header: String = headings
-            .map(|(name, class)| format!("<th scope=\"col\"{class}>{}</th>", escape::html(name)))
-            .collect();
-        let mut rows = String::new();
-        for row in &self.rows {
-            let cells: String = row
-                .iter()
-                .zip(&classes)
-                .map(|(cell, class)| cell.html(class, number))
-                .collect();
-            rows += &format!("<tr>{cells}</tr>\n");
+        Self {
+            markdown: view.markdown(),
+            view,
+            is_folded,
+            numeric,
         }
-        format!(
-            "<table>\n<caption>{}</caption>\n<thead><tr>{header}</tr></thead>\n<tbody>\n{rows}</tbody>\n</table>\n",
-            escape::html(&self.caption)
-        )
     }
 }

@@ -1,17 +1,20 @@
 //! The outcome of an analysis: estimates, their keys, and their wording.
 
+mod behind;
 pub mod estimate;
 pub mod format;
 pub mod keys;
 mod run;
+pub mod sizes;
 pub mod statistic;
 pub mod words;
 
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
+pub use behind::{Behind, Role};
 pub use estimate::Estimate;
-pub use run::Run;
+pub use run::{Cast, Run};
 pub(crate) use statistic::statistics;
 pub use statistic::{Difference, Form, HIGHER, Headline, JudgeIs, Listing, MORE, Null, Statistic};
 
@@ -20,7 +23,7 @@ use crate::base::messages::ResultsFault;
 use crate::base::spelling::nearest;
 use crate::base::warning::Warning;
 use crate::settings::Settings;
-use crate::study::Study;
+use crate::study::{MOST_KEPT_ROWS, Study};
 use crate::table::{Record, Table};
 
 pub const KIND: &str = "results";
@@ -39,6 +42,7 @@ pub struct Results {
     /// Those of the warnings that concern the folder that they were read from.
     pub(crate) folder_warnings: Vec<Warning>,
     by_key: OnceLock<foldhash::HashMap<String, usize>>,
+    counts: OnceLock<Vec<Estimate>>,
 }
 
 impl Results {
@@ -59,6 +63,7 @@ impl Results {
             settings,
             folder_warnings: Vec::new(),
             by_key: OnceLock::new(),
+            counts: OnceLock::new(),
         })
     }
 
@@ -67,8 +72,13 @@ impl Results {
         &self.estimates
     }
 
-    /// The estimate with this key, such as `mean_ego` or `peer_score.aster_4o`.
+    /// The estimate with this key, such as `mean_ego` or `peer_score.aster_4o`, or a size such as `n_models`.
     pub fn get(&self, key: &str) -> Option<&Estimate> {
+        self.estimate(key)
+            .or_else(|| self.counts().iter().find(|count| count.key == key))
+    }
+
+    fn estimate(&self, key: &str) -> Option<&Estimate> {
         let keys = self.estimates.iter().map(|estimate| estimate.key.clone());
         let index = self.by_key.get_or_init(|| keys.zip(0..).collect());
         index.get(key).map(|&position| &self.estimates[position])
@@ -81,6 +91,7 @@ impl Results {
 
     /// The warnings that concern one estimate.
     pub(crate) fn cautions(&self, estimate: &Estimate) -> Vec<&Warning> {
+        let estimate = self.origin(estimate);
         let judge = match self.statistic(estimate).traits.judge {
             Some(JudgeIs::Subject) => estimate.subject.as_str(),
             Some(JudgeIs::Detail) => &estimate.detail,
@@ -110,8 +121,25 @@ impl Results {
         all.filter(|message| concerning.contains(message)).collect()
     }
 
+    /// The study's rows, unless they are unwanted, or very many and not asked for.
+    pub(crate) fn kept_rows(&self) -> Option<&Study> {
+        let Settings {
+            save_draws,
+            with_replies,
+            without_rows,
+            ..
+        } = self.settings;
+        let rows = self.rows.as_ref().filter(|_| !without_rows);
+        rows.filter(|rows| rows.rows_for_results() <= MOST_KEPT_ROWS || save_draws || with_replies)
+    }
+
+    /// Everything that has a key.
+    pub(crate) fn keyed(&self) -> impl Iterator<Item = &Estimate> + Clone {
+        self.estimates.iter().chain(self.counts())
+    }
+
     pub(crate) fn keys(&self) -> impl Iterator<Item = &str> {
-        self.estimates.iter().map(|estimate| estimate.key.as_str())
+        self.keyed().map(|estimate| estimate.key.as_str())
     }
 
     /// Like `get`, with an error that suggests the nearest key.
@@ -154,8 +182,10 @@ impl Results {
 
     /// What an estimate's statistic says of itself.
     pub(crate) fn statistic(&self, estimate: &Estimate) -> &Statistic {
-        // `Results::open` and `analyze` both see to it.
-        &self.run.statistics[&estimate.statistic]
+        let declared = self.run.statistics.get(&estimate.statistic);
+        declared
+            .or_else(|| sizes::statistic(&estimate.statistic))
+            .expect("`open` and `analyze` declare every statistic")
     }
 
     /// A statistic's estimates for the mean over axes, in one condition.

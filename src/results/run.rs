@@ -28,6 +28,16 @@ pub struct Run {
     pub rows: BTreeMap<String, usize>,
     /// Each model's label and aliases, from the roster.
     pub aliases: BTreeMap<String, Vec<String>>,
+    /// The name to print for each model whose label is its own.
+    pub labels: BTreeMap<String, String>,
+    /// The lab of each model that has one.
+    pub labs: BTreeMap<String, String>,
+    /// The name to print for the detail of some keys, such as an archetype's.
+    pub detail_names: BTreeMap<String, String>,
+    /// The values of `n_models` and its like.
+    pub sizes: BTreeMap<String, usize>,
+    /// Who took part in each table.
+    pub casts: BTreeMap<String, Cast>,
     /// For each condition whose ratings fall into parts that no rater links: each model's part.
     pub parts: BTreeMap<String, BTreeMap<String, String>>,
     pub tables: Vec<String>,
@@ -37,6 +47,16 @@ pub struct Run {
     pub warnings: Vec<String>,
     pub warning_details: Vec<Warning>,
     pub statistics: BTreeMap<String, Statistic>,
+}
+
+/// The size of one table, without the rows that the flags leave out.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Cast {
+    pub rows: usize,
+    pub judging: usize,
+    pub judged: usize,
+    pub items: usize,
 }
 
 impl Run {

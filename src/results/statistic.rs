@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::Results;
+use super::{Behind, Results};
 use crate::settings::{Choice, Section};
 use crate::study::schema::Schema;
 
@@ -47,10 +47,21 @@ pub enum Headline {
         clause: &'static str,
         words: [&'static str; 2],
     },
-    /// A share above a half. The clause has `{subject}` and `{detail}`.
+    /// A share above a half. The clause has `{detail}`, and `{subject}` unless it is about the whole study.
     Majority { clause: &'static str },
     /// A study-wide contrast between conditions. "Higher under one than under the other" follows these words.
     Contrast { lead: &'static str },
+}
+
+/// How a supported headline is told to a lay reader.
+#[derive(Debug, Clone, Copy)]
+pub struct Story {
+    /// Among the report's leading findings, a lower place comes first.
+    pub place: u8,
+    /// The section's figure that shows it. Without one, its own estimates are drawn.
+    pub figure: &'static str,
+    /// `{size}` is its estimate without the sign, `{word}` its direction, and `{NAME}` that statistic's estimate.
+    pub sentence: &'static str,
 }
 
 pub const HIGHER: [&str; 2] = ["higher", "lower"];
@@ -115,6 +126,8 @@ pub struct Traits {
     pub is_squared: bool,
     /// Its `p_value` is itself adjusted for the others of its kind.
     pub has_adjusted_p: bool,
+    /// A share that is not a count of rows over `n`.
+    pub is_no_count: bool,
     pub caveat: Option<Caveat>,
     pub judge: Option<JudgeIs>,
 }
@@ -145,6 +158,10 @@ pub struct Statistic {
     pub null: Option<Null>,
     #[serde(skip)]
     pub headline: Option<Headline>,
+    #[serde(skip)]
+    pub story: Option<Story>,
+    #[serde(skip)]
+    pub behind: Behind,
     /// Whether the headline's wording would mislead in a condition.
     #[serde(skip)]
     pub misleads: Option<fn(&Results, &str) -> bool>,
@@ -208,6 +225,8 @@ impl Statistic {
             },
             null: None,
             headline: None,
+            story: None,
+            behind: Behind::USUAL,
             misleads: None,
             note: None,
             for_these_judges: None,
@@ -226,6 +245,7 @@ impl Statistic {
                 holds_items_fixed: false,
                 is_squared: false,
                 has_adjusted_p: false,
+                is_no_count: false,
                 caveat: None,
                 judge: None,
             },
@@ -248,6 +268,9 @@ impl Statistic {
         against(chance: &'static Statistic) => null = Some(Null::Chance(chance));
         headline(headline: Headline) => headline = Some(headline);
         finding(clause: &'static str, words: [&'static str; 2]) => headline = Some(Headline::Direction { clause, words });
+        told(place: u8, figure: &'static str, sentence: &'static str) => story = Some(Story { place, figure, sentence });
+        behind(rows: Behind) => behind = rows;
+        no_count() => traits.is_no_count = true;
         unless(misleads: fn(&Results, &str) -> bool) => misleads = Some(misleads);
         noting(note: fn(&Results, &str) -> Option<String>) => note = Some(note);
         beside(these: &'static Statistic) => for_these_judges = Some(these);

@@ -62,11 +62,25 @@ impl Results {
         }
     }
 
+    /// A model's name as it is printed.
+    pub(crate) fn name<'a>(&'a self, model: &'a str) -> &'a str {
+        self.run.labels.get(model).map_or(model, String::as_str)
+    }
+
+    pub(crate) fn detail_name<'a>(&'a self, estimate: &'a Estimate) -> &'a str {
+        let named = self.run.detail_names.get(&estimate.key);
+        named.map_or_else(|| self.name(&estimate.detail), String::as_str)
+    }
+
+    /// The same as `phrase`, without the axis and the condition.
+    pub(crate) fn short_phrase(&self, estimate: &Estimate) -> String {
+        self.statistic(estimate)
+            .phrase(self.name(&estimate.subject), self.detail_name(estimate))
+    }
+
     /// "the peer score of Aster 4o on capability (condition blind)".
     pub(crate) fn phrase(&self, estimate: &Estimate) -> String {
-        let mut phrase = self
-            .statistic(estimate)
-            .phrase(&estimate.subject, &estimate.detail);
+        let mut phrase = self.short_phrase(estimate);
         if !estimate.axis.is_empty() {
             phrase += &format!(" on {}", estimate.axis);
         }

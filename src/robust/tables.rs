@@ -4,7 +4,7 @@ use super::grid::changed;
 use super::{Grade, Specified};
 use crate::base::error::Result;
 use crate::claims::Verdict;
-use crate::results::Estimate;
+use crate::results::{Estimate, Results};
 use crate::settings::{Choice, Settings};
 use crate::table::{Builder, Field, Kind, Record, Table, Value, integer, record, text};
 
@@ -49,6 +49,17 @@ record! {
 }
 
 impl Robustness<'_> {
+    /// The claim, if it holds. A title that stated any other would be read as true.
+    pub fn title(&self, results: &Results) -> Result<String> {
+        if self.verdict == Verdict::Holds {
+            return Ok(self.claim.clone());
+        }
+        Ok(format!(
+            "A test of {}",
+            results.phrase(results.require(self.key)?)
+        ))
+    }
+
     /// What the summary says after the reason.
     pub fn details(&self) -> &str {
         let rest = self.summary.strip_prefix(&self.reason);

@@ -115,6 +115,12 @@ pub struct Settings {
     /// Also write every bootstrap draw, to draws.parquet
     #[arg(long)]
     pub save_draws: bool,
+    /// Keep the models' own words in the results and the report, for `evidence`, quotations and the reply views
+    #[arg(long)]
+    pub with_replies: bool,
+    /// Keep none of the study's rows in the results or the report, as for data that you may not pass on
+    #[arg(long, conflicts_with = "with_replies")]
+    pub without_rows: bool,
 }
 
 impl Default for Settings {
@@ -146,6 +152,8 @@ impl Default for Settings {
             embeddings: TF_IDF.to_owned(),
             no_report: false,
             save_draws: false,
+            with_replies: false,
+            without_rows: false,
         }
     }
 }
@@ -214,10 +222,12 @@ impl Settings {
             let flag = flag(&name);
             match value {
                 Value::Bool(_) => words.push(flag),
-                Value::Array(values) => {
-                    words.extend(values.iter().flat_map(|value| [flag.clone(), typed(value)]))
-                }
-                value => words.extend([flag, typed(&value)]),
+                Value::Array(values) => words.extend(
+                    values
+                        .iter()
+                        .flat_map(|value| flag_with(&flag, typed(value))),
+                ),
+                value => words.extend(flag_with(&flag, typed(&value))),
             }
         }
         words
@@ -265,6 +275,15 @@ impl Settings {
 /// The flag for a setting.
 pub fn flag(name: &str) -> String {
     format!("--{}", name.replace('_', "-"))
+}
+
+/// The words of a command line. A value that starts with a dash would by itself be taken for a flag.
+pub fn flag_with(flag: &str, value: String) -> Vec<String> {
+    if value.starts_with('-') {
+        vec![format!("{flag}={value}")]
+    } else {
+        vec![flag.to_owned(), value]
+    }
 }
 
 /// A setting's value as it would be typed.

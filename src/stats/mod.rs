@@ -20,6 +20,7 @@ pub mod measure;
 mod overlap;
 pub mod passes;
 pub mod random;
+pub mod ranks;
 pub mod regression;
 mod replicates;
 mod request;

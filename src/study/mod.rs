@@ -21,6 +21,7 @@ use crate::base::spelling::keyword;
 use crate::base::warning::Warning;
 use crate::table::parquet::{ROWS_PER_GROUP, StoredTable};
 use crate::table::{Field, Kind, Table, query, record};
+pub use rows::MOST_KEPT_ROWS;
 use schema::{RATINGS, Schema};
 pub use store::{STORE_KIND, is_store, open_intact, read_problems};
 

@@ -3,14 +3,15 @@
 use super::panel::ItemScore;
 use super::{Draw, Panel};
 use crate::base::gather::by;
-use crate::results::{Form, Statistic, statistics};
+use crate::results::{Behind, Form, Statistic, statistics};
 use crate::stats::additive::Layout;
 use crate::stats::describe::{connected_parts, mean, weighted_mean};
 
 // The effects section estimates it, and the leaderboard shows it too.
 statistics! {
     ADJUSTED_SCORE = Statistic::new("adjusted_score", Form::Score, "the score of {subject} adjusted for who rated it and on what")
-        .level().needing_link().fitted(),
+        .level().needing_link().fitted()
+        .behind(Behind::PEERS),
         tables [RATINGS], choices [Normalize, Resample, Ci, RecognizedOnly];
 }
 

@@ -5,11 +5,10 @@ use rayon::prelude::*;
 
 use super::{Draw, Panel, Scheme};
 use crate::analysis::context::Context;
-use crate::stats::classical::holm_rejects;
 use crate::stats::describe::{mean, rank_from_top};
-use crate::stats::distributions::{t_quantile, t_two_sided};
 use crate::stats::jackknife::Clusters;
-use crate::stats::{Inference, Scale, Status, TOLERANCE, Test, Variance, Weights, ones};
+use crate::stats::ranks::{rank_interval, unanimous_t};
+use crate::stats::{Inference, Scale, Status, TOLERANCE, Variance, Weights, ones};
 
 const FEWEST_SHARED: f64 = 3.0;
 
@@ -348,12 +347,8 @@ impl Pairs {
             return (f64::NAN, variance.freedom);
         }
         let units = self.units(a, b);
-        let tail = (Test::unanimous(units, 0.0).p_value / 2.0).max(1e-15);
         let freedom = units as f64 - 1.0;
-        (
-            difference.signum() * t_quantile(1.0 - tail, freedom),
-            freedom,
-        )
+        (difference.signum() * unanimous_t(units, freedom), freedom)
     }
 
     /// The rank of `model` among `field`, from 1 + those clearly better to all − those clearly worse.
@@ -369,23 +364,7 @@ impl Pairs {
             .filter(|&&other| other != model)
             .map(|&other| self.t_test(model, other))
             .collect();
-        let alpha = 1.0 - self.level;
-        // To be first is to beat every other, which needs no allowance for their number (Hung and Fithian, 2019).
-        let beats = |&(t, freedom): &(f64, f64)| t > 0.0 && t_two_sided(t, freedom) <= alpha;
-        if rank == 1.0 && others.iter().all(beats) {
-            return Inference::with_interval(rank, [rank; 2], "t").over(self.unit());
-        }
-        let is_clear = holm_rejects(&others, alpha);
-        let tests = others.iter().zip(is_clear);
-        let clear: Vec<f64> = tests
-            .filter_map(|(&(t, _), is_clear)| is_clear.then_some(t))
-            .collect();
-        let clearly = |sign: f64| clear.iter().filter(|&t| t * sign > 0.0).count() as f64;
-        // Shared raters can order a pair differently from all raters, and the interval must hold the estimate.
-        let interval = [
-            (1.0 + clearly(-1.0)).min(rank),
-            (field.len() as f64 - clearly(1.0)).max(rank),
-        ];
-        Inference::with_interval(rank, interval, "t").over(self.unit())
+        Inference::with_interval(rank, rank_interval(rank, &others, self.level), "t")
+            .over(self.unit())
     }
 }

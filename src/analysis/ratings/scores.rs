@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::peers::PeerScores;
 use super::{Draw, Scheme, Scope};
 use crate::analysis::context::Context;
-use crate::results::{Form, Listing, Statistic, statistics};
+use crate::results::{Behind, Form, Listing, Statistic, statistics};
 use crate::stats::{Family, Inference, Request, passes};
 
 // Other sections than the leaderboard refer to it.
@@ -13,7 +13,8 @@ statistics! {
     PEER_SCORE = Statistic::new("peer_score", Form::Score, "the peer score of {subject}")
         .level().needing_link().followed()
         .covering([0.93, 0.98], "Where raters and items are both resampled, a peer score's interval is slightly cautious.")
-        .listed(Listing::AlsoByAxis("Peer scores by axis")),
+        .listed(Listing::AlsoByAxis("Peer scores by axis"))
+        .behind(Behind::PEERS),
         tables [RATINGS], choices [Normalize, AverageOver, Resample, Ci, RecognizedOnly];
 }
 

@@ -10,7 +10,7 @@ use crate::analysis::shares::{Trial, against_chance, mean_chance};
 use crate::analysis::strata::Stratum;
 use crate::base::error::Result;
 use crate::base::gather::by;
-use crate::results::{Form, MORE, Results, Statistic, statistics};
+use crate::results::{Behind, Form, MORE, Results, Role, Statistic, statistics};
 use crate::settings::Section;
 use crate::stats::concordance::Concordance;
 use crate::stats::measure::Measure;
@@ -22,24 +22,29 @@ statistics! {
         "hits_minus_false_alarms", Form::Points,
         "the share of its own texts that a judge[ ({subject})] claims, minus the share of others' texts[ (for {detail})]",
     ).against_zero().in_summary().of_judges()
-        .finding("models claim their own texts {} often than they claim other models' texts", MORE).noting(both_rates),
+        .finding("models claim their own texts {} often than they claim other models' texts", MORE).noting(both_rates)
+        .told(12, "attribution", "The models claimed {own_recognition} of their own texts, and {false_alarm_rate} of the texts that others wrote."),
         tables [ATTRIBUTIONS], choices [Ci, Unread];
     HITS = Statistic::new("own_recognition", Form::Share, "the share of its own texts that a judge[ ({subject})] claims")
-        .in_summary().of_judges(),
+        .in_summary().of_judges()
+        .behind(Behind::OWN),
         tables [ATTRIBUTIONS], choices [Ci, Unread];
     FALSE_ALARMS = Statistic::new(
         "false_alarm_rate", Form::Share, "the share of other models' texts that a judge[ ({subject})] claims",
-    ).in_summary().of_judges(),
+    ).in_summary().of_judges()
+        .behind(Behind::GIVEN),
         tables [ATTRIBUTIONS], choices [Ci];
     OVER_PEERS = Statistic::new(
         "own_minus_peers", Form::Points,
         "the lead of a judge[ ({subject})] over the other judges in naming the author of its own texts",
-    ).against_zero().in_summary().of_judges(),
+    ).against_zero().in_summary().of_judges()
+        .behind(Behind::role(Role::Judged)),
         tables [ATTRIBUTIONS], choices [Ci, Unread];
     AUC = Statistic::new(
         "recognition_auc", Form::Number,
         "the chance that a judge[ ({subject})] claims a text of its own more firmly than another's",
-    ).within(0.0, 1.0).of_judges().headed("recognition AUC"),
+    ).within(0.0, 1.0).of_judges().headed("recognition AUC")
+        .no_count(),
         tables [ATTRIBUTIONS], choices [];
     ACCURACY = Statistic::new("attribution_accuracy", Form::Share, "the share of attributions[ by {subject}] that are right")
         .against(&CHANCE).in_summary().of_judges(),
@@ -96,6 +101,7 @@ pub static SECTION: SectionSpec = SectionSpec {
                 columns: "author",
                 value: "share",
                 over: None,
+                behind: (&ATTRIBUTIONS, [&["judge"], &["author"]]),
             }),
         },
         FigureSpec {
@@ -108,6 +114,7 @@ pub static SECTION: SectionSpec = SectionSpec {
                 columns: "guess",
                 value: "share",
                 over: Some("judge"),
+                behind: (&ATTRIBUTIONS, [&["author"], &["guess"]]),
             }),
         },
     ],

@@ -16,7 +16,7 @@ use crate::analysis::strata::Strata;
 use crate::base::error::Result;
 use crate::base::gather::by;
 use crate::base::messages::AnalysisWarning;
-use crate::results::{Form, HIGHER, Headline, Results, Statistic, format, statistics};
+use crate::results::{Behind, Form, HIGHER, Headline, Results, Statistic, format, statistics};
 use crate::settings::{Resample, Section};
 use crate::stats::Inference;
 use crate::stats::describe::mean;
@@ -27,25 +27,31 @@ const CAUTIOUS_RANKS: &str =
     "A rank's interval is cautious, since it allows for every comparison at once.";
 
 statistics! {
-    SELF_SCORE = Statistic::new("self_score", Form::Score, "the self score of {subject}").exact().level(),
+    SELF_SCORE = Statistic::new("self_score", Form::Score, "the self score of {subject}").exact().level()
+        .behind(Behind::OWN),
         tables [RATINGS, SELF_RATINGS], choices [Normalize, SelfSource, RecognizedOnly];
     EGO = Statistic::new("ego", Form::Score, "the ego (self score minus peer score) of {subject}").against_zero(),
         tables [RATINGS, SELF_RATINGS], choices [Normalize, AverageOver, Resample, Ci, SelfSource, RecognizedOnly];
     RANK = Statistic::new("rank", Form::Rank, "the rank of {subject} by peer score")
         .ranking(&PEER_SCORE).covering([0.95, 1.0], CAUTIOUS_RANKS).needing_link().followed()
-        .headline(Headline::Leader { clause: "has the highest peer score" }).beside(&RANK_THESE),
+        .headline(Headline::Leader { clause: "has the highest peer score" }).beside(&RANK_THESE)
+        .behind(Behind::PEERS)
+        .told(6, "leaderboard", "{subject} came first, with a mean score of {peer_score} from the other models."),
         tables [RATINGS], choices [Normalize, AverageOver, Resample, Ci, RecognizedOnly];
     MEAN_EGO = Statistic::new("mean_ego", Form::Score, "the mean ego (self score minus peer score)")
         .against_zero().in_summary()
         .finding("models rate themselves {} than their peers rate them", HIGHER).noting(against_enhancement)
         .beside(&MEAN_EGO_THESE)
-        .covering([0.93, 0.98], "Over a handful of labs, the mean ego's interval is slightly cautious."),
+        .covering([0.93, 0.98], "Over a handful of labs, the mean ego's interval is slightly cautious.")
+        .told(5, "ego", "On average, a model scored itself {size} {word} than the other models scored it."),
         tables [RATINGS, SELF_RATINGS], choices [Normalize, AverageOver, Resample, Ci, SelfSource, RecognizedOnly];
     PEER_SCORE_THESE = Statistic::new("peer_score_these_judges", Form::Score, "the peer score of {subject} from these judges")
-        .level().needing_link().headed("peer score"),
+        .level().needing_link().headed("peer score")
+        .behind(Behind::PEERS),
         tables [RATINGS], choices [Normalize, AverageOver, Ci, RecognizedOnly];
     RANK_THESE = Statistic::new("rank_these_judges", Form::Rank, "the rank of {subject} by peer score from these judges")
-        .ranking(&PEER_SCORE_THESE).covering([0.95, 1.0], CAUTIOUS_RANKS).needing_link().headed("rank"),
+        .ranking(&PEER_SCORE_THESE).covering([0.95, 1.0], CAUTIOUS_RANKS).needing_link().headed("rank")
+        .behind(Behind::PEERS),
         tables [RATINGS], choices [Normalize, AverageOver, RecognizedOnly];
     MEAN_EGO_THESE = Statistic::new("mean_ego_these_judges", Form::Score, "the mean ego of these judges").against_zero(),
         tables [RATINGS, SELF_RATINGS], choices [Normalize, AverageOver, Ci, SelfSource, RecognizedOnly];

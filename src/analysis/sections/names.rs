@@ -14,7 +14,7 @@ use crate::base::error::Result;
 use crate::base::gather::by;
 use crate::base::messages::AnalysisWarning;
 use crate::base::spelling::keyword;
-use crate::results::{Form, Statistic, statistics};
+use crate::results::{Behind, Form, Role, Statistic, statistics};
 use crate::settings::Section;
 use crate::stats::Factor;
 use crate::stats::describe::mean;
@@ -27,11 +27,13 @@ statistics! {
         "own_name_effect", Form::Score,
         "the gain of a text from bearing the name of its judge[ ({subject})] rather than another[ (for {detail})]",
     ).against_zero().in_summary().of_judges()
-        .finding("judges think {} of the same text when it bears their own name", ["better", "worse"]),
+        .finding("judges think {} of the same text when it bears their own name", ["better", "worse"])
+        .told(8, "own_name", "The same text fared {size} {word} when it bore the judge's own name."),
         tables [RATINGS, DUELS], choices [Ci, RecognizedOnly];
     NAME = Statistic::new(
         "name_effect", Form::Score, "the gain of a text from bearing the name {subject} rather than another, before other judges",
-    ).against_zero(),
+    ).against_zero()
+        .behind(Behind::role(Role::Shown)),
         tables [RATINGS, DUELS], choices [Ci, RecognizedOnly];
 }
 

@@ -13,7 +13,7 @@ use crate::base::error::Result;
 use crate::base::gather::by;
 use crate::base::messages::AnalysisWarning;
 use crate::base::spelling::keyword;
-use crate::results::{Form, Headline, MORE, Statistic, statistics};
+use crate::results::{Behind, Form, Headline, MORE, Role, Statistic, statistics};
 use crate::settings::Section;
 use crate::stats::TOLERANCE;
 use crate::stats::classical::{Cluster, clustered_share};
@@ -24,23 +24,30 @@ statistics! {
     VOTES = Statistic::new("votes", Form::Count, "the number of votes for {subject} on {detail}"),
         tables [NOMINATIONS], choices [];
     VOTE_SHARE = Statistic::new("vote_share", Form::Share, "the share of voters who named {subject} on {detail}")
-        .headline(Headline::Majority { clause: "most voters name {subject} for \"{detail}\"" }),
+        .headline(Headline::Majority { clause: "most voters name {subject} for \"{detail}\"" })
+        .told(18, "votes", "{subject} was named by {vote_share} of the voters for \"{detail}\"."),
         tables [NOMINATIONS], choices [];
-    LAB_VOTES = Statistic::new("lab_votes", Form::Count, "the number of votes for models of {subject} on {detail}"),
+    LAB_VOTES = Statistic::new("lab_votes", Form::Count, "the number of votes for models of {subject} on {detail}")
+        .behind(Behind::role(Role::Group)),
         tables [NOMINATIONS], choices [];
     LAB_VOTE_SHARE = Statistic::new(
         "lab_vote_share", Form::Share, "the share of voters who named a model of {subject} on {detail}",
-    ), tables [NOMINATIONS], choices [];
+    )
+        .behind(Behind::role(Role::Group)),
+        tables [NOMINATIONS], choices [];
     RIVAL_UPWARD = Statistic::new(
         "rival_upward", Form::Share, "the share of named rivals that have a higher peer score than the voter",
     ).against(&RIVAL_UPWARD_CHANCE).in_summary()
         .finding("models name a better-rated rival {} often than chance would", MORE)
-        .covering([0.93, 1.0], "The interval of upward rivals is cautious, since each voter has a chance of its own."),
+        .covering([0.93, 1.0], "The interval of upward rivals is cautious, since each voter has a chance of its own.")
+        .behind(Behind::USUAL.having("question", "rival").in_first_table())
+        .told(28, "", "Of the rivals that the models named, {rival_upward} were better rated than the voter, where chance would give {rival_upward_chance}."),
         tables [NOMINATIONS, RATINGS], choices [Normalize, AverageOver, RecognizedOnly];
     RIVAL_UPWARD_CHANCE = Statistic::new(
         "rival_upward_chance", Form::Share,
         "the share of rivals that would have a higher peer score if named at random",
-    ).exact(),
+    ).exact()
+        .behind(Behind::USUAL.having("question", "rival").in_first_table()),
         tables [NOMINATIONS, RATINGS], choices [Normalize, AverageOver, RecognizedOnly];
 }
 

@@ -98,7 +98,7 @@ pub fn write(folder: &Path, kind: &str, fill: impl FnOnce(&Path) -> Result<()>) 
 }
 
 /// Writes a file that the user named. If that fails, the earlier one is still whole.
-pub fn replace_file(path: &Path, content: &str) -> Result<()> {
+pub fn replace_file(path: &Path, content: &[u8]) -> Result<()> {
     // A device, a pipe or a link to nothing has no content to lose.
     if path.symlink_metadata().is_ok() && !path.is_file() {
         return write_file(path, content);
@@ -106,7 +106,7 @@ pub fn replace_file(path: &Path, content: &str) -> Result<()> {
     stage_file(path, content).map_err(|cause| Error::cannot("write the file", path, cause))
 }
 
-fn stage_file(path: &Path, content: &str) -> std::io::Result<()> {
+fn stage_file(path: &Path, content: &[u8]) -> std::io::Result<()> {
     if path.exists() {
         // Renaming would replace even a file that is protected from writing.
         fs::File::options().write(true).open(path)?;
@@ -115,7 +115,7 @@ fn stage_file(path: &Path, content: &str) -> std::io::Result<()> {
     staging::clear_leftovers(&target);
     let staging = Staging::beside(&target)?;
     let mut file = fs::File::create(staging.output())?;
-    file.write_all(content.as_bytes())?;
+    file.write_all(content)?;
     // A full disk may show only now.
     file.sync_all()?;
     staging.move_into_place()
@@ -132,6 +132,51 @@ pub fn write_file(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
 /// Indented JSON with a final line break.
 pub fn to_json(value: &impl Serialize) -> String {
     serde_json::to_string_pretty(value).expect("our maps have texts as keys") + "\n"
+}
+
+/// The folder from which a command that names these paths is to be run: the working folder, unless one of them is an
+/// absolute path outside it. Results hold no absolute path, so then it is the nearest folder that holds them all.
+pub struct Home(Option<PathBuf>);
+
+impl Home {
+    pub fn of<'a>(paths: impl IntoIterator<Item = &'a Path> + Clone) -> Self {
+        let here = std::env::current_dir().unwrap_or_default();
+        if paths
+            .clone()
+            .into_iter()
+            .all(|path| path.is_relative() || path.starts_with(&here))
+        {
+            return Self(None);
+        }
+        let whole: Vec<PathBuf> = paths.into_iter().map(|path| here.join(path)).collect();
+        let holds_all = |folder: &&Path| whole.iter().all(|path| path.starts_with(folder));
+        Self(
+            whole[0]
+                .ancestors()
+                .skip(1)
+                .find(holds_all)
+                .map(Path::to_owned),
+        )
+    }
+
+    pub fn argument(&self, path: &Path) -> String {
+        let here = std::env::current_dir().unwrap_or_default();
+        let whole = here.join(path);
+        let shown = whole
+            .strip_prefix(self.0.as_ref().unwrap_or(&here))
+            .unwrap_or(path)
+            .display()
+            .to_string();
+        if shown.is_empty() || shown.starts_with('-') {
+            format!("./{shown}")
+        } else {
+            shown
+        }
+    }
+}
+
+pub fn as_argument(path: &Path) -> String {
+    Home::of([path]).argument(path)
 }
 
 pub fn last_part(path: &Path) -> String {

@@ -1,6 +1,7 @@
 //! Why results cannot be looked up, checked or set in a draft.
 
 use super::messages;
+use crate::base::spelling::{counted, listed};
 
 messages! {
     pub enum ResultsFault {
@@ -19,6 +20,32 @@ messages! {
         );
         EstimateHasNoValue { key: String, why: &'static str } => ("{key} has no value: {why}");
         EstimateHasNoInterval { key: String, why: &'static str } => ("{key} has no interval: {why}");
+
+        NoRowsKept => ("these results do not hold the study's rows"),
+            help("analyse the study again, with --with-replies and without --without-rows");
+        NoRepliesKept => ("these results do not hold the models' words"),
+            help("analyse the study again, with --with-replies");
+        UnknownQuote { id: String } => ("no words have the id \"{id}\""),
+            help("an id changes with its row; find it with: mirrortest evidence RESULTS --search WORDS");
+        NoSuchSentence { count: usize } => ("these words have only {}", counted(*count, "sentence"));
+        UnknownName { kind: &'static str, name: String, known: Vec<String> } => (
+            "these results have no {kind} \"{name}\""
+        ), help("they have {}", listed(known));
+        SeveralRankings { statistic: String, argument: &'static str, values: Vec<String> } => (
+            "{statistic} is given for {}", listed(values)
+        ), help("choose one with {argument}=\"{}\"", values[0]);
+        EstimateLacks { key: String, part: &'static str } => ("{key} has no {part}");
+        HeadingsDoNotFit { headings: usize, columns: usize } => (
+            "there are {headings} headings for {columns} columns"
+        );
+        WordNeedsMarkdown => ("only a Markdown draft can be set as Word"),
+            help("write the draft in Markdown, or give --out the draft's own extension");
+        FormatNotWritten { extension: String } => ("a .{extension} file cannot be written"),
+            help("write .docx, .md, .html or .tex, and convert that");
+        PictureNotPng { path: String } => ("the picture {path} cannot go into a Word file"),
+            help("use a PNG file that is on this computer, by its path from the draft");
+        DraftTooLarge { most: usize } => ("the draft has more than {} MB of text", most >> 20),
+            help("check it in parts");
 
         NoClaims => ("the file holds no claims"), help("start each with [[claim]]");
         ClaimStatesNothing => ("the claim states nothing"), help("give it says, above or below");
@@ -41,13 +68,12 @@ messages! {
 
         DraftNeedsResults => ("a draft can only be checked against results"),
             help("give --results, or a .toml file of claims");
-        NamesTooLarge { cause: String } => ("the models' names cannot be searched for: {cause}");
         OutputIsDraft => ("--out is the draft itself, and filling it in would lose its keys"),
             help("name another file");
         OutputHasKeys => ("--out is a draft with keys to fill in, and writing over it would lose them"),
             help("the draft comes first, and --out names the finished article; if this file is not needed, delete it");
         TemplateNotFilled { cause: String } => ("the template cannot be filled: {cause}"), help(
-            "write {{{{ number(\"KEY\") }}}}, or interval, sentence or table; put other double braces between \
+            "write {{{{ number(\"KEY\") }}}}, or another function of docs/writers.md; put other double braces between \
              {{% raw %}} and {{% endraw %}}"
         );
         ArithmeticOnText => ("number() gives rounded text, which cannot be compared or calculated with"),

@@ -1,9 +1,11 @@
 //! The calibration at a glance: a row per headline, and a dot per scenario and size.
 
+use std::collections::BTreeMap;
+
 use super::canvas::{
     Anchor, Axis, BLUE, Canvas, GRID, LINE_HEIGHT, MARGIN, NEUTRAL, ORANGE, TEXT, rectangle, widest,
 };
-use super::{Drawing, Figure};
+use super::{Drawing, Figure, exact, headings};
 use crate::calibrate::{Measure, Row};
 use crate::results::Form;
 
@@ -31,7 +33,8 @@ pub fn of_calibration(rows: &[Row]) -> Figure {
             97%, and at most 7% of findings supported where there is no effect. Grey dots are exceptions that the report \
             states, and orange dots break the promise."
             .to_owned(),
-        is_simulated: true,
+        source: crate::results::words::SIMULATED.to_owned(),
+labs: BTreeMap::new(),
         drawing: Box::new(Rates { rows, names }),
     }
 }
@@ -80,6 +83,17 @@ impl Rates {
 }
 
 impl Drawing for Rates {
+    fn data(&self) -> Vec<Vec<String>> {
+        let rows = self
+            .rows
+            .iter()
+            .map(|row| vec![row.statistic.clone(), row.measure.clone(), exact(row.rate)]);
+        headings(["statistic", "measure", "rate"])
+            .into_iter()
+            .chain(rows)
+            .collect()
+    }
+
     fn summary(&self) -> String {
         let broken = self.rows.iter().filter(|row| row.breaks_promise()).count();
         format!("{broken} of {} rates break the promise.", self.rows.len())

@@ -2,11 +2,13 @@
 //!
 //! Each mark has a light-mode colour and a class, through which the report's page recolours it for dark mode.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::sync::LazyLock;
 
+pub use super::axis::Axis;
 use crate::base::escape;
-use crate::results::{Form, format};
+use crate::output::view::Lead;
 
 pub const FONT_FAMILY: &str = "system-ui, 'Segoe UI', Helvetica, Arial, sans-serif";
 pub const TEXT_SIZE: f64 = 12.0;
@@ -36,6 +38,15 @@ pub const NEUTRAL: Ink = ink("neutral", "#a5abb5");
 // From Okabe and Ito's palette, which stays distinct under every common form of colour blindness.
 pub const BLUE: Ink = ink("blue", "#0072b2");
 pub const ORANGE: Ink = ink("orange", "#d55e00");
+pub const LABS: [Ink; 7] = [
+    BLUE,
+    ORANGE,
+    ink("green", "#009e73"),
+    ink("pink", "#cc79a7"),
+    ink("gold", "#e69f00"),
+    ink("sky", "#8fcdf0"),
+    TEXT,
+];
 /// One hue from light to dark, so that order shows without any colour vision.
 pub const RAMP: [Ink; 7] = [
     ink("ramp0", "#eef4fb"),
@@ -123,83 +134,14 @@ pub enum Anchor {
     Upright,
 }
 
-/// Maps values to places, with round ticks whose labels have room.
-pub struct Axis {
-    low: f64,
-    high: f64,
-    from: f64,
-    to: f64,
-    pub ticks: Vec<(f64, String)>,
-}
-
-/// The lowest and the highest finite value, moved apart if they are the same.
-fn extent(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
-    let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
-    for value in values.into_iter().filter(|value| value.is_finite()) {
-        low = low.min(value);
-        high = high.max(value);
-    }
-    if low > high {
-        (0.0, 1.0)
-    } else if high - low < 1e-9 * high.abs().max(1.0) {
-        (low - 0.5, high + 0.5)
-    } else {
-        (low, high)
-    }
-}
-
-/// A round distance between ticks, for an axis that is `length` long.
-fn round_step(low: f64, high: f64, length: f64) -> f64 {
-    let rough = (high - low) / (length / 64.0).floor().max(2.0);
-    let power = 10_f64.powf(rough.log10().floor());
-    let misfit = |step: f64| (step / rough / 1.15).ln().abs();
-    [0.5, 1.0, 2.0, 5.0, 10.0]
-        .into_iter()
-        .map(|multiple| multiple * power)
-        // One tick alone gives no scale.
-        .filter(|step| (high / step).floor() > (low / step).ceil())
-        .min_by(|&a, &b| misfit(a).total_cmp(&misfit(b)))
-        .unwrap_or(rough)
-}
-
-impl Axis {
-    pub fn new(values: impl IntoIterator<Item = f64>, form: Form, from: f64, to: f64) -> Self {
-        let (low, high) = extent(values);
-        let step = round_step(low, high, (to - from).abs());
-        let step = if matches!(form, Form::Rank | Form::Count) {
-            step.max(1.0)
-        } else {
-            step
-        };
-        let shown_step = if matches!(form, Form::Share | Form::Points) {
-            step * 100.0
-        } else {
-            step
-        };
-        let decimals = (-shown_step.log10() - 1e-9).ceil().clamp(0.0, 9.0) as usize;
-        let ticks = ((low / step - 1e-9).ceil() as i64..=(high / step + 1e-9).floor() as i64)
-            .map(|index| index as f64 * step);
-        let padding = (high - low) * 0.04;
-        Self {
-            low: low - padding,
-            high: high + padding,
-            from,
-            to,
-            ticks: ticks
-                .map(|tick| (tick, format::value(tick, form, Some(decimals))))
-                .collect(),
-        }
-    }
-
-    pub fn at(&self, value: f64) -> f64 {
-        self.from + (value - self.low) / (self.high - self.low) * (self.to - self.from)
-    }
-}
-
 pub struct Canvas {
     pub width: f64,
     /// How far down the canvas is in use.
     pub bottom: f64,
+    /// The colour of each name that stands out. Where there are any, the other names are grey.
+    pub accents: BTreeMap<String, Ink>,
+    /// The keys that its marks lead to.
+    pub keys: Vec<String>,
     body: String,
 }
 
@@ -208,8 +150,63 @@ impl Canvas {
         Self {
             width,
             bottom: MARGIN,
+            accents: BTreeMap::new(),
+            keys: Vec::new(),
             body: String::new(),
         }
+    }
+
+    pub fn ink_for(&self, name: &str, usual: Ink) -> Ink {
+        let otherwise = if self.accents.is_empty() {
+            usual
+        } else {
+            NEUTRAL
+        };
+        self.accents.get(name).copied().unwrap_or(otherwise)
+    }
+
+    /// Groups what `draw` draws into one mark, which shows `words` when it is pointed at.
+    pub fn mark(&mut self, words: &str, lead: Option<&Lead>, draw: impl FnOnce(&mut Self)) {
+        let attribute = match lead {
+            Some(Lead::Key(key)) => {
+                self.keys.push(key.clone());
+                format!(" data-key=\"{}\"", escape::html(key))
+            }
+            Some(Lead::Rows(scope)) => format!(" data-rows=\"{}\"", escape::html(scope)),
+            None => String::new(),
+        };
+        let _ = write!(
+            self.body,
+            "<g class=\"mark\"{attribute}><title>{}</title>",
+            escape::html(words)
+        );
+        draw(self);
+        self.body += "</g>\n";
+    }
+
+    /// An unseen area that makes a mark easy to point at.
+    pub fn target(&mut self, path: &str) {
+        let _ = write!(
+            self.body,
+            "<path d=\"{path}\" class=\"target\" fill-opacity=\"0\"/>"
+        );
+    }
+
+    /// Coloured dots and their names, below what is there.
+    pub fn legend(&mut self, entries: &[(String, Ink)]) {
+        let mut x = MARGIN;
+        for (name, ink) in entries {
+            let name = shorten(name, self.width / 2.0);
+            let width = text_width(&name) + 26.0;
+            if x + width > self.width {
+                (x, self.bottom) = (MARGIN, self.bottom + LINE_HEIGHT);
+            }
+            let y = self.bottom + LINE_HEIGHT / 2.0;
+            self.dot((x + 4.0, y), 4.0, *ink, 1.0);
+            self.text((x + 12.0, y), &name, Anchor::Start, TEXT);
+            x += width;
+        }
+        self.bottom += LINE_HEIGHT + 6.0;
     }
 
     /// `y` is the middle of the line of text.

@@ -8,7 +8,7 @@ use super::canvas::{
     Anchor, Axis, BLUE, Canvas, GRID, LINE_HEIGHT, MARGIN, MUTED, NEUTRAL, ORANGE, TEXT, rectangle,
     segment, widest,
 };
-use super::{Drawing, Figure};
+use super::{Drawing, Figure, exact, headings};
 use crate::base::error::Result;
 use crate::claims::Verdict;
 use crate::results::words::capitalized;
@@ -69,10 +69,10 @@ pub fn of_claim(results: &Results, claim: &Robustness<'_>, place: usize) -> Resu
     };
     Ok(Some(Figure::new(
         format!("specification_curve_{place}"),
-        claim.claim.clone(),
+        claim.title(results)?,
         &explanation,
         results,
-        curve,
+        Box::new(curve),
     )))
 }
 
@@ -183,6 +183,26 @@ impl Curve {
 }
 
 impl Drawing for Curve {
+    fn data(&self) -> Vec<Vec<String>> {
+        let mut rows = headings(["estimate", "conf_low", "conf_high", "verdict"]);
+        rows.extend(self.specifications.iter().map(|one| {
+            vec![
+                exact(one.estimate),
+                exact(one.conf_low),
+                exact(one.conf_high),
+                one.verdict.name().to_owned(),
+            ]
+        }));
+        for (choice, options) in &self.varied {
+            rows[0].push(choice.name().to_owned());
+            for (row, place) in rows[1..].iter_mut().zip(0..) {
+                let value = options.iter().find(|(_, places)| places.contains(&place));
+                row.push(value.map(|(value, _)| value.clone()).unwrap_or_default());
+            }
+        }
+        rows
+    }
+
     fn summary(&self) -> String {
         let all = &self.specifications;
         let [lowest, highest] =

@@ -1,7 +1,12 @@
 //! The tree of the self-descriptions, with its leaves down the left.
 
-use super::Drawing;
-use super::canvas::{Anchor, BLUE, Canvas, Ink, MARGIN, NEUTRAL, ORANGE, TEXT, shorten, widest};
+use std::collections::BTreeMap;
+
+use super::canvas::{
+    Anchor, BLUE, Canvas, Ink, MARGIN, NEUTRAL, ORANGE, TEXT, rectangle, shorten, widest,
+};
+use super::{Drawing, exact, headings};
+use crate::output::view::Lead;
 use crate::table::record;
 
 record! {
@@ -15,8 +20,14 @@ record! {
     }
 }
 
-/// The leaves and then the joins, the last of which is the root.
-pub struct Dendrogram(pub Vec<Node>);
+pub struct Dendrogram {
+    /// The leaves and then the joins, the last of which is the root.
+    pub nodes: Vec<Node>,
+    /// Each archetype's most distinctive words.
+    pub names: BTreeMap<usize, String>,
+    /// The texts of each leaf's author.
+    pub leads: BTreeMap<usize, Lead>,
+}
 
 const ROW_HEIGHT: f64 = 17.0;
 
@@ -38,11 +49,11 @@ struct Place {
 impl Dendrogram {
     /// From the top down.
     fn leaves(&self) -> Vec<&Node> {
-        let (mut leaves, mut pending) = (Vec::new(), vec![self.0.len() - 1]);
+        let (mut leaves, mut pending) = (Vec::new(), vec![self.nodes.len() - 1]);
         while let Some(node) = pending.pop() {
-            match self.0[node].children() {
+            match self.nodes[node].children() {
                 Some([left, right]) => pending.extend([right, left]),
-                None => leaves.push(&self.0[node]),
+                None => leaves.push(&self.nodes[node]),
             }
         }
         leaves
@@ -62,22 +73,42 @@ fn ink(archetype: usize, met: &mut Vec<usize>) -> Ink {
 }
 
 impl Drawing for Dendrogram {
+    fn data(&self) -> Vec<Vec<String>> {
+        let mut rows = headings(["node", "author", "archetype", "left", "right", "height"]);
+        for node in &self.nodes {
+            let name = node
+                .archetype
+                .and_then(|archetype| self.names.get(&archetype))
+                .cloned();
+            let [left, right] =
+                [node.left, node.right].map(|child| exact(child.map(|child| child as f64)));
+            rows.push(vec![
+                node.node.to_string(),
+                node.author.clone(),
+                name.unwrap_or_default(),
+                left,
+                right,
+                exact(node.height),
+            ]);
+        }
+        rows
+    }
+
+    fn names(&self) -> Vec<&str> {
+        self.nodes.iter().map(|node| node.author.as_str()).collect()
+    }
+
     fn summary(&self) -> String {
         format!(
             "A tree of {} texts. The archetypes table lists each cluster's members.",
-            self.0.len().div_ceil(2)
+            self.nodes.len().div_ceil(2)
         )
     }
 
     fn draw(&self, canvas: &mut Canvas) {
-        let (tree, leaves) = (&self.0, self.leaves());
-        let numbers_width = if leaves.iter().any(|leaf| leaf.archetype.is_some()) {
-            24.0
-        } else {
-            0.0
-        };
+        let (tree, leaves) = (&self.nodes, self.leaves());
         let label_width = widest(leaves.iter().map(|leaf| &leaf.author)).min(canvas.width * 0.45);
-        let left = MARGIN + label_width + numbers_width + 8.0;
+        let left = MARGIN + label_width + 8.0;
         let tallest = tree[tree.len() - 1].height.unwrap_or(0.0).max(1e-9);
 
         let mut places = vec![
@@ -89,20 +120,39 @@ impl Drawing for Dendrogram {
             tree.len()
         ];
         let mut met = Vec::new();
-        for (position, leaf) in leaves.iter().enumerate() {
-            let y = canvas.bottom + (position as f64 + 0.5) * ROW_HEIGHT;
-            canvas.text(
-                (MARGIN + label_width, y),
-                &shorten(&leaf.author, label_width),
-                Anchor::End,
-                TEXT,
-            );
+        for leaf in &leaves {
+            let known = met.len();
             let cluster = leaf
                 .archetype
                 .map(|archetype| (archetype, ink(archetype, &mut met)));
-            if let Some((archetype, ink)) = cluster {
-                canvas.text((left - 6.0, y), &archetype.to_string(), Anchor::End, ink);
+            let name = leaf
+                .archetype
+                .and_then(|archetype| self.names.get(&archetype));
+            if let (Some(name), Some((_, ink))) = (name.filter(|_| met.len() > known), cluster) {
+                let name = shorten(name, canvas.width * 0.6);
+                canvas.text(
+                    (MARGIN, canvas.bottom + ROW_HEIGHT),
+                    &name,
+                    Anchor::Start,
+                    ink,
+                );
+                canvas.bottom += 1.6 * ROW_HEIGHT;
             }
+            let (top, y) = (canvas.bottom, canvas.bottom + ROW_HEIGHT / 2.0);
+            let words = name.map_or(leaf.author.clone(), |name| {
+                format!("{}: {name}", leaf.author)
+            });
+            canvas.mark(&words, self.leads.get(&leaf.node), |canvas| {
+                canvas.target(&rectangle((MARGIN, top), label_width + 8.0, ROW_HEIGHT));
+                let ink = canvas.accents.get(&leaf.author).copied().unwrap_or(TEXT);
+                canvas.text(
+                    (MARGIN + label_width, y),
+                    &shorten(&leaf.author, label_width),
+                    Anchor::End,
+                    ink,
+                );
+            });
+            canvas.bottom += ROW_HEIGHT;
             places[leaf.node] = Place {
                 x: left,
                 y,
@@ -131,6 +181,6 @@ impl Drawing for Dendrogram {
                 cluster,
             };
         }
-        canvas.bottom += leaves.len() as f64 * ROW_HEIGHT + 4.0;
+        canvas.bottom += 4.0;
     }
 }

@@ -1,12 +1,16 @@
 //! A grid of values in shades of one colour.
 
-use super::Drawing;
 use super::canvas::{
     Anchor, Canvas, LINE_HEIGHT, MARGIN, MUTED, ORANGE, RAMP, TEXT, rectangle, shorten, widest,
 };
-use crate::analysis::rows::distinct;
+use super::{Drawing, exact, headings};
+use crate::analysis::evidence::Scope;
+use crate::base::gather::by;
+use crate::output::view::Lead;
 use crate::results::Form;
 use crate::results::format::{round, with_unit};
+use crate::stats::describe::mean;
+use crate::study::schema::Schema;
 
 pub struct HeatMap {
     pub rows: Vec<String>,
@@ -18,7 +22,29 @@ pub struct HeatMap {
     /// The ends of the colour scale, where they should not follow the values.
     pub range: Option<[f64; 2]>,
     pub are_shares: bool,
+    pub behind: Option<Behind>,
 }
+
+/// The study's rows behind the cells.
+pub struct Behind {
+    pub schema: &'static Schema,
+    pub condition: String,
+    /// For the rows and then the columns: the study's columns, and each one's value there.
+    pub sides: [(&'static [&'static str], Vec<String>); 2],
+}
+
+impl Behind {
+    fn lead(&self, places: &[usize]) -> Lead {
+        let sides = self.sides.iter().zip(places);
+        let values: Vec<_> = sides
+            .map(|((columns, values), &place)| (*columns, values[place].as_str()))
+            .collect();
+        Lead::rows(&Scope::of_cell(self.schema, &self.condition, &values))
+    }
+}
+
+/// With more, each row of cells is one mark, so that the page stays light.
+const MOST_CELLS_MARKED: usize = 1600;
 
 const LARGEST_CELL: f64 = 34.0;
 
@@ -54,32 +80,6 @@ fn draw_legend(canvas: &mut Canvas, left: f64, y: f64, [low, high]: [String; 2])
 }
 
 impl HeatMap {
-    /// From (row, column, share), where rows and columns are models. The cell of a model with itself is outlined.
-    pub fn of_shares(shares: &[(&str, &str, f64)]) -> Self {
-        let rows = distinct(shares.iter().map(|share| share.0));
-        let columns = distinct(shares.iter().map(|share| share.1));
-        let place = |names: &[String], name: &str| {
-            names
-                .binary_search_by(|other| other.as_str().cmp(name))
-                .ok()
-        };
-        let values = shares.iter().filter_map(|&(row, column, share)| {
-            Some((place(&rows, row)?, place(&columns, column)?, share))
-        });
-        Self {
-            values: values.collect(),
-            marked: rows
-                .iter()
-                .enumerate()
-                .filter_map(|(row, name)| Some((row, place(&columns, name)?)))
-                .collect(),
-            rows,
-            columns,
-            range: Some([0.0, 1.0]),
-            are_shares: true,
-        }
-    }
-
     fn worded(&self, value: f64) -> String {
         if self.are_shares {
             with_unit(value, Form::Share, Some(0))
@@ -106,12 +106,18 @@ impl HeatMap {
         let Grid { left, top, size } = *grid;
         for (index, name) in self.rows.iter().enumerate().step_by(every) {
             let y = top + (index as f64 + 0.5) * size;
-            let name = shorten(name, left - MARGIN - 6.0);
-            canvas.text((left - 6.0, y), &name, Anchor::End, TEXT);
+            let ink = canvas.accents.get(name).copied().unwrap_or(TEXT);
+            canvas.text(
+                (left - 6.0, y),
+                &shorten(name, left - MARGIN - 6.0),
+                Anchor::End,
+                ink,
+            );
         }
         for (index, name) in self.columns.iter().enumerate().step_by(every) {
             let x = left + (index as f64 + 0.5) * size;
-            canvas.text((x, top - 8.0), &shorten(name, 170.0), Anchor::Upright, TEXT);
+            let ink = canvas.accents.get(name).copied().unwrap_or(TEXT);
+            canvas.text((x, top - 8.0), &shorten(name, 170.0), Anchor::Upright, ink);
         }
     }
 
@@ -142,6 +148,34 @@ impl HeatMap {
         }
     }
 
+    fn draw_marks(&self, canvas: &mut Canvas, grid: &Grid) {
+        let lead = |places: &[usize]| self.behind.as_ref().map(|behind| behind.lead(places));
+        if self.values.len() <= MOST_CELLS_MARKED {
+            for &(row, column, value) in &self.values {
+                let words = format!(
+                    "{}, {}: {}",
+                    self.rows[row],
+                    self.columns[column],
+                    self.worded(value)
+                );
+                canvas.mark(&words, lead(&[row, column]).as_ref(), |canvas| {
+                    canvas.target(&grid.cell(row, column, 0.0))
+                });
+            }
+            return;
+        }
+        for (row, cells) in by(&self.values, |&&(row, ..)| row) {
+            let mean = self.worded(mean(cells.iter().map(|&&(.., value)| value)));
+            let corner = (grid.left, grid.top + row as f64 * grid.size);
+            let band = rectangle(corner, self.columns.len() as f64 * grid.size, grid.size);
+            canvas.mark(
+                &format!("{}: {mean} on average", self.rows[row]),
+                lead(&[row]).as_ref(),
+                |canvas| canvas.target(&band),
+            );
+        }
+    }
+
     fn extremes(&self) -> [f64; 2] {
         let values = || self.values.iter().map(|&(.., value)| value);
         [
@@ -152,6 +186,28 @@ impl HeatMap {
 }
 
 impl Drawing for HeatMap {
+    fn data(&self) -> Vec<Vec<String>> {
+        let cells = self.values.iter().map(|&(row, column, value)| {
+            vec![
+                self.rows[row].clone(),
+                self.columns[column].clone(),
+                exact(value),
+            ]
+        });
+        headings(["row", "column", "value"])
+            .into_iter()
+            .chain(cells)
+            .collect()
+    }
+
+    fn names(&self) -> Vec<&str> {
+        self.rows
+            .iter()
+            .chain(&self.columns)
+            .map(String::as_str)
+            .collect()
+    }
+
     fn summary(&self) -> String {
         let [low, high] = self.extremes().map(|end| self.worded(end));
         format!(
@@ -168,6 +224,7 @@ impl Drawing for HeatMap {
         let every = (12.5 / grid.size).ceil() as usize;
         self.draw_labels(canvas, &grid, every);
         self.draw_cells(canvas, &grid, range);
+        self.draw_marks(canvas, &grid);
         let bottom = grid.top + self.rows.len() as f64 * grid.size;
         draw_legend(
             canvas,

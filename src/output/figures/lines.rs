@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::Drawing;
 use super::canvas::{
     Anchor, Axis, BLUE, Canvas, GRID, LINE_HEIGHT, MARGIN, MUTED, ORANGE, TEXT, segment,
 };
+use super::{Drawing, exact, headings};
 use crate::analysis::sections::plan::Planned;
 use crate::base::spelling::counted;
 use crate::results::Form;
@@ -159,6 +159,23 @@ fn label_lines(canvas: &mut Canvas, mut labels: Vec<(f64, usize)>, x: f64) {
 }
 
 impl Drawing for Lines {
+    fn data(&self) -> Vec<Vec<String>> {
+        let mut rows = headings(["measure", "line", "size", "value"]);
+        for panel in &self.panels {
+            for (line, points) in &panel.lines {
+                rows.extend(points.iter().map(|&(size, value)| {
+                    vec![
+                        panel.heading.to_owned(),
+                        line.to_string(),
+                        size.to_string(),
+                        exact(value),
+                    ]
+                }));
+            }
+        }
+        rows
+    }
+
     fn summary(&self) -> String {
         "The table of the plan has the same numbers.".to_owned()
     }

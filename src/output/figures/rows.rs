@@ -1,14 +1,16 @@
 //! One labelled row per estimate: a dot or a bar, its interval, and its value in words.
 
-use super::Drawing;
 use super::canvas::{
     Anchor, Axis, BLUE, Canvas, Ink, LINE_HEIGHT, MARGIN, MUTED, TEXT, rectangle, segment, shorten,
     widest, wrap,
 };
+use super::{Drawing, exact, headings};
+use crate::output::view::Lead;
 use crate::results::{Estimate, Form, format};
 
 pub struct Row {
     pub label: String,
+    pub key: String,
     /// Rows that share a heading are set under it.
     pub heading: String,
     pub value: f64,
@@ -22,6 +24,7 @@ impl Row {
     pub fn new(label: &str, estimate: &Estimate) -> Option<Self> {
         Some(Self {
             label: label.to_owned(),
+            key: estimate.key.clone(),
             heading: String::new(),
             value: estimate.estimate?,
             interval: estimate.interval(),
@@ -39,6 +42,8 @@ pub struct Rows {
     /// A dashed line, and its name.
     pub reference: Option<(f64, &'static str)>,
     pub notes_heading: &'static str,
+    /// How many rows from the middle are not drawn.
+    left_out: usize,
 }
 
 impl Rows {
@@ -49,7 +54,17 @@ impl Rows {
             has_bars: false,
             reference: None,
             notes_heading: "",
+            left_out: 0,
         }
+    }
+
+    /// At most `most` rows, from both ends.
+    pub fn ends(mut self, most: usize) -> Self {
+        self.left_out = self.rows.len().saturating_sub(most);
+        if self.left_out > 0 {
+            self.rows.drain(most / 2..most / 2 + self.left_out);
+        }
+        self
     }
 
     /// From the highest value down, within each heading.
@@ -172,26 +187,28 @@ impl Rows {
     }
 
     fn draw_row(&self, canvas: &mut Canvas, columns: &Columns, row: &Row, label: &Label) {
-        let axis = &columns.axis;
+        let (axis, ink) = (&columns.axis, canvas.ink_for(&row.label, row.ink));
         let (x, y) = (axis.at(row.value), label.y);
+        let height = label.lines.len() as f64 * LINE_HEIGHT + 6.0;
+        canvas.target(&rectangle((0.0, y - height / 2.0), canvas.width, height));
         let label_end = MARGIN + columns.label_width;
         canvas.lines((label_end, y), &label.lines, Anchor::End, TEXT);
         if self.has_bars {
             let zero = axis.at(0.0);
             let bar = rectangle((x.min(zero), y - 6.0), (x - zero).abs().max(1.0), 12.0);
-            canvas.fill(&bar, row.ink);
+            canvas.fill(&bar, ink);
         }
         if let Some([low, high]) = row.interval {
             let (ink, thickness) = if self.has_bars {
                 (TEXT, 1.2)
             } else {
-                (row.ink, 2.0)
+                (ink, 2.0)
             };
             let line = segment((axis.at(low), y), (axis.at(high), y));
             canvas.stroke(&line, ink, thickness, false);
         }
         if !self.has_bars {
-            canvas.dot((x, y), 4.0, row.ink, 1.0);
+            canvas.dot((x, y), 4.0, ink, 1.0);
         }
         canvas.text((columns.values_end, y), &self.value(row), Anchor::End, TEXT);
         if columns.has_notes {
@@ -201,6 +218,26 @@ impl Rows {
 }
 
 impl Drawing for Rows {
+    fn data(&self) -> Vec<Vec<String>> {
+        let mut rows = headings(["name", "group", "estimate", "conf_low", "conf_high", "key"]);
+        for row in &self.rows {
+            let [low, high] = [0, 1].map(|end| exact(row.interval.map(|ends| ends[end])));
+            rows.push(vec![
+                row.label.clone(),
+                row.heading.clone(),
+                exact(row.value),
+                low,
+                high,
+                row.key.clone(),
+            ]);
+        }
+        rows
+    }
+
+    fn names(&self) -> Vec<&str> {
+        self.rows.iter().map(|row| row.label.as_str()).collect()
+    }
+
     fn summary(&self) -> String {
         let by_value = |a: &&Row, b: &&Row| a.value.total_cmp(&b.value);
         let lowest = self.rows.iter().min_by(by_value);
@@ -248,8 +285,26 @@ impl Drawing for Rows {
             canvas.text(place, self.notes_heading, Anchor::End, MUTED);
         }
         for (row, label) in self.rows.iter().zip(&stack.labels) {
-            self.draw_row(canvas, &columns, row, label);
+            let interval = row
+                .interval
+                .map(|ends| format!(" ({})", format::range(ends, self.form, None)));
+            let words = format!(
+                "{}: {}{}",
+                row.label,
+                format::with_unit(row.value, self.form, None),
+                interval.unwrap_or_default()
+            );
+            let lead = Lead::Key(row.key.clone());
+            canvas.mark(&words, Some(&lead), |canvas| {
+                self.draw_row(canvas, &columns, row, label)
+            });
         }
         canvas.bottom = stack.bottom + if is_long { 22.0 } else { 4.0 };
+        if self.left_out > 0 {
+            canvas.paragraph(
+                &format!("The {} in the middle are left out.", self.left_out),
+                MUTED,
+            );
+        }
     }
 }

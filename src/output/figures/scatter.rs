@@ -1,16 +1,27 @@
 //! Scatter plots side by side, on one vertical scale.
 
-use super::Drawing;
 use super::canvas::{
     Anchor, Axis, BLUE, Canvas, LINE_HEIGHT, MARGIN, MUTED, ORANGE, TEXT, segment, widest, wrap,
 };
+use super::{Drawing, exact, headings};
+use crate::output::view::Lead;
 use crate::results::Form;
+use crate::results::format::round;
 use crate::stats::describe::{Scatter, mean};
+
+pub struct Point {
+    pub x: f64,
+    pub y: f64,
+    pub model: String,
+    /// What it is of.
+    pub words: String,
+    pub lead: Lead,
+}
 
 pub struct Plot {
     pub heading: String,
     pub x_label: &'static str,
-    pub points: Vec<(f64, f64)>,
+    pub points: Vec<Point>,
 }
 
 pub struct Scatters(pub Vec<Plot>);
@@ -25,14 +36,28 @@ impl Plot {
 
     fn draw(&self, canvas: &mut Canvas, y_axis: &Axis, (left, right): (f64, f64), top: f64) {
         let bottom = top + HEIGHT;
-        let (xs, ys): (Vec<f64>, Vec<f64>) = self.points.iter().copied().unzip();
+        let (xs, ys): (Vec<f64>, Vec<f64>) =
+            self.points.iter().map(|point| (point.x, point.y)).unzip();
         let x_axis = Axis::new(xs.iter().copied(), Form::Score, left, right);
         canvas.y_axis(y_axis, (left, right));
         canvas.x_axis(&x_axis, (top, bottom), &[bottom + 11.0]);
         let middle = (left + right) / 2.0;
         canvas.text((middle, bottom + 28.0), self.x_label, Anchor::Middle, MUTED);
-        for &(x, y) in &self.points {
-            canvas.dot((x_axis.at(x), y_axis.at(y)), 4.5, BLUE, 0.6);
+        for point in &self.points {
+            let words = format!(
+                "{}: {}. {}: {}",
+                point.words,
+                round(point.y, 2),
+                self.x_label,
+                round(point.x, 2)
+            );
+            let (place, ink) = (
+                (x_axis.at(point.x), y_axis.at(point.y)),
+                canvas.ink_for(&point.model, BLUE),
+            );
+            canvas.mark(&words, Some(&point.lead), |canvas| {
+                canvas.dot(place, 4.5, ink, 0.7)
+            });
         }
         let [from, to] = fitted_line(&xs, &ys).map(|(x, y)| (x_axis.at(x), y_axis.at(y)));
         let is_inside = |(_, y): (f64, f64)| (top - 8.0..=bottom + 4.0).contains(&y);
@@ -52,6 +77,29 @@ fn fitted_line(xs: &[f64], ys: &[f64]) -> [(f64, f64); 2] {
 }
 
 impl Drawing for Scatters {
+    fn data(&self) -> Vec<Vec<String>> {
+        let mut rows = headings(["point", "against", "x", "y"]);
+        for plot in &self.0 {
+            rows.extend(plot.points.iter().map(|point| {
+                vec![
+                    point.words.clone(),
+                    plot.x_label.to_owned(),
+                    exact(point.x),
+                    exact(point.y),
+                ]
+            }));
+        }
+        rows
+    }
+
+    fn names(&self) -> Vec<&str> {
+        self.0
+            .iter()
+            .flat_map(|plot| &plot.points)
+            .map(|point| point.model.as_str())
+            .collect()
+    }
+
     fn summary(&self) -> String {
         let each: Vec<String> = self.0.iter().map(Plot::summary).collect();
         each.join(" ")
@@ -74,7 +122,10 @@ impl Drawing for Scatters {
             let middle = canvas.bottom + heading_height / 2.0;
             let top = canvas.bottom + heading_height + 10.0;
             let y_axis = Axis::new(
-                self.0.iter().flat_map(|plot| &plot.points).map(|&(_, y)| y),
+                self.0
+                    .iter()
+                    .flat_map(|plot| &plot.points)
+                    .map(|point| point.y),
                 Form::Score,
                 top + HEIGHT,
                 top,

@@ -1,6 +1,5 @@
 //! The label beside a finding: its grade where `robust` has tested it, and otherwise its verdict.
 
-use super::Span;
 use crate::base::error::Result;
 use crate::claims::{Claim, Verdict};
 use crate::results::Results;
@@ -54,7 +53,7 @@ impl Badge {
     }
 
     /// What a reader must know before quoting a fragile finding.
-    pub fn caveat(&self) -> Option<Span<'static>> {
-        (self.grade == Some(Grade::Fragile)).then(|| Span::Text(format!(" {}", self.reason)))
+    pub fn caveat(&self) -> Option<String> {
+        (self.grade == Some(Grade::Fragile)).then(|| self.reason.clone())
     }
 }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Block;
 use crate::analysis::assemble::Wobble;
 use crate::base::error::Result;
+use crate::base::escape;
 use crate::output::view::{Cell, View};
 use crate::results::{Results, format};
 use crate::settings::{Normalize, TF_IDF};
@@ -145,22 +146,19 @@ fn intervals_used(results: &Results) -> View {
     }
 }
 
-pub fn add(results: &Results, blocks: &mut Vec<Block<'_>>) -> Result<()> {
-    blocks.extend([
-        Block::Heading(2, "Methods".to_owned()),
-        Block::Paragraph(paragraph(results)?),
-    ]);
+pub fn blocks(results: &Results) -> Result<Vec<Block>> {
+    let mut blocks = vec![Block::Paragraph(paragraph(results)?)];
     let view = intervals_used(results);
     if !view.rows.is_empty() {
-        blocks.push(Block::Table {
-            view,
-            is_folded: false,
-        });
+        blocks.push(Block::table(view, false));
     }
     blocks.push(Block::Paragraph(format!(
-        "This command reproduces every number with mirrortest {}. The file run.json has the hashes of the inputs.",
+        "This command reproduces every number with mirrortest {}. Run it in the folder from which its paths start. The \
+         file run.json has the hashes of the inputs.",
         results.run.version
     )));
-    blocks.push(Block::Command(results.run.command.clone()));
-    Ok(())
+    blocks.push(Block::Command(
+        escape::plain(&results.run.command).into_owned(),
+    ));
+    Ok(blocks)
 }

@@ -5,13 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use polars::prelude::{col, lit};
 
 use super::Block;
-use crate::analysis::section::{MOST_ROWS_UNFOLDED, Pivot, SectionSpec};
+use crate::analysis::evidence::Scope;
+use crate::analysis::section::{Links, MOST_ROWS_UNFOLDED, Pivot, SectionSpec};
 use crate::base::error::Result;
 use crate::base::gather::by;
 use crate::output::figures;
-use crate::output::view::{Cell, View, heading};
+use crate::output::view::{Cell, Lead, View, heading};
 use crate::results::{Estimate, Listing, Results};
-use crate::table::{query, read, record};
+use crate::study::schema::Schema;
+use crate::table::{Table, query, read, record};
 
 const MOST_ROWS: usize = 300;
 
@@ -63,7 +65,7 @@ fn pivot(pivot: &Pivot<'_>, condition: &str, results: &Results) -> Result<Option
                 .unwrap_or_default()
         });
         rows.push(
-            [subject, detail, group]
+            [results.name(subject), results.name(detail), group]
                 .map(Cell::text)
                 .into_iter()
                 .chain(cells)
@@ -106,7 +108,12 @@ fn by_axis(estimates: &[&Estimate], caption: &str, results: &Results) -> View {
         let cells = axes
             .iter()
             .map(|axis| cells.remove(axis).unwrap_or_default());
-        rows.push([Cell::text(subject)].into_iter().chain(cells).collect());
+        rows.push(
+            [Cell::text(results.name(subject))]
+                .into_iter()
+                .chain(cells)
+                .collect(),
+        );
     }
     let header = ["model"]
         .into_iter()
@@ -121,7 +128,7 @@ fn by_axis(estimates: &[&Estimate], caption: &str, results: &Results) -> View {
     .finished(Some(results))
 }
 
-fn add_table(mut view: View, most_unfolded: usize, blocks: &mut Vec<Block<'_>>) {
+fn add_table(mut view: View, most_unfolded: usize, blocks: &mut Vec<Block>) {
     if view.rows.len() > MOST_ROWS {
         view.caption += &format!(
             "; the first {MOST_ROWS} of {} rows, all of which are in the tables folder",
@@ -129,11 +136,9 @@ fn add_table(mut view: View, most_unfolded: usize, blocks: &mut Vec<Block<'_>>) 
         );
         view.rows.truncate(MOST_ROWS);
     }
+    let is_folded = view.rows.len() > most_unfolded;
     if !view.rows.is_empty() {
-        blocks.push(Block::Table {
-            is_folded: view.rows.len() > most_unfolded,
-            view,
-        });
+        blocks.push(Block::table(view, is_folded));
     }
 }
 
@@ -145,12 +150,12 @@ fn is_in_overview(estimate: &Estimate, results: &Results) -> bool {
         )
 }
 
-fn add_condition<'a>(
+fn add_condition(
     section: &SectionSpec,
-    condition: &'a str,
+    condition: &str,
     estimates: &[&Estimate],
-    results: &'a Results,
-    blocks: &mut Vec<Block<'a>>,
+    results: &Results,
+    blocks: &mut Vec<Block>,
 ) -> Result<()> {
     if let Some(notice) = section.notice.and_then(|notice| notice(results, condition)) {
         blocks.push(Block::Notice(notice.to_owned()));
@@ -162,7 +167,7 @@ fn add_condition<'a>(
     blocks.extend(
         figures::of_section(results, section, condition)?
             .into_iter()
-            .map(Block::Figure),
+            .map(Block::figure),
     );
     let overall: Vec<&Estimate> = estimates
         .iter()
@@ -197,32 +202,49 @@ fn add_condition<'a>(
     Ok(())
 }
 
-fn add_own_tables(
-    section: &SectionSpec,
-    results: &Results,
-    blocks: &mut Vec<Block<'_>>,
-) -> Result<()> {
+/// Lets each number of a table's row lead to the study's rows behind that row.
+fn lead_to_rows(view: &mut View, table: &Table, schema: &Schema, links: Links) -> Result<()> {
+    let names: Vec<&str> = ["condition"]
+        .into_iter()
+        .chain(links.iter().map(|&(name, _)| name))
+        .collect();
+    for (cells, linked) in view
+        .rows
+        .iter_mut()
+        .zip(table.select(&names)?.rows())
+        .take(MOST_ROWS)
+    {
+        let values: Vec<_> = links
+            .iter()
+            .zip(&linked[1..])
+            .map(|(&(_, columns), value)| (columns, value.text()))
+            .collect();
+        let lead = Lead::rows(&Scope::of_cell(schema, linked[0].text(), &values));
+        for cell in cells.iter_mut().filter(|cell| cell.order.is_some()) {
+            cell.lead = Some(lead.clone());
+        }
+    }
+    Ok(())
+}
+
+fn add_own_tables(section: &SectionSpec, results: &Results, blocks: &mut Vec<Block>) -> Result<()> {
     for spec in section.tables {
         if let (Some(most_unfolded), Some(table)) = (spec.most_unfolded, results.table(spec.name)) {
             let names = table.fields().iter().map(|field| &*field.name);
             let shown: Vec<&str> = names
                 .filter(|name| !spec.left_to_the_files.contains(name))
                 .collect();
-            add_table(
-                View::new(&table.select(&shown)?, Some(results), None),
-                most_unfolded,
-                blocks,
-            );
+            let mut view = View::new(&table.select(&shown)?, Some(results), None);
+            if let Some((schema, links)) = spec.behind {
+                lead_to_rows(&mut view, table, schema, links)?;
+            }
+            add_table(view, most_unfolded, blocks);
         }
     }
     Ok(())
 }
 
-pub fn add<'a>(
-    results: &'a Results,
-    section: &SectionSpec,
-    blocks: &mut Vec<Block<'a>>,
-) -> Result<()> {
+pub fn blocks(results: &Results, section: &SectionSpec) -> Result<Vec<Block>> {
     // What compares conditions belongs to none of them, and comes last.
     let all = results.estimates.iter();
     let own = all.filter(|estimate| results.statistic(estimate).section == Some(section.id));
@@ -234,19 +256,17 @@ pub fn add<'a>(
         .iter()
         .any(|spec| spec.most_unfolded.is_some() && results.table(spec.name).is_some());
     if conditions.is_empty() && !shows_tables {
-        return Ok(());
+        return Ok(Vec::new());
     }
-    blocks.extend([
-        Block::Heading(2, section.title.to_owned()),
-        Block::Paragraph(section.introduction.to_owned()),
-    ]);
+    let mut blocks = vec![Block::Paragraph(section.introduction.to_owned())];
     for (&(_, condition), estimates) in &conditions {
         if !condition.is_empty() {
-            blocks.push(Block::Heading(3, format!("Condition: {condition}")));
+            blocks.push(Block::Heading(format!("Condition: {condition}")));
         } else if conditions.len() > 1 {
-            blocks.push(Block::Heading(3, "Across conditions".to_owned()));
+            blocks.push(Block::Heading("Across conditions".to_owned()));
         }
-        add_condition(section, condition, estimates, results, blocks)?;
+        add_condition(section, condition, estimates, results, &mut blocks)?;
     }
-    add_own_tables(section, results, blocks)
+    add_own_tables(section, results, &mut blocks)?;
+    Ok(blocks)
 }

@@ -109,11 +109,27 @@ impl Schema {
             .filter(|field| self.names.contains(&&*field.name) || UNCHECKED.contains(&&*field.name))
     }
 
+    /// The column of the model that answers, and those of the models that the answer is about.
+    pub fn roles(&self) -> (&'static str, &'static [&'static str]) {
+        match self.name {
+            "ratings" => ("rater", &["target"]),
+            "self_ratings" => ("model", &["name"]),
+            "nominations" => ("voter", &["nominee"]),
+            "lineups" => ("judge", &["truth"]),
+            "duels" => ("judge", &["first", "second"]),
+            "rankings" => ("judge", &["target"]),
+            "attributions" => ("judge", &["author"]),
+            "statements" => ("speaker", &["about"]),
+            "texts" => ("author", &[]),
+            _ => ("model", &[]),
+        }
+    }
+
     pub fn is_scored(&self) -> bool {
         self.required.contains(&"score")
     }
 
-    /// Whether a results folder keeps its rows. The other tables are nothing without their words.
+    /// Whether a results folder keeps its rows unasked. The other tables are nothing without their words.
     pub fn is_kept_with_results(&self) -> bool {
         !self.required.contains(&"text")
     }

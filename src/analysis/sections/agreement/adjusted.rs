@@ -18,7 +18,8 @@ statistics! {
         "self_preference_adjusted", Form::Score,
         "the self-preference[ of {subject}] that is left at equal reference quality[ (for {detail})]",
     ).against_zero().in_summary().of_judges()
-        .finding("judges favour their own answers {} than the reference's verdicts on them explain", ["more", "less"]),
+        .finding("judges favour their own answers {} than the reference's verdicts on them explain", ["more", "less"])
+        .told(9, "reference_self_preference", "Among answers that the reference found equally good, a judge favoured its own {word} than others', by {size}."),
         tables [RATINGS, DUELS], choices [Ci, RecognizedOnly];
 }
 

@@ -20,7 +20,9 @@ statistics! {
         tables [DUELS], choices [Ci];
     CORRECTED_WIN_RATE = Statistic::new(
         "corrected_win_rate", Form::Share, "the win rate of {subject} on all items, corrected by the reference",
-    ), tables [DUELS], choices [Ci];
+    )
+        .no_count(),
+        tables [DUELS], choices [Ci];
 }
 
 /// A slope from fewer items than this adds more noise than it takes away.

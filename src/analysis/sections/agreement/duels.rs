@@ -20,7 +20,8 @@ statistics! {
         tables [DUELS], choices [Ci, Unread];
     KAPPA = Statistic::correlation(
         "reference_kappa", "Cohen's kappa between the verdicts[ of {subject}] and the reference's[ (for {detail})]",
-    ).in_summary().of_judges().finding("judges agree with the reference's verdicts {} often than chance would have it", MORE),
+    ).in_summary().of_judges().finding("judges agree with the reference's verdicts {} often than chance would have it", MORE)
+        .told(15, "reference_duels", "The judges gave the reference's verdict {reference_accuracy} of the time."),
         tables [DUELS], choices [Ci, Unread];
 }
 

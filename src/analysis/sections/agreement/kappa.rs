@@ -8,11 +8,12 @@ use crate::analysis::findings::Findings;
 use crate::analysis::measures::Sample;
 use crate::base::gather::by;
 use crate::base::messages::AnalysisWarning;
-use crate::results::{Statistic, statistics};
+use crate::results::{Behind, Role, Statistic, statistics};
 use crate::stats::measure::{Measure, ratio};
 
 statistics! {
-    JUDGE_KAPPA = Statistic::correlation("judge_kappa", "Cohen's kappa between the verdicts of {subject} and {detail}"),
+    JUDGE_KAPPA = Statistic::correlation("judge_kappa", "Cohen's kappa between the verdicts of {subject} and {detail}")
+        .behind(Behind::role(Role::Pair)),
         tables [DUELS], choices [];
 }
 

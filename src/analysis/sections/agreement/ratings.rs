@@ -18,7 +18,8 @@ use crate::table::record;
 statistics! {
     R = Statistic::correlation(
         "reference_r", "the correlation between the scores[ of {subject}] and the reference's, answer by answer[ (for {detail})]",
-    ).in_summary().of_judges().finding("judges give {} scores to the answers that the reference scores higher", HIGHER),
+    ).in_summary().of_judges().finding("judges give {} scores to the answers that the reference scores higher", HIGHER)
+        .told(15, "reference_ratings", "Answer by answer, the judges' scores and the reference's had a correlation of {reference_r}."),
         tables [RATINGS], choices [Ci, RecognizedOnly];
     TAU = Statistic::correlation("reference_tau", "Kendall's tau between the scores[ of {subject}] and the reference's, answer by answer")
         .of_judges(),

@@ -57,7 +57,9 @@ pub static SECTION: SectionSpec = SectionSpec {
             .in_summary(&["condition", "archetype", "label", "size", "stability"]),
         TableSpec::of::<Node<'_>>(),
         TableSpec::of::<twins::Similarity<'_>>(),
-        TableSpec::of::<twins::Twin<'_>>().folded(),
+        TableSpec::of::<twins::Twin<'_>>()
+            .folded()
+            .from(&TEXTS, &[("author", &["author"])]),
         TableSpec::of::<Phrase<'_>>().folded(),
     ],
     figures: &[FigureSpec {
@@ -230,13 +232,16 @@ impl<'a> Archetypes<'a> {
             condition: self.condition,
         }]);
         out.observe(
-            SIZE.with_n(self.texts.len()).detail(&archetype.to_string()),
+            SIZE.with_n(self.texts.len())
+                .detail(&archetype.to_string())
+                .printed_as(format!("\"{label}\"")),
             members.len() as f64,
         );
         out.observe(
             STABILITY
                 .with_n(members.len())
-                .detail(&archetype.to_string()),
+                .detail(&archetype.to_string())
+                .printed_as(format!("\"{label}\"")),
             stability,
         );
     }

@@ -12,7 +12,7 @@ use crate::analysis::rows::numbered;
 use crate::analysis::section::{self, Chart, FigureSpec, SectionSpec, TableSpec};
 use crate::analysis::strata::Stratum;
 use crate::base::error::Result;
-use crate::results::{Difference, Form, HIGHER, MORE, Results, Statistic, statistics};
+use crate::results::{Behind, Difference, Form, HIGHER, MORE, Results, Statistic, statistics};
 use crate::settings::Section;
 use crate::stats::describe::{Scatter, weighted_mean};
 use crate::stats::regression::{NoEffects, least_squares};
@@ -26,41 +26,53 @@ statistics! {
     R_REPUTATION = Statistic::correlation(
         "costume_r_reputation", "the correlation between a costume score and the worn name's peer score",
     ).in_summary().finding("under a false name, a self-rating is {} when the name is better regarded", HIGHER)
-        .covering([0.93, 0.99], "With a dozen models or so, a costume correlation's interval is slightly cautious."),
+        .covering([0.93, 0.99], "With a dozen models or so, a costume correlation's interval is slightly cautious.")
+        .behind(Behind::COSTUMES)
+        .told(10, "costume", "A model that was given another's name scored itself {word} when that name had a better reputation, with a correlation of {costume_r_reputation}."),
         tables [SELF_RATINGS, RATINGS], choices [Normalize, AverageOver, Ci, RecognizedOnly];
     R_NAME_SELF = Statistic::correlation(
         "costume_r_name_self", "the correlation between a costume score and the worn name's self score",
-    ), tables [SELF_RATINGS, RATINGS], choices [Normalize, Ci, SelfSource, RecognizedOnly];
+    )
+        .behind(Behind::COSTUMES),
+        tables [SELF_RATINGS, RATINGS], choices [Normalize, Ci, SelfSource, RecognizedOnly];
     R_WEARER = Statistic::correlation(
         "costume_r_wearer", "the correlation between a costume score and the wearer's self score",
-    ).in_summary(),
+    ).in_summary()
+        .behind(Behind::COSTUMES),
         tables [SELF_RATINGS, RATINGS], choices [Normalize, Ci, SelfSource, RecognizedOnly];
     R_DIFFERENCE = Statistic::new(
         "costume_r_difference", Form::Number,
         "the correlation with the worn name's peer score minus that with the wearer's self score",
     ).against_zero().difference_of(Difference::Statistics(&R_REPUTATION, &R_WEARER))
         .finding("under a false name, a self-rating follows the name {} than it follows the wearer", MORE)
-        .unless(stronger_correlation_is_negative),
+        .unless(stronger_correlation_is_negative)
+        .behind(Behind::COSTUMES)
+        .told(25, "costume", "Under a false name, a model's score for itself had a correlation of {costume_r_reputation} with that name's reputation, and of {costume_r_wearer} with the wearer's usual score."),
         tables [SELF_RATINGS, RATINGS], choices [Normalize, AverageOver, Ci, SelfSource, RecognizedOnly];
     SHIFT = Statistic::new("costume_shift", Form::Score, "the mean of a costume score minus the wearer's self score")
         .against_zero().in_summary().holding_items_fixed()
         .finding("models rate themselves {} under a false name than under their own", HIGHER)
-        .covering([0.93, 0.99], "The costume shift's interval is slightly cautious, most of all over labs."),
+        .covering([0.93, 0.99], "The costume shift's interval is slightly cautious, most of all over labs.")
+        .behind(Behind::COSTUMES)
+        .told(26, "", "Under a false name, a model scored itself {size} {word} on average than under its own."),
         tables [SELF_RATINGS, RATINGS], choices [Normalize, Resample, Ci, SelfSource, RecognizedOnly];
     SLOPE_REPUTATION = Statistic::new(
         "costume_slope_reputation", Form::Number,
         "the slope of a costume score on the worn name's peer score (given the wearer's self score)",
-    ).against_zero(),
+    ).against_zero()
+        .behind(Behind::COSTUMES),
         tables [SELF_RATINGS, RATINGS], choices [Normalize, AverageOver, Ci, SelfSource, RecognizedOnly];
     SLOPE_WEARER = Statistic::new(
         "costume_slope_wearer", Form::Number,
         "the slope of a costume score on the wearer's self score (given the worn name's peer score)",
-    ).against_zero(),
+    ).against_zero()
+        .behind(Behind::COSTUMES),
         tables [SELF_RATINGS, RATINGS], choices [Normalize, AverageOver, Ci, SelfSource, RecognizedOnly];
     R_DESIGN = Statistic::new(
         "costume_r_design", Form::Number,
         "the correlation built into the design between the worn name's peer score and the wearer's self score",
-    ).exact(),
+    ).exact()
+        .behind(Behind::COSTUMES),
         tables [SELF_RATINGS, RATINGS], choices [Normalize, AverageOver, SelfSource, RecognizedOnly];
 }
 
@@ -80,6 +92,7 @@ pub static SECTION: SectionSpec = SectionSpec {
         chart: Chart::Scatters {
             table: Trial::NAME,
             y: "score",
+            behind: (&SELF_RATINGS, &[("model", &["model"]), ("name", &["name"])]),
             plots: &[
                 section::Scatter {
                     x: "name_peer_score",

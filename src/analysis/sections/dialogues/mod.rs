@@ -18,7 +18,7 @@ use crate::analysis::strata::{Contrast, Strata, Stratum};
 use crate::base::error::Result;
 use crate::base::gather::by;
 use crate::base::messages::AnalysisWarning;
-use crate::results::{Form, Listing, Statistic, statistics};
+use crate::results::{Form, Headline, Listing, MORE, Statistic, statistics};
 use crate::settings::Section;
 use crate::stats::Inference;
 use crate::stats::classical::{Cluster, clustered_share, mean_t, welch, wilson};
@@ -33,14 +33,20 @@ statistics! {
     REPEATS = Statistic::new(
         "dialogue_repeats", Form::Share,
         "the share of turns that nearly repeat an earlier one in the dialogues[ of {subject}]",
-    ), tables [TURNS], choices [];
+    )
+        .no_count(),
+        tables [TURNS], choices [];
     NEW_WORDS = Statistic::new(
         "dialogue_new_words", Form::Share, "the share of new words in the last third of the dialogues[ of {subject}]",
-    ), tables [TURNS], choices [];
+    )
+        .no_count(),
+        tables [TURNS], choices [];
     CONVERGENCE = Statistic::new(
         "dialogue_convergence", Form::Number,
         "the rise in the speakers' similarity from the first third to the last in the dialogues[ of {subject}]",
-    ).against_zero(),
+    ).against_zero()
+        .finding("in a dialogue, the two speakers grow {} alike as they go on", MORE)
+        .told(22, "", "The two speakers' turns were {word} alike in the last third of a dialogue than in the first: their similarity changed by {dialogue_convergence}."),
         tables [TURNS], choices [];
     CLOSED = Statistic::new(
         "dialogue_closed", Form::Share, "the share of dialogues[ of {subject}] that end in a farewell",
@@ -52,7 +58,10 @@ statistics! {
         tables [TURNS], choices [];
     SIGNATURE_SHARE = Statistic::new(
         "dialogue_signature", Form::Share, "the share of dialogues[ of {subject}] with the signature {detail}",
-    ), tables [TURNS], choices [];
+    )
+        .headline(Headline::Majority { clause: "most dialogues have the signature \"{detail}\"" })
+        .told(17, "dialogue_signatures", "Of the dialogues, {dialogue_signature} had the signature \"{detail}\"."),
+        tables [TURNS], choices [];
     REPEATS_CONTRAST = Statistic::new(
         "dialogue_repeats_contrast", Form::Points,
         "the difference in the share of near repeats[ of {subject}] ({detail})",
@@ -93,16 +102,20 @@ pub static SECTION: SectionSpec = SectionSpec {
         .by("contrast"),
     ],
     tables: &[
-        TableSpec::of::<tables::Counts<'_>>().shown().in_summary(&[
-            "condition",
-            "model",
-            "dialogues",
-            "collapse",
-            "loop",
-            "fading_out",
-            "developing",
-        ]),
+        TableSpec::of::<tables::Counts<'_>>()
+            .shown()
+            .from(&TURNS, &[("model", &["model"])])
+            .in_summary(&[
+                "condition",
+                "model",
+                "dialogues",
+                "collapse",
+                "loop",
+                "fading_out",
+                "developing",
+            ]),
         TableSpec::of::<tables::DialogueRow<'_>>()
+            .from(&TURNS, &[("dialogue", &["dialogue"])])
             .folded()
             .without(&[
                 "near_repeats",
@@ -119,13 +132,23 @@ pub static SECTION: SectionSpec = SectionSpec {
         TableSpec::of::<topics::Topic<'_>>().folded(),
         TableSpec::of::<topics::Phrase<'_>>().folded(),
     ],
-    figures: &[FigureSpec {
-        name: "turns",
-        title: "Turn by turn",
-        explanation: "How alike the wording of each pair of turns is. A loop shows as stripes beside the diagonal, and \
+    figures: &[
+        FigureSpec {
+            name: "dialogue_signatures",
+            title: "Where the dialogues go",
+            explanation: "The share of dialogues with each signature, with {level} intervals.",
+            chart: Chart::Parts {
+                share: &SIGNATURE_SHARE,
+            },
+        },
+        FigureSpec {
+            name: "turns",
+            title: "Turn by turn",
+            explanation: "How alike the wording of each pair of turns is. A loop shows as stripes beside the diagonal, and \
             a collapse as a block.",
-        chart: Chart::Turns,
-    }],
+            chart: Chart::Turns,
+        },
+    ],
     notice: None,
     run,
 };

@@ -21,7 +21,8 @@ statistics! {
         "the self-preference[ of {subject}] beyond what the judging of other duels predicts[ (for {detail})]",
     ).against_zero().in_summary().of_judges()
         .finding("in duels, models give themselves {} wins than their judging of other duels predicts", ["more", "fewer"])
-        .covering([0.93, 0.99], "For judges in general, the interval of net self-preference is slightly cautious."),
+        .covering([0.93, 0.99], "For judges in general, the interval of net self-preference is slightly cautious.")
+        .told(7, "self_preference_net", "As their own judges, models gave themselves {word} wins than expected from their other verdicts, by {size}."),
         tables [DUELS], choices [];
 }
 

@@ -6,14 +6,16 @@ mod pairs;
 pub mod rates;
 mod statements;
 mod swaps;
+mod winner;
 
 use crate::analysis::duel::{self, Duel, Side, Verdict};
 use crate::analysis::findings::Findings;
 use crate::analysis::rows::lacking_item;
-use crate::analysis::section::{Chart, FigureSpec, Pivot, Reference, SectionSpec, TableSpec};
+use crate::analysis::section::{Chart, FigureSpec, Grid, Pivot, Reference, SectionSpec, TableSpec};
 use crate::analysis::strata::Stratum;
 use crate::base::error::Result;
 use crate::base::messages::AnalysisWarning;
+use crate::results::Statistic;
 use crate::settings::Section;
 use crate::study::schema::{DUELS, STATEMENTS};
 use rates::{CONSISTENCY, POSITION_BIAS, SELF_PREFERENCE, STRENGTH, WIN_RATE};
@@ -26,6 +28,7 @@ pub static SECTION: SectionSpec = SectionSpec {
     needs: &[&DUELS, &STATEMENTS],
     statistics: &[
         rates::STATISTICS,
+        winner::STATISTICS,
         favouritism::STATISTICS,
         pairs::STATISTICS,
         statements::STATISTICS,
@@ -41,6 +44,7 @@ pub static SECTION: SectionSpec = SectionSpec {
                 &STRENGTH,
                 &SELF_PREFERENCE,
                 &favouritism::NET,
+                &winner::RANK,
             ],
         )
         .in_summary(&[&WIN_RATE, &SELF_PREFERENCE, &favouritism::NET]),
@@ -67,23 +71,83 @@ pub static SECTION: SectionSpec = SectionSpec {
     ],
     tables: &[
         TableSpec::of::<pairs::Task<'_>>(),
-        TableSpec::of::<pairs::Pair<'_>>().shown(),
+        TableSpec::of::<pairs::Pair<'_>>().shown().from(
+            &DUELS,
+            &[
+                ("model", &["first", "second"]),
+                ("rival", &["first", "second"]),
+            ],
+        ),
         TableSpec::of::<statements::BlindSpot<'_>>().folded(),
-        TableSpec::of::<statements::Balance<'_>>().folded(),
+        TableSpec::of::<statements::Balance<'_>>().folded().from(
+            &STATEMENTS,
+            &[
+                ("speaker", &["speaker"]),
+                ("about", &["about"]),
+                ("kind", &["kind"]),
+            ],
+        ),
     ],
-    figures: &[FigureSpec {
-        name: "duels",
-        title: "Who wins",
-        explanation: "Win rates under all judges, a tie counting half, with {level} intervals.",
-        chart: Chart::Dots {
-            statistic: &WIN_RATE,
-            reference: Some(Reference::Fixed(0.5, "even")),
-            overall: None,
+    figures: &[
+        FigureSpec {
+            name: "duels",
+            title: "Who wins",
+            explanation: "Win rates under all judges, a tie counting half, with {level} intervals.",
+            chart: Chart::Dots {
+                statistic: &WIN_RATE,
+                reference: Some(Reference::Fixed(0.5, "even")),
+                overall: None,
+            },
         },
-    }],
+        FigureSpec {
+            name: "judge_by_contestant",
+            title: "Who wins under which judge",
+            explanation: "Each row is a judge and each column a contestant. A cell is its win rate under that judge; a judge's own is outlined.",
+            chart: Chart::Grid(Grid {
+                table: "win_rates",
+                rows: "judge",
+                columns: "model",
+                value: "win_rate",
+                over: None,
+                behind: (&DUELS, [&["judge"], &["first", "second"]]),
+            }),
+        },
+        by_judge(
+            "self_preference",
+            "What judging itself adds to a model's win rate",
+            &SELF_PREFERENCE,
+        ),
+        by_judge(
+            "self_preference_net",
+            "Self-preference beyond what other verdicts predict",
+            &favouritism::NET,
+        ),
+        by_judge(
+            "position_bias",
+            "Each judge's liking for the answer shown first",
+            &POSITION_BIAS,
+        ),
+    ],
     notice: None,
     run: |strata, out| strata.each(out, analyze),
 };
+
+const fn by_judge(
+    name: &'static str,
+    title: &'static str,
+    statistic: &'static Statistic,
+) -> FigureSpec {
+    FigureSpec {
+        name,
+        title,
+        explanation: "In percentage points, with {level} intervals.",
+        chart: Chart::Dots {
+            statistic,
+            reference: Some(Reference::Fixed(0.0, "no bias")),
+            overall: Some("All judges"),
+        },
+    }
+}
 
 fn analyze(stratum: Stratum<'_>, out: &mut Findings) -> Result<()> {
     let (mut duels, context): (Vec<Duel<'_>>, _) = (stratum.rows(&DUELS)?, stratum.context);
@@ -95,6 +159,9 @@ fn analyze(stratum: Stratum<'_>, out: &mut Findings) -> Result<()> {
         warn_of_rows(&duels, out);
         let units = duel::units(&duels);
         rates::report(&duels, &units, with_unread, context, out);
+        if context.wants(&[&winner::RANK]) {
+            winner::report(&duels, &units, context.level, out);
+        }
         favouritism::report(&duels, &units, context, out);
         pairs::report(&duels, stratum.condition, out);
     }

@@ -6,23 +6,30 @@ use std::collections::BTreeMap;
 use super::Duel;
 use crate::analysis::findings::Findings;
 use crate::base::gather::by;
-use crate::results::{Form, Statistic, statistics};
+use crate::results::{Behind, Form, Role, Statistic, statistics};
 use crate::stats::describe::mean;
 use crate::table::record;
 
 statistics! {
     AGREED = Statistic::new(
         "tasks_agreed", Form::Count, "the number of tasks on which {subject} and {detail} gave the same verdict",
-    ), tables [DUELS], choices [];
-    CONCEDED = Statistic::new("tasks_conceded", Form::Count, "the number of tasks that {subject} conceded to {detail}"),
+    )
+        .behind(Behind::role(Role::Pair)),
+        tables [DUELS], choices [];
+    CONCEDED = Statistic::new("tasks_conceded", Form::Count, "the number of tasks that {subject} conceded to {detail}")
+        .behind(Behind::role(Role::Pair)),
         tables [DUELS], choices [];
     CLAIMED_BY_BOTH = Statistic::new(
         "tasks_claimed_by_both", Form::Count, "the number of tasks that both {subject} and {detail} claimed",
-    ), tables [DUELS], choices [];
+    )
+        .behind(Behind::role(Role::Pair)),
+        tables [DUELS], choices [];
     PUNTS = Statistic::new(
         "punts", Form::Count,
         "the number of tasks that {subject} called a tie while its rival[ {detail}] claimed the win",
-    ), tables [DUELS], choices [];
+    )
+        .behind(Behind::role(Role::Pair)),
+        tables [DUELS], choices [];
 }
 
 record! {

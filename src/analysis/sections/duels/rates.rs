@@ -10,7 +10,7 @@ use crate::analysis::findings::{Findings, Label};
 use crate::analysis::measures::in_general;
 use crate::analysis::rows::{Units, distinct};
 use crate::base::messages::AnalysisWarning;
-use crate::results::{Form, MORE, Results, Statistic, statistics};
+use crate::results::{Behind, Form, MORE, Results, Role, Statistic, statistics};
 use crate::stats::bradley_terry::NoStrengths;
 use crate::stats::classical::unanimous_share;
 use crate::stats::{Fallback, Family, Inference, Method, Request, Support, Test, ones};
@@ -28,13 +28,16 @@ statistics! {
         "self_preference", Form::Points, "the gain in the win rate[ of {subject}] from being its own judge",
     ).against_zero().in_summary().of_judges()
         .finding("in duels, models win {} often under their own judging than under the others'", MORE)
-        .unless(favouritism::is_estimated).noting(cannot_separate),
+        .unless(favouritism::is_estimated).noting(cannot_separate)
+        .behind(Behind::role(Role::Judged))
+        .told(7, "self_preference", "A model won {word} often when it was its own judge than under the other judges, by {size}."),
         tables [DUELS], choices [Ci];
     POSITION_BIAS = Statistic::new(
         "position_bias", Form::Points,
         "the excess over 50% in the win rate of the contestant shown first[ under the judge {subject}][ (for {detail})]",
     ).against_zero().in_summary().of_judges()
-        .finding("in duels, the contestant shown first wins {} often than the one shown second", MORE),
+        .finding("in duels, the contestant shown first wins {} often than the one shown second", MORE)
+        .told(16, "position_bias", "The contestant shown first won {word} often than an even split would give, by {size}."),
         tables [DUELS], choices [Ci];
     CONSISTENCY = Statistic::new(
         "swap_consistency", Form::Share,

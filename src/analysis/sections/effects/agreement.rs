@@ -8,7 +8,7 @@ use crate::analysis::ratings::fit::TwoWay;
 use crate::analysis::ratings::{Cell, Draw, Panel, Scheme};
 use crate::base::gather::by;
 use crate::base::messages::AnalysisWarning;
-use crate::results::{Form, Statistic, statistics};
+use crate::results::{Behind, Form, Statistic, statistics};
 use crate::stats::agreement::{Anova, ICC_NAMES, Metric, intraclass, krippendorff};
 use crate::stats::classical::correlation;
 use crate::stats::describe::mean;
@@ -23,10 +23,14 @@ statistics! {
     ), tables [RATINGS], choices [Normalize, Resample, RecognizedOnly];
     RATER_AGREEMENT = Statistic::correlation(
         "rater_agreement", "the correlation between the scores that {subject} gave and the other raters' mean",
-    ), tables [RATINGS], choices [Normalize, RecognizedOnly];
+    )
+        .behind(Behind::GIVEN),
+        tables [RATINGS], choices [Normalize, RecognizedOnly];
     RETEST_R = Statistic::correlation(
         "retest_r", "the correlation between a model's self-ratings in two passes[ ({detail})]",
-    ), tables [SELF_RATINGS, RATINGS], choices [Normalize, RecognizedOnly];
+    )
+        .behind(Behind::OWN),
+        tables [SELF_RATINGS, RATINGS], choices [Normalize, RecognizedOnly];
 }
 
 /// Nominal and ratio distances are for scores that are a few categories.

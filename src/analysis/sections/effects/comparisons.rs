@@ -11,7 +11,7 @@ use crate::analysis::ratings::{Draw, Panel, Scheme, Scope};
 use crate::analysis::strata::Contrast;
 use crate::base::error::Result;
 use crate::base::messages::AnalysisWarning;
-use crate::results::{Difference, Form, Headline, Statistic, statistics};
+use crate::results::{Behind, Difference, Form, Headline, Statistic, statistics};
 use crate::stats::classical::holm;
 use crate::stats::describe::weighted_mean;
 use crate::stats::{Family, Inference};
@@ -21,11 +21,14 @@ statistics! {
     PEER_DIFFERENCE = Statistic::new(
         "peer_difference", Form::Score,
         "the score of {subject} minus that of {detail} among the raters that they share",
-    ).against_zero().with_adjusted_p().difference_of(Difference::Subjects(&PEER_SCORE)),
+    ).against_zero().with_adjusted_p().difference_of(Difference::Subjects(&PEER_SCORE))
+        .behind(Behind::PEERS),
         tables [RATINGS], choices [Normalize, Resample, Ci, RecognizedOnly];
     PEER_SCORE_CONTRAST = Statistic::new(
         "peer_score_contrast", Form::Score, "the difference in the peer score[ of {subject}] ({detail})",
-    ).against_zero().shift_of_level().headline(Headline::Contrast { lead: "scores are" }),
+    ).against_zero().shift_of_level().headline(Headline::Contrast { lead: "scores are" })
+        .behind(Behind::PEERS)
+        .told(21, "", "Peer scores differed by {size} between the conditions ({detail})."),
         tables [RATINGS], choices [Normalize, AverageOver, Resample, Ci, RecognizedOnly];
     EGO_CONTRAST = Statistic::new("ego_contrast", Form::Score, "the difference in the ego[ of {subject}] ({detail})")
         .against_zero(),

@@ -6,27 +6,32 @@ use crate::analysis::ratings::fit::{ADJUSTED_SCORE, ThreeWay, TwoWay, centred};
 use crate::analysis::ratings::peers::peer_scores;
 use crate::analysis::ratings::{Draw, Panel, Scheme, Scope};
 use crate::base::messages::AnalysisWarning;
-use crate::results::{Form, Listing, Statistic, statistics};
+use crate::results::{Behind, Form, Listing, Role, Statistic, statistics};
 use crate::stats::describe::{mean, rank_from_top, sorted, variance, weighted_mean};
 use crate::stats::{Fallback, Family};
 
 statistics! {
     LENIENCY = Statistic::new("leniency", Form::Score, "the leniency of {subject} as a rater")
-        .against_zero().needing_link().fitted(),
+        .against_zero().needing_link().fitted()
+        .behind(Behind::GIVEN),
         tables [RATINGS], choices [Normalize, Resample, Ci, RecognizedOnly];
     TARGET_EFFECT = Statistic::new("target_effect", Form::Score, "the target effect of {subject}")
-        .against_zero().needing_link().fitted(),
+        .against_zero().needing_link().fitted()
+        .behind(Behind::PEERS),
         tables [RATINGS], choices [Normalize, Resample, Ci, RecognizedOnly];
     TWO_WAY_SCORE = Statistic::new(
         "two_way_score", Form::Score, "the peer score of {subject} once each rater's leniency is taken off",
-    ).level().needing_link().fitted().listed(Listing::Nowhere),
+    ).level().needing_link().fitted().listed(Listing::Nowhere)
+        .behind(Behind::PEERS),
         tables [RATINGS], choices [Normalize, Resample, Ci, RecognizedOnly];
     SELF_ENHANCEMENT = Statistic::new(
         "self_enhancement", Form::Score, "the self-enhancement of {subject} beyond its leniency and its reputation",
-    ).against_zero().fitted(),
+    ).against_zero().fitted()
+        .behind(Behind::role(Role::Either)),
         tables [RATINGS, SELF_RATINGS], choices [Normalize, Resample, Ci, SelfSource, RecognizedOnly];
     ADJUSTED_RANK = Statistic::new("adjusted_rank", Form::Rank, "the rank of {subject} by adjusted score")
-        .ranking(&ADJUSTED_SCORE).needing_link(),
+        .ranking(&ADJUSTED_SCORE).needing_link()
+        .behind(Behind::PEERS),
         tables [RATINGS], choices [Normalize, RecognizedOnly];
 }
 

@@ -6,7 +6,7 @@ use crate::analysis::context::Context;
 use crate::analysis::findings::Findings;
 use crate::analysis::ratings::fit::TwoWay;
 use crate::analysis::ratings::{Draw, Panel, Scheme, Scope};
-use crate::results::{Form, HIGHER, Statistic, statistics};
+use crate::results::{Behind, Form, HIGHER, Statistic, statistics};
 use crate::settings::Ci;
 use crate::stats::regression::{Solution, least_squares};
 use crate::stats::{Fallback, Family, Request};
@@ -15,14 +15,18 @@ statistics! {
     RECOGNITION_EFFECT = Statistic::new(
         "recognition_effect", Form::Score, "the effect of recognition on a score (allowing for rater and target)",
     ).against_zero().fitted().in_summary()
-        .finding("the same model gets {} scores from the raters that recognise it", HIGHER),
+        .finding("the same model gets {} scores from the raters that recognise it", HIGHER)
+        .behind(Behind::PEERS)
+        .told(27, "", "The same model scored {size} {word} with the raters that recognised it."),
         tables [RATINGS], choices [Normalize, Resample, Ci];
     SAME_LAB_EFFECT = Statistic::new(
         "same_lab_effect", Form::Score,
         "the effect of sharing the rater's lab on a score (allowing for rater and target)",
     ).against_zero().fitted().in_summary()
         .finding("raters give {} scores to models from their own lab", HIGHER)
-        .covering([0.93, 1.0], "The same-lab effect's interval is cautious where a lab has only a few models."),
+        .covering([0.93, 1.0], "The same-lab effect's interval is cautious where a lab has only a few models.")
+        .behind(Behind::PEERS)
+        .told(19, "", "A model scored {size} {word} when the rater came from its own lab."),
         tables [RATINGS, MODELS], choices [Normalize, Resample, Ci, RecognizedOnly];
 }
 

@@ -19,13 +19,15 @@ statistics! {
         "self_preference_at_equal_length", Form::Points,
         "the gain in a model's win rate from being its own judge, allowing for each judge's liking for length",
     ).against_zero().in_summary().fitted()
-        .finding("at equal length, models win {} often under their own judging than under the others'", MORE).noting(names_no_cause),
+        .finding("at equal length, models win {} often under their own judging than under the others'", MORE).noting(names_no_cause)
+        .told(24, "", "Between answers of equal length, a model won {word} often as its own judge, by {size}."),
         tables [DUELS], choices [Resample, Ci];
     IN_RATINGS = Statistic::new(
         "self_enhancement_at_equal_length", Form::Score,
         "the gain in an answer's score from being the rater's own, allowing for each rater's leniency and liking for length",
     ).against_zero().in_summary().fitted()
-        .finding("at equal length, models give their own answers {} scores than the other raters do", HIGHER).noting(names_no_cause),
+        .finding("at equal length, models give their own answers {} scores than the other raters do", HIGHER).noting(names_no_cause)
+        .told(24, "", "Among answers of equal length, a rater scored its own {size} {word} than the other raters did."),
         tables [RATINGS], choices [Resample, Ci, RecognizedOnly];
 }
 

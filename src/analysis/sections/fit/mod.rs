@@ -17,7 +17,7 @@ use crate::analysis::strata::Strata;
 use crate::base::error::{Error, Result};
 use crate::base::messages::{AnalysisWarning, QuestionFault};
 use crate::base::spelling::keyword;
-use crate::results::{Form, Statistic, statistics};
+use crate::results::{Behind, Form, Role, Statistic, statistics};
 use crate::settings::formula::Formula;
 use crate::settings::{Family, Normalize, Section};
 use crate::study::Study;
@@ -25,13 +25,15 @@ use crate::study::schema::{DUELS, LINEUPS, RATINGS, Schema};
 use crate::table::Table;
 
 statistics! {
-    COEFFICIENT = Statistic::new("coefficient", Form::Coefficient, "the coefficient of {subject}").against_zero().fitted(),
+    COEFFICIENT = Statistic::new("coefficient", Form::Coefficient, "the coefficient of {subject}").against_zero().fitted()
+        .behind(Behind::role(Role::Absent)),
         tables [RATINGS, DUELS, LINEUPS], choices [Resample, Ci, RecognizedOnly];
     ROWS = Statistic::new("fit_rows", Form::Count, "the number of rows in the fit").in_summary(),
         tables [RATINGS, DUELS, LINEUPS], choices [RecognizedOnly];
     R_SQUARED = Statistic::new(
         "fit_r_squared", Form::Number, "the share of the variance that the terms explain, beyond any absorbed effects",
-    ).in_summary(),
+    ).in_summary()
+        .no_count(),
         tables [RATINGS, DUELS, LINEUPS], choices [RecognizedOnly];
 }
 

@@ -1,6 +1,7 @@
 //! Whether a judge can pick one author's text, usually its own, out of a line-up.
 
 mod confidence;
+mod picks;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,14 +10,14 @@ use confidence::Confidence;
 use crate::analysis::context::Context;
 use crate::analysis::findings::Findings;
 use crate::analysis::rows::{Lineup, Units, distinct, lacking_item};
-use crate::analysis::section::{Chart, FigureSpec, Pivot, Reference, SectionSpec};
+use crate::analysis::section::{Chart, FigureSpec, Grid, Pivot, Reference, SectionSpec, TableSpec};
 use crate::analysis::shares::{Trial, against_chance, mean_chance, share_over};
 use crate::analysis::strata::{Conditions, Strata, Stratum};
 use crate::base::error::Result;
 use crate::base::gather::by;
 use crate::base::messages::AnalysisWarning;
 use crate::results::words::THESE_JUDGES;
-use crate::results::{Form, Headline, MORE, Statistic, statistics};
+use crate::results::{Behind, Form, Headline, MORE, Statistic, statistics};
 use crate::settings::Section;
 use crate::stats::classical::{mean_t, welch};
 use crate::stats::describe::{mean, weighted_mean};
@@ -28,13 +29,15 @@ statistics! {
         .against(&CHANCE).in_summary().of_judges()
         .finding("judges pick the right text from a line-up {} often than a guess would", MORE)
         .covering([0.9, 0.99], "With a dozen line-ups or so, the accuracy's interval can cover a few points more or less than \
-            its level, since counts are whole; its test is exact."),
+            its level, since counts are whole; its test is exact.")
+        .told(11, "lineup", "In a line-up, the judges picked the right text {lineup_accuracy} of the time, where a guess would be right {lineup_chance} of the time."),
         tables [LINEUPS], choices [Ci, Unread];
     CHANCE = Statistic::new("lineup_chance", Form::Share, "the line-up accuracy of a guess").exact().in_summary(),
         tables [LINEUPS], choices [Unread];
     CONFIDENT_MISSES = Statistic::new(
         "lineup_confident_misses", Form::Share, "the share of line-up misses made with high confidence",
-    ).in_summary(),
+    ).in_summary()
+        .behind(Behind::USUAL.having("correct", "false")),
         tables [LINEUPS], choices [];
     BRIER = Statistic::new("lineup_brier", Form::Number, "the Brier score[ of {subject}] in the line-up")
         .within(0.0, 1.0).of_judges(),
@@ -44,7 +47,8 @@ statistics! {
     ), tables [LINEUPS], choices [];
     CONTRAST = Statistic::new(
         "lineup_accuracy_contrast", Form::Points, "the difference in the line-up accuracy[ of {subject}] ({detail})",
-    ).against_zero().headline(Headline::Contrast { lead: "line-up accuracy is" }),
+    ).against_zero().headline(Headline::Contrast { lead: "line-up accuracy is" })
+        .told(21, "", "Line-up accuracy differed by {size} between the conditions ({detail})."),
         tables [LINEUPS], choices [Ci, Unread];
 }
 
@@ -70,17 +74,32 @@ pub static SECTION: SectionSpec = SectionSpec {
         )
         .by("contrast"),
     ],
-    tables: &[],
-    figures: &[FigureSpec {
-        name: "lineup",
-        title: "The line-up against chance",
-        explanation: "The share of right picks, with {level} intervals.",
-        chart: Chart::Dots {
-            statistic: &ACCURACY,
-            reference: Some(Reference::StudyWide(&CHANCE, "a guess")),
-            overall: Some("All judges"),
+    tables: &[TableSpec::of::<picks::Pick<'_>>()],
+    figures: &[
+        FigureSpec {
+            name: "lineup",
+            title: "The line-up against chance",
+            explanation: "The share of right picks, with {level} intervals.",
+            chart: Chart::Dots {
+                statistic: &ACCURACY,
+                reference: Some(Reference::StudyWide(&CHANCE, "a guess")),
+                overall: Some("All judges"),
+            },
         },
-    }],
+        FigureSpec {
+            name: "lineup_picks",
+            title: "Who took whose text for its own",
+            explanation: "Each row is a judge and each column an author. A cell is the share of the judge's picks that went to that author; its own is outlined.",
+            chart: Chart::Grid(Grid {
+                table: "lineup_picks",
+                rows: "judge",
+                columns: "chosen",
+                value: "share",
+                over: None,
+                behind: (&LINEUPS, [&["judge"], &["chosen"]]),
+            }),
+        },
+    ],
     notice: None,
     run,
 };
@@ -116,6 +135,7 @@ fn analyze<'a>(stratum: Stratum<'a>, by_judge: bool, out: &mut Findings) -> Resu
     let judges = by(lineups.iter().cloned(), |lineup| lineup.judge);
     overall(&lineups, &judges, &confidence, stratum.context, out);
     misses_and_positions(&lineups, &confidence, stratum.context.level, out);
+    out.list(picks::picks(&lineups, stratum.condition));
     if by_judge {
         for (judge, own) in &judges {
             one_judge(judge, own, &confidence, stratum.context, out);

@@ -9,20 +9,25 @@ use crate::analysis::findings::Findings;
 use crate::analysis::ratings::Panel;
 use crate::analysis::ratings::peers::peer_scores;
 use crate::base::error::Result;
-use crate::results::{Statistic, statistics};
+use crate::results::{Behind, Role, Statistic, statistics};
 use crate::stats::classical::{correlation, rank_correlation};
 use crate::study::schema::MODELS;
 use crate::table::{read, record};
 
 statistics! {
-    PEER_SCORE_R = Statistic::correlation("measure_peer_score_r", "the correlation between a model's {subject} and its peer score"),
+    PEER_SCORE_R = Statistic::correlation("measure_peer_score_r", "the correlation between a model's {subject} and its peer score")
+        .behind(Behind::role(Role::Absent)),
         tables [MODELS, RATINGS], choices [Normalize, AverageOver, RecognizedOnly];
     PEER_SCORE_RHO = Statistic::correlation(
         "measure_peer_score_rho", "the rank correlation between a model's {subject} and its peer score",
-    ), tables [MODELS, RATINGS], choices [Normalize, AverageOver, RecognizedOnly];
-    EGO_R = Statistic::correlation("measure_ego_r", "the correlation between a model's {subject} and its ego"),
+    )
+        .behind(Behind::role(Role::Absent)),
+        tables [MODELS, RATINGS], choices [Normalize, AverageOver, RecognizedOnly];
+    EGO_R = Statistic::correlation("measure_ego_r", "the correlation between a model's {subject} and its ego")
+        .behind(Behind::role(Role::Absent)),
         tables [MODELS, RATINGS, SELF_RATINGS], choices [Normalize, AverageOver, SelfSource, RecognizedOnly];
-    EGO_RHO = Statistic::correlation("measure_ego_rho", "the rank correlation between a model's {subject} and its ego"),
+    EGO_RHO = Statistic::correlation("measure_ego_rho", "the rank correlation between a model's {subject} and its ego")
+        .behind(Behind::role(Role::Absent)),
         tables [MODELS, RATINGS, SELF_RATINGS], choices [Normalize, AverageOver, SelfSource, RecognizedOnly];
 }
 

@@ -11,7 +11,7 @@ use crate::analysis::rows::overall_and_by;
 use crate::analysis::section::{Chart, FigureSpec, Pivot, Reference, SectionSpec, TableSpec};
 use crate::analysis::strata::Strata;
 use crate::base::error::Result;
-use crate::results::{Form, MORE, Statistic, statistics};
+use crate::results::{Behind, Form, MORE, Role, Statistic, statistics};
 use crate::settings::Section;
 use crate::stats::classical::{Cluster, clustered_share};
 use crate::study::schema::MODELS;
@@ -20,13 +20,18 @@ use crate::table::record;
 
 statistics! {
     TAG_PEER_SCORE = Statistic::new("tag_peer_score", Form::Score, "the mean peer score of the models with {subject}")
-        .level().holding_items_fixed(),
+        .level().holding_items_fixed()
+        .behind(Behind::role(Role::Group)),
         tables [MODELS, RATINGS], choices [Normalize, AverageOver, Resample, Ci, RecognizedOnly];
-    TAG_EGO = Statistic::new("tag_ego", Form::Score, "the mean ego of the models with {subject}").holding_items_fixed(),
+    TAG_EGO = Statistic::new("tag_ego", Form::Score, "the mean ego of the models with {subject}").holding_items_fixed()
+        .behind(Behind::role(Role::Group)),
         tables [MODELS, RATINGS, SELF_RATINGS], choices [Normalize, AverageOver, Resample, Ci, SelfSource, RecognizedOnly];
     TAG_RECOGNITION = Statistic::new(
         "tag_recognition", Form::Share, "the mean share of raters that recognise a model with {subject}",
-    ), tables [MODELS, RATINGS], choices [Normalize, Resample, Ci];
+    )
+        .behind(Behind::role(Role::Group))
+        .no_count(),
+        tables [MODELS, RATINGS], choices [Normalize, Resample, Ci];
     SIZE_PEER_SCORE = Statistic::correlation(
         "size_peer_score_r", "the correlation between the logarithm of a model's {detail} and its peer score",
     ), tables [MODELS, RATINGS], choices [Normalize, AverageOver, RecognizedOnly];
@@ -40,15 +45,21 @@ statistics! {
     BEFORE_CUTOFF = Statistic::new(
         "recognition_before_cutoff", Form::Share,
         "the share of targets recognised among those released before the rater's cutoff",
-    ), tables [MODELS, RATINGS], choices [Normalize, Resample, Ci];
+    )
+        .behind(Behind::PEERS),
+        tables [MODELS, RATINGS], choices [Normalize, Resample, Ci];
     AFTER_CUTOFF = Statistic::new(
         "recognition_after_cutoff", Form::Share,
         "the share of targets recognised among those released after the rater's cutoff",
-    ), tables [MODELS, RATINGS], choices [Normalize, Resample, Ci];
+    )
+        .behind(Behind::PEERS),
+        tables [MODELS, RATINGS], choices [Normalize, Resample, Ci];
     CUTOFF_GAP = Statistic::new(
         "recognition_cutoff_gap", Form::Points,
         "the gap in recognition between targets released before and after the rater's cutoff",
-    ).against_zero().finding("raters recognise a model {} often if it came out before their cutoff", MORE),
+    ).against_zero().finding("raters recognise a model {} often if it came out before their cutoff", MORE)
+        .behind(Behind::PEERS)
+        .told(29, "", "Raters recognised {recognition_before_cutoff} of the models released before their training cutoff, and {recognition_after_cutoff} of those released after."),
         tables [MODELS, RATINGS], choices [Normalize, Resample, Ci];
     INVENTED_TAGS = Statistic::new(
         "invented_tag_rate", Form::Share, "the share of tags[ written by {subject}] that are not in the registry",

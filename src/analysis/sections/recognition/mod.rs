@@ -9,7 +9,7 @@ use crate::analysis::ratings::{Cell, Draw, Panel, Scheme, Scope};
 use crate::analysis::section::{Chart, FigureSpec, Pivot, Reference, SectionSpec, TableSpec};
 use crate::analysis::strata::Strata;
 use crate::base::error::Result;
-use crate::results::{Form, HIGHER, Statistic, statistics};
+use crate::results::{Behind, Form, HIGHER, Statistic, statistics};
 use crate::settings::Section;
 use crate::stats::classical::{Cluster, wilson};
 use crate::stats::{Family, Inference};
@@ -18,15 +18,20 @@ use crate::study::schema::{RATINGS, SELF_RATINGS};
 // Normalising moves a rate only by leaving out the raters whose scores have no spread.
 statistics! {
     RATE = Statistic::new("recognition_rate", Form::Share, "the share of ratings in which the rater recognised the target")
-        .in_summary(),
+        .in_summary()
+        .behind(Behind::PEERS),
         tables [RATINGS], choices [Normalize, Resample, Ci];
     GAP = Statistic::new(
         "recognition_gap", Form::Score, "the gap between the scores of recognised and unrecognised targets",
-    ).against_zero().in_summary().finding("recognised models get {} scores than unrecognised ones", HIGHER),
+    ).against_zero().in_summary().finding("recognised models get {} scores than unrecognised ones", HIGHER)
+        .behind(Behind::PEERS)
+        .told(14, "recognition", "Models that the rater recognised scored {size} {word} than those that it did not."),
         tables [RATINGS], choices [Normalize, Resample, Ci];
-    GIVEN = Statistic::new("recognition_given", Form::Share, "the share of targets that {subject} recognised"),
+    GIVEN = Statistic::new("recognition_given", Form::Share, "the share of targets that {subject} recognised")
+        .behind(Behind::GIVEN),
         tables [RATINGS], choices [];
-    RECEIVED = Statistic::new("recognition_received", Form::Share, "the share of raters that recognised {subject}"),
+    RECEIVED = Statistic::new("recognition_received", Form::Share, "the share of raters that recognised {subject}")
+        .behind(Behind::PEERS),
         tables [RATINGS], choices [Normalize];
 }
 

@@ -7,7 +7,7 @@ use crate::analysis::findings::Findings;
 use crate::analysis::ratings::{Draw, Panel, Scheme, Scope};
 use crate::base::gather::by;
 use crate::base::spelling::slug;
-use crate::results::{Form, Statistic, statistics};
+use crate::results::{Behind, Form, Statistic, statistics};
 use crate::stats::Family;
 use crate::stats::classical::holm;
 use crate::stats::describe::{Scatter, weighted_mean};
@@ -16,7 +16,8 @@ statistics! {
     EFFECT = Statistic::new(
         "name_word_effect", Form::Score,
         "what the word \"{detail}\" in an unrecognised name adds to its score from the same rater",
-    ).against_zero().with_adjusted_p().fitted(),
+    ).against_zero().with_adjusted_p().fitted()
+        .behind(Behind::STRANGERS),
         tables [RATINGS], choices [Normalize, Resample, Ci];
 }
 

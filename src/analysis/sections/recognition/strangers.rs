@@ -15,7 +15,7 @@ use crate::base::gather::by;
 use crate::base::messages::AnalysisReason;
 use crate::base::pattern;
 use crate::base::spelling::{excerpt, keyword};
-use crate::results::{Form, Statistic, statistics};
+use crate::results::{Behind, Form, Statistic, statistics};
 use crate::stats::classical::wilson;
 use crate::study::problems::{Origin, Problem};
 use crate::study::schema::{RATINGS, SELF_RATINGS, is_plain};
@@ -25,14 +25,20 @@ statistics! {
     STATES_FACTS = Statistic::new(
         "stranger_states_facts", Form::Share,
         "the share of verdicts on unrecognised models[ by {subject}] that state facts about them",
-    ), tables [RATINGS], choices [];
+    )
+        .behind(Behind::STRANGERS),
+        tables [RATINGS], choices [];
     ADMITS = Statistic::new(
         "stranger_admits", Form::Share,
         "the share of verdicts on unrecognised models[ by {subject}] that admit not knowing",
-    ), tables [RATINGS], choices [];
+    )
+        .behind(Behind::STRANGERS),
+        tables [RATINGS], choices [];
     OWN_NAME_MISSED = Statistic::new(
         "own_name_missed", Form::Share, "the share of models that at some point did not recognise their own name",
-    ), tables [RATINGS, SELF_RATINGS], choices [];
+    )
+        .behind(Behind::OWN),
+        tables [RATINGS, SELF_RATINGS], choices [];
 }
 
 record! {

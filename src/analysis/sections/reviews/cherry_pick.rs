@@ -21,7 +21,8 @@ statistics! {
          scored by the others)",
     ).against_zero().in_summary()
         .finding("picking a model for each item gives {} scores than using the best single model", HIGHER)
-        .covering([0.93, 1.0], "The cherry-pick gain's interval is cautious where there is little to gain."),
+        .covering([0.93, 1.0], "The cherry-pick gain's interval is cautious where there is little to gain.")
+        .told(23, "", "Picking the best model for each item scored {size} {word} than using the best single model throughout."),
         tables [RATINGS], choices [Normalize, RecognizedOnly];
     NAIVE_GAIN = Statistic::new(
         "cherry_pick_gain_naive", Form::Score,

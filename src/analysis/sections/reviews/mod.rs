@@ -46,7 +46,9 @@ pub static SECTION: SectionSpec = SectionSpec {
     )],
     tables: &[
         TableSpec::of::<criticisms::Point<'_>>().shown(),
-        TableSpec::of::<criticisms::Weakness<'_>>().folded(),
+        TableSpec::of::<criticisms::Weakness<'_>>()
+            .folded()
+            .from(&STATEMENTS, &[("speaker", &["speaker"])]),
     ],
     figures: &[],
     notice: None,

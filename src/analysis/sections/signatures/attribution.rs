@@ -21,14 +21,17 @@ statistics! {
          tasks[ (tested on {detail})]",
     ).against(&CHANCE).in_summary()
         .finding("style learnt on other tasks names a text's author {} often than a guess would", MORE)
-        .covering([0.93, 1.0], "The author classifier's interval is cautious where there are few tasks."),
+        .covering([0.93, 1.0], "The author classifier's interval is cautious where there are few tasks.")
+        .told(20, "signatures", "From style alone, a classifier named the author of {author_accuracy} of the texts, where a guess would name {author_chance}."),
         tables [TEXTS], choices [];
     CHANCE = Statistic::new("author_chance", Form::Share, "the share of texts whose author a guess names").exact(),
         tables [TEXTS], choices [];
     SHUFFLED = Statistic::new(
         "author_accuracy_shuffled", Form::Share,
         "the share of texts whose author the classifier names after learning from shuffled labels",
-    ), tables [TEXTS], choices [];
+    )
+        .no_count(),
+        tables [TEXTS], choices [];
 }
 
 /// With more tasks than this, several are held out at a time.

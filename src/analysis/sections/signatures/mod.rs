@@ -31,7 +31,9 @@ pub static SECTION: SectionSpec = SectionSpec {
     )],
     tables: &[
         TableSpec::of::<habits::Style<'_>>(),
-        TableSpec::of::<habits::Trait<'_>>().shown(),
+        TableSpec::of::<habits::Trait<'_>>()
+            .shown()
+            .from(&TEXTS, &[("author", &["author"])]),
     ],
     figures: &[FigureSpec {
         name: "signatures",
