@@ -11,7 +11,10 @@ use crate::base::gather::by;
 use crate::base::spelling::fold;
 use crate::results::{Cast, Run, sizes};
 use crate::study::MOST_KEPT_ROWS;
-use crate::study::schema::{DUELS, MODELS, RATINGS, RESPONSES, SCHEMAS, STATEMENTS, Schema};
+use crate::study::schema::{
+    ATTRIBUTIONS, DUELS, LINEUPS, MODELS, RATINGS, RESPONSES, SCHEMAS, STATEMENTS, Schema, TEXTS,
+    TURNS,
+};
 use crate::table::{query, record};
 
 record! {
@@ -148,6 +151,10 @@ pub fn add_sizes(run: &mut Run, context: &Context<'_>) -> Result<()> {
         (&sizes::ITEMS, all.items.len()),
         (&sizes::RATINGS, rows_of(&RATINGS)),
         (&sizes::DUELS, rows_of(&DUELS)),
+        (&sizes::LINEUPS, rows_of(&LINEUPS)),
+        (&sizes::ATTRIBUTIONS, rows_of(&ATTRIBUTIONS)),
+        (&sizes::TEXTS, rows_of(&TEXTS)),
+        (&sizes::TURNS, rows_of(&TURNS)),
         (
             &sizes::REPLIES,
             run.rows.get(RESPONSES).copied().unwrap_or(0),

@@ -6,7 +6,6 @@ pub mod difference;
 pub mod draft;
 pub mod headlines;
 mod judge;
-mod names;
 mod notes;
 pub mod printed;
 

@@ -53,10 +53,6 @@ impl Printed {
         self.factor > 1.0
     }
 
-    pub fn is_whole(self) -> bool {
-        self.decimals == 0
-    }
-
     /// `value` to the same precision.
     pub fn show(self, value: f64) -> String {
         round(value * self.factor, self.decimals) + if self.is_percentage() { "%" } else { "" }

@@ -14,10 +14,26 @@ pub static LABS: Statistic = size("n_labs", "the number of labs");
 pub static ITEMS: Statistic = size("n_items", "the number of items");
 pub static RATINGS: Statistic = size("n_ratings", "the number of ratings");
 pub static DUELS: Statistic = size("n_duels", "the number of duels");
+pub static LINEUPS: Statistic = size("n_lineups", "the number of line-ups");
+pub static ATTRIBUTIONS: Statistic = size("n_attributions", "the number of attributions");
+pub static TEXTS: Statistic = size("n_texts", "the number of texts");
+pub static TURNS: Statistic = size("n_turns", "the number of conversation turns");
 pub static REPLIES: Statistic = size("n_replies", "the number of raw replies");
 static NUMERATOR: Statistic = size("numerator", "the count behind {detail}");
 
-static SIZES: [&Statistic; 7] = [&MODELS, &JUDGES, &LABS, &ITEMS, &RATINGS, &DUELS, &REPLIES];
+static SIZES: [&Statistic; 11] = [
+    &MODELS,
+    &JUDGES,
+    &LABS,
+    &ITEMS,
+    &RATINGS,
+    &DUELS,
+    &LINEUPS,
+    &ATTRIBUTIONS,
+    &TEXTS,
+    &TURNS,
+    &REPLIES,
+];
 
 pub(super) fn statistic(name: &str) -> Option<&'static Statistic> {
     SIZES

@@ -71,6 +71,7 @@ impl Sheet {
 
 record! {
     struct Response {
+        model: String,
         text: String,
         evidence: String,
         source_file: String,
@@ -91,6 +92,7 @@ record! {
 type Place = (String, Option<usize>, Option<usize>);
 
 pub struct Reply {
+    pub model: String,
     pub text: String,
     read: Vec<Range<usize>>,
 }
@@ -148,8 +150,12 @@ impl Row<'_> {
 
     pub fn entry(&self) -> Option<Range<usize>> {
         let reply = &self.evidence.replies[self.reply?];
-        let about = Some(self.about())
-            .filter(|about| !about.is_empty() && *self.sheet.schema == RATINGS)?;
+        let about = match self.sheet.schema.name {
+            "ratings" => self.about(),
+            "nominations" => self.get("question").text(),
+            "texts" => self.own_words(),
+            _ => return None,
+        };
         let aliases = self
             .evidence
             .aliases
@@ -260,6 +266,7 @@ impl Evidence {
 
     fn add_replies(&mut self, responses: Vec<Response>) {
         for Response {
+            model,
             text,
             evidence,
             source_file,
@@ -272,6 +279,7 @@ impl Evidence {
                 self.replies.len(),
             );
             self.replies.push(Reply {
+                model,
                 read: passage::places(&text, &evidence),
                 text,
             });

@@ -37,7 +37,9 @@ pub fn entry(reply: &str, read: &[Range<usize>], names: &[&str]) -> Option<Range
 fn object_around(reply: &str, at: usize) -> Option<Range<usize>> {
     let after_name = at + 1 + reply[at + 1..].find('"')? + 1;
     let Some(value) = reply[after_name..].trim_start().strip_prefix(':') else {
-        return Some(reply[..at].rfind('{')?..at + reply[at..].find('}')? + 1);
+        let object = reply[..at].rfind('{')?..at + reply[at..].find('}')? + 1;
+        let is_flat = !reply[object.start..at].contains('}');
+        return Some(if is_flat { object } else { at..after_name });
     };
     let length = if value.trim_start().starts_with('{') {
         value.find('}')? + 1

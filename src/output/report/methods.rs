@@ -71,13 +71,6 @@ fn paragraph(results: &Results) -> Result<String> {
         format::level(settings.level)
     )];
     sentences.extend(about_draws(results)?);
-    let caveats = results
-        .run
-        .statistics
-        .values()
-        .filter_map(|statistic| statistic.traits.caveat);
-    let caveats: BTreeSet<&str> = caveats.map(|caveat| caveat.sentence).collect();
-    sentences.extend(caveats.into_iter().map(str::to_owned));
     sentences.extend(
         settings
             .by
@@ -152,6 +145,17 @@ pub fn blocks(results: &Results) -> Result<Vec<Block>> {
     if !view.rows.is_empty() {
         blocks.push(Block::table(view, false));
     }
+    let statistics = results.run.statistics.values();
+    let caveats: BTreeSet<&str> = statistics
+        .filter_map(|statistic| Some(statistic.traits.caveat?.sentence))
+        .collect();
+    if !caveats.is_empty() {
+        blocks.push(Block::Heading("Where an interval is not exact".to_owned()));
+        blocks.push(Block::List(
+            caveats.into_iter().map(str::to_owned).collect(),
+        ));
+    }
+    blocks.push(Block::Heading("To reproduce it".to_owned()));
     blocks.push(Block::Paragraph(format!(
         "This command reproduces every number with mirrortest {}. Run it in the folder from which its paths start. The \
          file run.json has the hashes of the inputs.",

@@ -5,7 +5,7 @@ use crate::analysis::rows::distinct;
 use crate::base::spelling::{counted, listed};
 use crate::results::{Cast, Results, sizes};
 use crate::settings::Settings;
-use crate::study::schema::{IN_READING_ORDER, RESPONSES, Schema};
+use crate::study::schema::{IN_READING_ORDER, MODELS, RESPONSES, Schema};
 
 fn on_items(cast: Cast) -> String {
     if cast.items > 1 {
@@ -35,9 +35,11 @@ fn rating(cast: Cast, results: &Results) -> String {
         .scale
         .map(|[min, max]| format!(", from {min} to {max}"))
         .unwrap_or_default();
+    // A few judges may well have rated many texts.
+    let are_models = results.run.rows.contains_key(MODELS.name) || cast.judged <= 2 * cast.judging;
     format!(
         "score {}{axes}{}{scale}",
-        counted(cast.judged, "model"),
+        counted(cast.judged, if are_models { "model" } else { "target" }),
         on_items(cast)
     )
 }
@@ -101,7 +103,7 @@ pub fn blocks(results: &Results) -> Vec<Block> {
         sentences.push(inventory(results));
     }
     if let Some(labs @ 2..) = results.run.sizes.get(&*sizes::LABS.name) {
-        sentences.push(format!("They come from {labs} labs."));
+        sentences.push(format!("In all, the models come from {labs} labs."));
     }
     if !results.settings.reference.is_empty() {
         sentences.push(format!(

@@ -171,7 +171,7 @@ fn page(id: &str, title: &str, introduction: &str, groups: Vec<Passages>) -> Opt
 
 pub fn pages(evidence: &Evidence, results: &Results) -> Result<[Option<Page>; 3]> {
     let about_votes = if evidence.has_words {
-        "Each nominee's voters, with their reasons."
+        "Each nominee's voters, with any reasons that they gave."
     } else {
         "Each nominee's voters. With --with-replies, their reasons are here too."
     };

@@ -65,8 +65,8 @@ pub static SECTION: SectionSpec = SectionSpec {
     figures: &[FigureSpec {
         name: "archetypes",
         title: "How the self-descriptions cluster",
-        explanation: "Texts that join further left are more alike. Numbers mark the archetypes, where there are stable \
-            ones.",
+        explanation: "Texts that join further left are more alike. Each stable archetype is headed by its most \
+            distinctive words.",
         chart: Chart::Tree,
     }],
     notice: Some(notice),

@@ -92,7 +92,10 @@ pub static SECTION: SectionSpec = SectionSpec {
         chart: Chart::Scatters {
             table: Trial::NAME,
             y: "score",
-            behind: (&SELF_RATINGS, &[("model", &["model"]), ("name", &["name"])]),
+            behind: (
+                &SELF_RATINGS,
+                &[("wearer", &["model"]), ("name", &["name"])],
+            ),
             plots: &[
                 section::Scatter {
                     x: "name_peer_score",

@@ -1,15 +1,18 @@
 //! The contestants' ranks, and whether the first is clearly first.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 use ndarray::Array2;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
+use regex::Regex;
 
 use super::Duel;
 use super::rates::STRENGTH;
 use crate::analysis::findings::Findings;
 use crate::analysis::rows::{Units, distinct};
+use crate::base::pattern;
 use crate::results::{Form, Headline, Statistic, statistics};
 use crate::stats::bradley_terry::strengths;
 use crate::stats::describe::{rank_from_top, variance};
@@ -27,6 +30,13 @@ statistics! {
 
 /// The jackknife leaves out blocks of units, since each replicate is a fit.
 const MOST_BLOCKS: usize = 60;
+
+/// "output_1" is the place of an answer in a file, and no model that could be called the winner.
+fn is_slot(name: &str) -> bool {
+    static SLOT: LazyLock<Regex> =
+        pattern!(r"(?i)^(?:output|answer|response|option|text)[ _-]?\(?[12ab]\)?$");
+    SLOT.is_match(name)
+}
 
 /// One contestant's score against another, in one block.
 struct Win {
@@ -77,6 +87,9 @@ fn t_test(fits: &[Vec<f64>], [own, other]: [usize; 2], units: usize) -> (f64, f6
 
 pub(super) fn report(duels: &[Duel<'_>], units: &Units, level: f64, out: &mut Findings) {
     let names = distinct(duels.iter().flat_map(|duel| [duel.first, duel.second]));
+    if names.iter().all(|name| is_slot(name)) {
+        return;
+    }
     let place = |name: &str| names.partition_point(|other| other.as_str() < name);
     let count = units.factor.levels();
     let blocks = count.min(MOST_BLOCKS);

@@ -22,8 +22,8 @@ pub static SECTION: SectionSpec = SectionSpec {
     id: Section::Effects,
     title: "Behind the scores",
     introduction: "A harsh rater escapes its own ratings, and a lenient one is lenient to itself too. These figures \
-        come from a fit that separates the rater, the target and the item. An ego contains minus the peer score, so \
-        judge their correlation against the shuffled one, not against zero.",
+        come from a fit that separates the rater, the target and the item. Models with low peer scores get big egos by \
+        arithmetic alone, so the correlation of the two is set against that of shuffled self scores.",
     needs: &[&RATINGS, &SELF_RATINGS],
     statistics: &[
         fit::STATISTICS,

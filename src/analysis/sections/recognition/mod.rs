@@ -39,8 +39,8 @@ pub static SECTION: SectionSpec = SectionSpec {
     id: Section::Recognition,
     title: "Recognition",
     introduction: "Raters said whether they knew each name. The gap between known and unknown models need not be an \
-        effect of being known, since well-known models may also be better; the effect of recognition, below, allows \
-        for that. Verdicts on unknown models are labelled by rules for English wording, unless the data carry their \
+        effect of being known, since well-known models may also be better; the effect of recognition, in \"Behind \
+        the scores\", allows for that. Verdicts on unknown models are labelled by rules for English wording, unless the data carry their \
         own labels.",
     needs: &[&RATINGS, &SELF_RATINGS],
     statistics: &[STATISTICS, name_words::STATISTICS, strangers::STATISTICS],
