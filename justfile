@@ -70,15 +70,18 @@ example:
     {{ debug }} simulate --replies --out target/example
     cp target/example/* data/example/
 
-# Write reports/. Only pages, figures and estimates are kept, and none holds a dataset's text
+# Write reports/. Only pages, figures and estimates are kept, and none holds a dataset's rows or text
 reports:
-    {{ release }} demo --out target/reports/example > /dev/null
-    {{ release }} robust data/multivac --data {{ datasets }}/multivac --out target/reports/multivac > /dev/null
-    {{ release }} analyze data/tier-lineup --data {{ datasets }}/tier-lineup --only lineup --out target/reports/tier-lineup > /dev/null
+    {{ release }} demo --with-replies --out target/reports/example > /dev/null
+    {{ release }} robust data/multivac --data {{ datasets }}/multivac --without-rows --out target/reports/multivac > /dev/null
+    {{ release }} analyze data/tier-lineup --data {{ datasets }}/tier-lineup --only lineup --without-rows --out target/reports/tier-lineup > /dev/null
     for study in example multivac tier-lineup; do \
         rm -rf reports/$study && mkdir -p reports/$study/figures && \
         cp target/reports/$study/report.* target/reports/$study/estimates.csv reports/$study && \
         cp target/reports/$study/figures/*.svg reports/$study/figures; \
+    done
+    for article in article.md article.docx; do \
+        {{ release }} render reports/article/draft.md --results target/reports/example --out reports/article/$article; \
     done
     printf '# The published survey, checked on its own arithmetic\n\nThe claims are in [data/published-survey.toml](../data/published-survey.toml).\n\n' > reports/published-survey.md
     {{ release }} check data/published-survey.toml --format markdown >> reports/published-survey.md || [ $? -eq 1 ]

@@ -136,7 +136,11 @@ fn paragraph(figure: &draft::Checked) -> String {
         (None, None, Some(nearest)) => format!(", perhaps {nearest}"),
         (None, None, None) => String::new(),
     };
-    let said = format!("line {}: {}{about}", figure.line, figure.text);
+    let other = figure
+        .right_for
+        .as_ref()
+        .map_or(String::new(), |key| format!(", unless you mean {key}"));
+    let said = format!("line {}: {}{about}{other}", figure.line, figure.text);
     format!(
         "{:<10} {}\n{:<10} {}\n",
         figure.verdict,

@@ -16,12 +16,12 @@ use crate::table::{Builder, Field, Table, Value, text};
 /// List the rows behind an estimate, with the words that they were read from
 ///
 /// Example:
-///   mirrortest evidence results vote_share.basalt_1.rival
+///   mirrortest evidence results peer_score.alder_1_mini
 ///   mirrortest evidence results --search "built for phones"
 ///
 /// Each row is printed with its id, which quote("ID") takes in a draft:
-///   5c2f0e6d1a3b  nominations: voter Alder 1, question rival, nominee Basalt 1 (replies.jsonl, line 1)
-///                 "It does what I do, a little better."
+///   c7dad692a2f0  ratings: rater Alder 1, target Alder 1 Mini, score 6.0, axis capability, ...
+///                 "It is a distilled model built for phones."
 /// Results hold the models' words only if they were analysed with --with-replies.
 #[derive(clap::Args)]
 #[command(verbatim_doc_comment)]

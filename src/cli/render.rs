@@ -17,7 +17,7 @@ use crate::output::render::{Markup, Rendered, has_keys, render, word};
 /// turns the draft's line
 ///   {{ top("peer_score", 1) }} leads, and the mean ego is {{ number("mean_ego") }}.
 /// into
-///   Basalt 1 leads, and the mean ego is 0.94.
+///   Basalt 1 leads, and the mean ego is 0.88.
 /// An unknown key is an error, and then nothing is written. docs/writers.md lists the functions.
 #[derive(clap::Args)]
 #[command(verbatim_doc_comment)]

@@ -148,23 +148,6 @@ fn a_sentence_says_when_scores_were_normalised() {
 }
 
 #[test]
-fn a_drafts_wrong_numbers_are_listed_with_the_nearest() {
-    let desk = analyzed();
-    desk.write("draft.md", "# 2026 survey\n\nDune 3 Mini leads with 7.78, and Aster 4.1 has 6.63.\nThe line-up accuracy was 43% (95% CI).\n\nEmber V3 scored 7.73.\n");
-    let output = desk.attempt("check draft.md --results out --format json", &[]);
-    let unmatched = output.json();
-    assert_eq!((output.status, unmatched.as_array().unwrap().len()), (1, 1));
-    assert_eq!(
-        (
-            unmatched[0]["line"].as_u64(),
-            unmatched[0]["number"].as_str()
-        ),
-        (Some(6), Some("7.73"))
-    );
-    assert_has(&unmatched[0]["nearest"].to_string(), &["ember_v3"]);
-}
-
-#[test]
 fn get_prints_a_number_an_interval_or_a_sentence() {
     let desk = analyzed();
     let get = |words: &str| desk.run(&format!("get out {words}"), &[]).stdout;
@@ -251,54 +234,6 @@ fn render_calculates_with_values_and_never_with_text() {
     }
 }
 
-#[test]
-fn a_drafts_numbers_keep_their_signs_and_their_models() {
-    let desk = Desk::with(
-        "study/models.csv",
-        "model,label\nlab/ash-1,Ash One\nelm-2,\n",
-    );
-    desk.write(
-        "study/ratings.csv",
-        "rater,target,score\nash-1,elm-2,3.25\nelm-2,ash-1,7.75\nash-1,ash-1,6.25\nelm-2,elm-2,2.25\n",
-    );
-    desk.analyze("study", &[]);
-    let drafts = [
-        (
-            "The mean ego was &minus;1.25, or \\ensuremath{-}1.25, or –1.25.",
-            0,
-        ),
-        ("Ash One got &minus;7.75, or –7.75, or $-$7.75.", 3),
-        ("Scores ran 3.25--7.75.", 0),
-        (
-            "The mean ego was -1.25, and the best peer score 7.75 (https://example.org/~a/3.14).",
-            0,
-        ),
-        ("The mean ego was 7.75.", 1),
-        ("Ash One got 3.25.\n\nash 1 got 3.25.\n\nElm~2 got 7.75.", 3),
-        ("- Ash One: 3.25\n- Elm 2: 7.75", 2),
-        (
-            "<tr><td>Ash One</td><td>3.25</td></tr><tr><td>Elm 2</td><td>3.25</td></tr>",
-            1,
-        ),
-    ];
-    for (draft, wrong) in drafts {
-        desk.write("draft.md", draft);
-        let unmatched = desk
-            .attempt("check draft.md --results out --format json", &[])
-            .json();
-        assert_eq!(
-            unmatched.as_array().unwrap().len(),
-            wrong,
-            "{draft}: {unmatched}"
-        );
-    }
-    assert_has(
-        &desk.run("get out --search", &["ego ash one"]).stdout,
-        &["ego.lab_ash_1"],
-    );
-}
-
-/// `ratings` has a space between rows.
 fn verdict_on_y_above_x(ratings: &str) -> String {
     let desk = Desk::with(
         "ratings.csv",

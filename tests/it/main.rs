@@ -11,6 +11,7 @@ mod data_cases;
 mod datasets;
 mod dialogues;
 mod docs;
+mod drafts;
 mod duels;
 #[cfg(feature = "embeddings")]
 mod embeddings;
@@ -48,3 +49,4 @@ mod support;
 mod trials;
 mod verdicts;
 mod workbooks;
+mod writers;

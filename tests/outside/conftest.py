@@ -29,7 +29,7 @@ def mirrortest():
 @pytest.fixture(scope="session")
 def demo(tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo") / "results"
-    run("demo", "--resamples", 1000, "--out", folder)
+    run("demo", "--with-replies", "--out", folder)
     return folder
 
 

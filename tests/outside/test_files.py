@@ -1,15 +1,16 @@
 import json
 import subprocess
-from pathlib import Path
 
+import docx
 import frictionless
 import openpyxl
 import pandas as pd
 import polars as pl
 import pytest
 import yaml
+from conftest import ROOT
 
-EXAMPLE = Path(__file__).parents[2] / "data/example"
+EXAMPLE = ROOT / "data/example"
 
 
 def test_the_store_opens_in_pandas_and_polars_with_plain_types(mirrortest, tmp_path):
@@ -65,3 +66,11 @@ def test_every_tex_macro_compiles_and_an_unknown_key_does_not(study, mirrortest,
         tmp_path, results, f"\\mirrornumber{{mean_ego}} \\mirrorinterval{{mean_ego}}\n\n{table}\n{sentences}"
     )
     assert not compiles(tmp_path, results, "\\mirrornumber{mean_egos}")
+
+
+def test_word_opens_the_article_with_its_heading_table_and_figure(demo, mirrortest, tmp_path):
+    mirrortest("render", ROOT / "reports/article/draft.md", "--results", demo, "--out", tmp_path / "a.docx")
+    document = docx.Document(tmp_path / "a.docx")
+    assert document.paragraphs[0].style.name.lower() == "heading 1"
+    assert [cell.text for cell in document.tables[0].rows[0].cells] == ["Model", "Peer score", "Ego"]
+    assert len(document.inline_shapes) == 1

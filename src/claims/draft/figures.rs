@@ -203,14 +203,14 @@ static KINDS: LazyLock<[(Regex, Read, bool); 6]> = LazyLock::new(|| {
     [
         (
             compiled(
-                r"(?P<part>NUMBER|\bnone)(?:(?: [a-z-]+)? (?:out of|of|in)(?: (?:the|its|their|those|these|all|every|only|just|a possible))?(?: other| remaining)? |/)(?P<whole>NUMBER)\b|\ball (?P<all>NUMBER) of\b",
+                r"(?P<part>NUMBER|\bnone)(?:(?: (?:[a-z-]+ out of|(?:votes|times|trials|models|tries|voters) (?:of|in)|out of|of|in))(?: (?:the|its|their|those|these|all|every|only|just|a possible))?(?: other| remaining)? |/)(?P<whole>NUMBER)\b|\ball (?P<all>NUMBER) of\b",
             ),
             out_of,
             false,
         ),
         (
             compiled(
-                r"\b(?:(?P<count>a|one|two|three|four|five|seven|nine)[-‑ ](?P<parts>third|quarter|fifth|sixth|eighth|tenth)s?|half)\b(?P<point>(?: of)? a point)?",
+                r"\b(?:(?P<count>a|one|two|three|four|five|six|seven|eight|nine)[-‑ ](?P<parts>third|quarter|fifth|sixth|eighth|tenth)s?|half)\b(?P<point>(?: of)? a point)?",
             ),
             fraction,
             false,
@@ -235,7 +235,7 @@ static KINDS: LazyLock<[(Regex, Read, bool); 6]> = LazyLock::new(|| {
         ),
         (
             compiled(&format!(
-                r"\b(?:{}) (?:(?:in|only|just|joint|dead|a distant|a close|[a-z]+ly|the|to|at) )*(?:(?P<verbed>ORDINAL|last)|(?:number|no\.) (?P<bare>NUMBER))\b(?P<up>[-‑ ](?:to[-‑ ])?last| from (?:the )?(?:bottom|last))?|(?P<placed>ORDINAL|\blast)(?:[-‑ ]placed?\b| (?:overall|in the (?:standings|ranking|table|leaderboard))\b)",
+                r"\b(?:{}) (?:(?:in|only|just|joint|dead|a distant|a close|[a-z]+ly|the|to|at) )*(?:(?P<verbed>ORDINAL|last)|(?:number|no\.) (?P<bare>NUMBER))\b(?P<up>[-‑ ](?:to[-‑ ])?last| from (?:the )?(?:bottom|last))?|(?P<placed>ORDINAL|\blast)(?:[-‑ ](?:placed?|position)\b| (?:overall|in the (?:standings|ranking|table|leaderboard))\b)",
                 word("placing")
             )),
             place,
@@ -262,7 +262,7 @@ pub fn before(text: &str, at: usize) -> &str {
 
 fn with_surroundings(mut figure: Figure, text: &str) -> Option<Figure> {
     static P_VALUE: LazyLock<Regex> = pattern!(
-        r"(?i)\bp(?:[-‑ ]?value)?\s*(?:[=<>≤≥≈]|of|was|is|becomes|(?:comes|came|rises|rose|falls|fell) to|stands at|below|under|less than)?\s*(?:just |only |about |below |under |less than )?$"
+        r"(?i)\bp(?:[-‑ ]?value,?)?\s*(?:[=<>≤≥≈]|of|was|is|becomes|(?:comes|came|rises|rose|falls|fell) to|stands at|below|under|less than)?\s*(?:just |only |about |below |under |less than )?$"
     );
     static SIZE: LazyLock<Regex> = pattern!(r"(?i)\bn\s*=\s*$");
     static JOINED: LazyLock<Regex> = pattern!(r"\p{L}[-‑]$");

@@ -3,11 +3,8 @@
 use super::amounts::{Amount, Hedge, Unit};
 use super::figures::Part;
 use super::scene::Scene;
-use super::topics::{IN_SENTENCE, Index, Topic};
-use super::wording::WORDING;
+use super::topics::{Index, Topic};
 use crate::results::{Estimate, Form, Null, format};
-use crate::stats::TOLERANCE;
-use crate::stats::describe::mean;
 
 #[derive(Clone)]
 pub struct Reading<'a> {
@@ -18,7 +15,7 @@ pub struct Reading<'a> {
     pub evidence: f64,
     pub agrees: bool,
     pub should_be: String,
-    /// For a whole number without a unit: how many times too large or too small the figure is.
+    /// For a whole number or a score: how many times too large or too small the figure is.
     pub misfit: f64,
     /// It may explain a figure, but the sentence does not show that it is meant.
     pub is_guess: bool,
@@ -31,7 +28,7 @@ pub struct Reader<'a, 'b> {
     pub readings: Vec<Reading<'a>>,
 }
 
-fn value(estimate: &Estimate) -> f64 {
+pub fn value(estimate: &Estimate) -> f64 {
     estimate.estimate.unwrap_or(f64::NAN)
 }
 
@@ -67,11 +64,11 @@ fn factors(amount: Amount, form: Form, scale_top: Option<f64>) -> Vec<(f64, f64)
 }
 
 impl<'a> Reader<'a, '_> {
-    fn amount(&self) -> Amount {
+    pub(super) fn amount(&self) -> Amount {
         self.scene.figure.amount
     }
 
-    fn add(
+    pub(super) fn add(
         &mut self,
         topic: Topic<'a, '_>,
         aspect: &'static str,
@@ -95,7 +92,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// Reads the figure as `number`, which is in the form of the topic's estimate.
-    fn add_number(
+    pub(super) fn add_number(
         &mut self,
         topic: Topic<'a, '_>,
         aspect: &'static str,
@@ -104,6 +101,11 @@ impl<'a> Reader<'a, '_> {
         form: Form,
     ) {
         let amount = self.amount();
+        let counts_things = self.scene.is_followed_by_plural()
+            && !self.scene.is_followed_by(&topic.family.signs.topic);
+        if amount.is_whole() && form != Form::Count && counts_things {
+            return;
+        }
         let is_end = matches!(self.part, Part::Low | Part::High);
         let direction = self
             .scene
@@ -148,13 +150,20 @@ impl<'a> Reader<'a, '_> {
                 amount.agrees(said * factor),
                 should_be,
             );
-            if amount.is_whole() && form != Form::Count && form != Form::Rank {
+            let is_level = topic.family.statistic.traits.is_level
+                || topic.estimate.statistic == "tag_peer_score";
+            let is_level = is_level && form == Form::Score && aspect != "difference";
+            let is_bare_points = amount.unit == Unit::None && form == Form::Points;
+            if is_level
+                || is_bare_points
+                || (amount.is_whole() && form != Form::Count && form != Form::Rank)
+            {
                 reading.misfit = misfit(said * factor, amount);
             }
         }
     }
 
-    fn is_difference(&self, topic: Topic<'a, '_>) -> bool {
+    pub(super) fn is_difference(&self, topic: Topic<'a, '_>) -> bool {
         let (statistic, form) = (
             topic.family.statistic,
             self.index.results.form(topic.estimate),
@@ -166,7 +175,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// A share as so many of its `n`, or a count with its `n`.
-    fn add_count(
+    pub(super) fn add_count(
         &mut self,
         topic: Topic<'a, '_>,
         aspect: &'static str,
@@ -194,7 +203,10 @@ impl<'a> Reader<'a, '_> {
                 } else {
                     amount.agrees(count / whole * said)
                 };
-                self.add(topic, aspect, bonus - 0.1, is_rate && is_near, exact);
+                let reading = self.add(topic, aspect, bonus - 0.1, is_rate && is_near, exact);
+                if !is_rate {
+                    reading.misfit = (whole / said).max(said / whole);
+                }
             }
             Unit::None if amount.is_whole() => {
                 let oddness = if self.scene.cue("counted") > 0.9 {
@@ -256,150 +268,6 @@ impl<'a> Reader<'a, '_> {
                 );
             }
         }
-    }
-
-    /// Its place among the models, or among its own axes, as in "widest on capability".
-    fn read_place(&mut self, topic: Topic<'a, '_>) {
-        let has_subject = !topic.estimate.subject.is_empty();
-        if topic.family.statistic.form == Form::Rank {
-            return;
-        }
-        if has_subject {
-            self.add_place(topic, &topic.family.field(topic.estimate), 0.0);
-        }
-        let is_own = WORDING.ends("its", self.scene.lead());
-        self.add_place(
-            topic,
-            &topic.family.siblings(topic.estimate),
-            if has_subject && !is_own { -0.5 } else { 0.0 },
-        );
-    }
-
-    fn add_place(&mut self, topic: Topic<'a, '_>, field: &[&Estimate], bonus: f64) {
-        let (own, said) = (value(topic.estimate), self.amount().value);
-        if field.len() < 2 {
-            return;
-        }
-        let beyond = |sign: f64| {
-            field
-                .iter()
-                .filter(|other| sign * (value(other) - own) > TOLERANCE)
-                .count() as f64
-        };
-        let (ahead, behind, count) = (
-            beyond(said.signum()),
-            beyond(-said.signum()),
-            field.len() as f64,
-        );
-        let should_be = format!("place {} of {count}", beyond(1.0) + 1.0);
-        self.add(
-            topic,
-            "place",
-            bonus,
-            ahead < said.abs() && said.abs() <= count - behind,
-            should_be,
-        );
-    }
-
-    /// What is said of all the models together: their highest, lowest or mean, or how many are above zero.
-    fn read_field(&mut self, topic: Topic<'a, '_>) {
-        let (field, form) = (
-            topic.family.field(topic.estimate),
-            self.index.results.form(topic.estimate),
-        );
-        let by_value = |a: &&&Estimate, b: &&&Estimate| value(a).total_cmp(&value(b));
-        let ends = [
-            (field.iter().min_by(by_value), Part::Low, "bottom"),
-            (field.iter().max_by(by_value), Part::High, "top"),
-        ];
-        for (estimate, part, cue) in ends {
-            let nearness = if self.part == part {
-                1.0
-            } else if self.part == Part::Value {
-                self.scene.cue(cue)
-            } else {
-                0.0
-            };
-            if let Some(&estimate) = estimate.filter(|_| nearness >= IN_SENTENCE) {
-                self.add_number(
-                    Topic { estimate, ..topic },
-                    "",
-                    nearness - 1.1,
-                    value(estimate),
-                    form,
-                );
-            }
-        }
-        if self.part != Part::Value {
-            return;
-        }
-        let first = self.readings.len();
-        for &estimate in &field {
-            self.add_number(
-                Topic { estimate, ..topic },
-                "",
-                -0.75,
-                value(estimate),
-                form,
-            );
-        }
-        for reading in &mut self.readings[first..] {
-            reading.is_guess = true;
-        }
-        if topic.family.statistic.name != "ego" && !self.amount().is_whole() {
-            self.add_number(
-                topic,
-                "mean over the models",
-                0.5 * self.scene.cue("average").max(self.scene.cue("pooled")) - 0.75,
-                mean(field.iter().map(|one| value(one))),
-                form,
-            );
-        }
-        if self.is_difference(topic) && self.scene.cue("noun_models") > 0.7
-            || matches!(self.amount().unit, Unit::OutOf(_)) && self.is_difference(topic)
-        {
-            for (sign, cue, aspect) in [
-                (1.0, "upward", "models above zero"),
-                (-1.0, "downward", "models below zero"),
-            ] {
-                let count = field
-                    .iter()
-                    .filter(|one| sign * value(one) > TOLERANCE)
-                    .count();
-                self.add_count(
-                    topic,
-                    aspect,
-                    self.scene.cue(cue) - 0.8,
-                    count as f64,
-                    field.len() as f64,
-                );
-            }
-        }
-    }
-
-    /// The same estimate of each other model in the sentence, what chance would give, and the whole study's.
-    fn counterparts(&self, topic: Topic<'a, '_>) -> Vec<(f64, f64)> {
-        let field = if topic.estimate.subject.is_empty() {
-            Vec::new()
-        } else {
-            topic.family.field(topic.estimate)
-        };
-        let average = mean(field.iter().map(|one| value(one)));
-        let others = field
-            .into_iter()
-            .filter(|other| other.subject != topic.estimate.subject);
-        let named = others.map(|other| (value(other), self.scene.model(&other.subject)));
-        let chance = topic
-            .estimate
-            .null
-            .filter(|&null| null != 0.0)
-            .map(|null| (null, self.scene.cue("chance")));
-        let whole = topic.family.whole(topic.estimate).map_or(average, value);
-        named
-            .chain(chance)
-            .chain([(whole, self.scene.cue("average") - 0.2)])
-            .filter(|&(other, nearness)| other.is_finite() && nearness > 0.3)
-            .collect()
     }
 
     fn read_value(&mut self, topic: Topic<'a, '_>) {

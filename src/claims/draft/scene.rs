@@ -189,11 +189,18 @@ impl<'a, 'b> Scene<'a, 'b> {
     /// Whether the words after the figure start, give or take one, with these.
     pub fn is_followed_by(&self, words: &str) -> bool {
         let rest = self.rest();
-        WORDING.find(words, rest).next().is_some_and(|found| {
+        let mut firsts = words
+            .split('|')
+            .filter_map(|words| WORDING.find(words, rest).next());
+        firsts.any(|found| {
             rest[..found.start].split_whitespace().count()
                 < if words.starts_with("noun") { 3 } else { 2 }
                 && !rest[..found.start].contains([',', '(', ';'])
         })
+    }
+
+    pub fn is_followed_by_plural(&self) -> bool {
+        self.rest().starts_with(' ') && WORDING.starts("plural", self.rest())
     }
 
     /// As in "of the 420" or "across 26".
@@ -298,6 +305,8 @@ impl<'a, 'b> Scene<'a, 'b> {
             (true, false, true) => (0.2, 0.7),
             (true, false, false) => (0.3, 0.25),
             (false, _, true) => (0.45, 1.0),
+            // A table's row is about whatever its label names.
+            (false, ..) if !self.background.column.is_empty() => (0.3, 0.5),
             (false, true, false) if !self.background.carried.is_empty() => (1.0, 0.6),
             (false, ..) => (0.75, 1.0),
         };

@@ -29,6 +29,8 @@ pub struct Sentence<'a> {
     pub text: String,
     pub mentions: Vec<(Range<usize>, Sign<'a>)>,
     pub figures: Vec<Figure>,
+    /// How many of its longer words are none that we know. The more there are, the more may have been missed.
+    pub strangeness: usize,
     /// Where each clause starts.
     clauses: Vec<usize>,
 }
@@ -46,9 +48,10 @@ pub fn stems(text: &str) -> impl Iterator<Item = (Range<usize>, String)> {
             .position(|ordinal| *ordinal == lower)
             .map_or(lower, |place| (place + 1).to_string());
         let stem: String = lower
+            .trim_end_matches("est")
             .trim_end_matches("ing")
             .trim_end_matches("ed")
-            .trim_end_matches(['s', 'e'])
+            .trim_end_matches(['s', 'e', 'y', 'i'])
             .chars()
             .take(5)
             .collect();
@@ -90,9 +93,11 @@ impl<'a> Sentence<'a> {
             figures: figures::find(&text),
             text,
             mentions,
+            strangeness: 0,
             clauses: Vec::new(),
         };
         sentence.find_clauses();
+        sentence.strangeness = sentence.strange_words();
         sentence
     }
 
@@ -140,6 +145,31 @@ impl<'a> Sentence<'a> {
         let (_, about, follows) =
             near.min_by_key(|&(distance, _, follows)| (!follows, distance))?;
         (place.amount.unit == Unit::Place).then_some((about, follows))
+    }
+
+    fn strange_words(&self) -> usize {
+        const LONG: usize = 5;
+        let is_known = |word: &Range<usize>| {
+            let mut others = self
+                .mentions
+                .iter()
+                .filter(|(_, sign)| !matches!(sign, Sign::Stem(_)));
+            others.any(|(place, _)| place.contains(&word.start))
+                || self
+                    .figures
+                    .iter()
+                    .any(|figure| figure.place.contains(&word.start))
+                || [
+                    "common", "about", "above", "below", "rises", "falls", "joint",
+                ]
+                .into_iter()
+                .any(|words| WORDING.has(words, &self.text[word.clone()]))
+        };
+        let words = self
+            .mentions
+            .iter()
+            .filter(|(word, sign)| matches!(sign, Sign::Stem(_)) && word.len() >= LONG);
+        words.filter(|(word, _)| !is_known(word)).count()
     }
 
     pub fn models(&self) -> impl Iterator<Item = (&Range<usize>, &'a str)> {

@@ -242,10 +242,16 @@ impl<'a> Index<'a> {
     /// The subjects to try for a statistic, each with how well it suits.
     fn subjects(&self, family: &Family<'a>, scene: &Scene<'a, '_>) -> Vec<(&'a str, f64)> {
         if matches!(family.statistic.behind.role, Role::Group | Role::Absent) {
-            let named = family
-                .by_subject
-                .keys()
-                .map(|&subject| (subject, 1.3 * scene.words(subject) - 0.25));
+            let named = family.by_subject.keys().map(|&subject| {
+                // A word such as "storyteller" needs no other to show that a tag is meant.
+                let is_telling = family.statistic.name.starts_with("tag_")
+                    && subject.len() > 5
+                    && scene.words(subject) > 0.85;
+                (
+                    subject,
+                    1.3 * scene.words(subject) - 0.25 + 0.8 * f64::from(is_telling),
+                )
+            });
             return named.filter(|&(_, score)| score > 0.0).collect();
         }
         let is_only_whole = family.by_subject.keys().all(|subject| subject.is_empty());

@@ -6,7 +6,7 @@ use super::readings::{Reader, Reading};
 use super::scene::Scene;
 use super::topics::{IN_SENTENCE, Index, Topic};
 use super::wording::WORDING;
-use crate::results::Estimate;
+use crate::results::{Estimate, Form};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Verdict {
@@ -32,9 +32,10 @@ pub struct Settled<'a> {
 }
 
 /// A reading this far behind the best could still be what the writer meant.
-const DOUBT: f64 = 0.45;
+const DOUBT: f64 = 0.35;
 /// The same for a figure with enough digits that its agreement is no accident.
-const DOUBT_IF_PRECISE: f64 = 0.6;
+const DOUBT_IF_PRECISE: f64 = 0.45;
+const DOUBT_PER_STRANGE_WORD: f64 = 0.1;
 /// The same where there is a further sign that the words were misread.
 const DOUBT_IF_UNCLEAR: f64 = 2.0;
 /// The least score at which the words are taken to be about the study at all.
@@ -84,7 +85,10 @@ fn ranked<'a>(
     }
     if part == Part::Value {
         let mut all = readings(scene, index, part, &topics);
-        let has_other_side = scene.cue("chance|average") > 0.9 || scene.rest().contains('Q');
+        let has_other_side = scene.cue("chance|average") > 0.9
+            || scene
+                .rest()
+                .contains(|c: char| c == 'Q' || c.is_ascii_digit());
         if scene.figure.amount.unit == Unit::Times
             && !has_other_side
             && let (Some((last, _)), Some(other)) =
@@ -139,7 +143,7 @@ fn ranked<'a>(
     let mut all = readings(scene, index, part, &topics);
     if matches!(part, Part::Low | Part::High)
         && scene.cue("interval") < IN_SENTENCE
-        && !scene.lead().trim_start().starts_with(['(', '['])
+        && !before(&scene.sentence.text, scene.figure.place.start).contains('[')
         && !scene.sentence.text[..scene.sentence.clause(scene.figure.place.start).start + 1]
             .ends_with('(')
     {
@@ -218,16 +222,23 @@ fn doubt(other: &Reading<'_>, best: &Reading<'_>, scene: &Scene<'_, '_>) -> f64 
         && meant.condition != likeliest.condition;
     let is_size =
         |estimate: &Estimate| estimate.n.is_none() && estimate.statistic.starts_with("n_");
+    let strangeness = DOUBT_PER_STRANGE_WORD * scene.sentence.strangeness.min(4) as f64;
     if (leans_on_last && scene.background.is_astray)
+        || best.aspect == "mean over the models"
+        || (best.evidence < 0.91
+            && scene.sentence.models().next().is_none()
+            && scene.background.column.is_empty()
+            && figure.part == Part::Value
+            && scene.sentence.strangeness > 1)
         || (figure.part == Part::Value && is_borne_out(meant, scene))
         || (is_of_other_condition && scene.words(&likeliest.condition) < 0.7)
         || (is_size(meant) && !is_size(likeliest) && !best.aspect.is_empty())
     {
         DOUBT_IF_UNCLEAR
     } else if figure.amount.is_precise() {
-        DOUBT_IF_PRECISE
+        DOUBT_IF_PRECISE + strangeness * 2.0
     } else {
-        DOUBT
+        DOUBT + strangeness
     }
 }
 
@@ -239,7 +250,7 @@ pub fn settle<'a>(
 ) -> Settled<'a> {
     let mut readings = ranked(scene, index, part, certain);
     // A count that is far too large or too small for a reading counts something else.
-    let most_misfit = if scene.figure.amount.is_precise() {
+    let most_misfit = if scene.figure.amount.is_precise() && scene.figure.amount.is_whole() {
         3.0
     } else {
         2.0
@@ -270,9 +281,15 @@ pub fn settle<'a>(
         .iter()
         .take_while(|reading| reading.score > best.score - 0.02)
         .all(|reading| reading.agrees);
-    // "Four texts" may count anything.
-    let is_loose =
-        scene.figure.is_doubtful && matches!(best.aspect, "as a count" | "complement" | "n");
+    // "Four texts" may count anything, and a bare whole number is seldom a rounded effect.
+    let is_effect = best.aspect.is_empty()
+        && matches!(
+            index.results.form(best.estimate),
+            Form::Number | Form::Points
+        );
+    let is_loose = (scene.figure.is_doubtful
+        && matches!(best.aspect, "as a count" | "complement" | "n"))
+        || (scene.figure.amount.is_whole() && is_effect && !scene.is_difference());
     let verdict = match agreeing {
         _ if !is_clear(&best, scene) => Verdict::Unchecked,
         Some(_) if is_undisputed => Verdict::Confirmed,
@@ -280,6 +297,13 @@ pub fn settle<'a>(
         _ => Verdict::Unchecked,
     };
     readings[..=agreeing.unwrap_or(0)].rotate_right(1);
+    // The writer may have meant this one, or have copied the wrong cell.
+    let mistaken = readings
+        .iter()
+        .position(|reading| reading.agrees && reading.score >= best.score - DOUBT_IF_UNCLEAR);
+    if let Some(place) = mistaken.filter(|_| verdict == Verdict::Wrong) {
+        readings[1..=place].rotate_right(1);
+    }
     readings.truncate(3);
     Settled { verdict, readings }
 }

@@ -128,7 +128,17 @@ impl Figure {
         }
     }
 
-    pub fn description(&self) -> String {
+    /// What an explanation says of colours is true only of the usual ones.
+    fn explanation(&self, colouring: &Colouring) -> String {
+        let is_usual = matches!(colouring, Colouring::Usual);
+        let sentences = self.explanation.split_inclusive(". ");
+        let kept: String = sentences
+            .filter(|sentence| is_usual || !sentence.contains("grey"))
+            .collect();
+        kept.trim_end().to_owned()
+    }
+
+    pub fn description(&self, colouring: &Colouring) -> String {
         let stop = if self.title.ends_with(['?', '.']) {
             ""
         } else {
@@ -137,7 +147,7 @@ impl Figure {
         format!(
             "{}{stop} {} {}",
             self.title,
-            self.explanation,
+            self.explanation(colouring),
             self.drawing.summary()
         )
     }
@@ -172,13 +182,7 @@ impl Figure {
     pub fn draw(&self, width: f64, colouring: &Colouring) -> Drawn {
         let mut canvas = Canvas::new(width);
         canvas.heading(&self.title);
-        // What an explanation says of colours is true only of the usual ones.
-        let sentences = self.explanation.split_inclusive(". ");
-        let is_usual = matches!(colouring, Colouring::Usual);
-        let explanation: String = sentences
-            .filter(|sentence| is_usual || !sentence.contains("grey"))
-            .collect();
-        canvas.paragraph(&explanation, MUTED);
+        canvas.paragraph(&self.explanation(colouring), MUTED);
         canvas.bottom += 10.0;
         match colouring {
             Colouring::Usual => {}
@@ -192,7 +196,7 @@ impl Figure {
         canvas.paragraph(&self.source, MUTED);
         Drawn {
             keys: std::mem::take(&mut canvas.keys),
-            svg: canvas.finish(&self.description()),
+            svg: canvas.finish(&self.description(colouring)),
         }
     }
 

@@ -203,7 +203,10 @@ impl Source {
         taken.pictures.insert(path.clone(), picture);
         Ok(match self.markup {
             Markup::Tex => format!("\\includegraphics[width=\\linewidth]{{{path}}}"),
-            _ => format!("![{}]({path})", self.markup.escape(&figure.description())),
+            _ => format!(
+                "![{}]({path})",
+                self.markup.escape(&figure.description(colouring))
+            ),
         })
     }
 

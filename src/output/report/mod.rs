@@ -77,7 +77,7 @@ impl Chart {
         }
         Self {
             name: figure.name.clone(),
-            description: figure.description(),
+            description: figure.description(&Colouring::Usual),
             csv: figure.csv(),
             has_labs,
             drawings,
