@@ -9,7 +9,7 @@ default:
 
 # Run the pipeline on the simulated example survey
 demo:
-    {{ debug }} demo
+    cargo run --quiet --no-default-features -- demo
 
 # The Rust tests
 test:
@@ -29,32 +29,32 @@ oracles:
     python3 tests/oracles/expected.py
     Rscript tests/oracles/expected.R
 
-# Open the outputs in a browser, pandas, polars, pdflatex and frictionless (pip install -r tests/outside/requirements.txt)
+# Install the wheel, test the Python module, and open the outputs in a browser, pandas, polars, pdflatex and frictionless (pip install -r tests/outside/requirements.txt)
 test-outside:
-    cargo build
+    maturin build --quiet --profile dev --out target/wheel
+    pip install --quiet --force-reinstall --no-deps target/wheel/*.whl
     pytest -q -p no:cacheprovider tests/outside
 
 # Formatting, lints and the library's documentation
 lint:
     cargo fmt --check
-    cargo clippy --all-targets -- -D warnings
+    cargo clippy --all-targets --all-features -- -D warnings
     RUSTDOCFLAGS="-D warnings" cargo doc --no-deps
     ruff format --check --no-cache .
     ruff check --no-cache .
-    mypy --strict --cache-dir target/mypy benches
+    mypy --strict --cache-dir target/mypy benches python
 
-# Derive the headline numbers again in Python and in R
+# Run the notebooks (the wheel, and R with knitr and nanoparquet)
 notebooks: notebook-python notebook-r
 
 notebook-python: notebook-inputs
-    jupyter nbconvert --to html --execute notebooks/check.ipynb --output-dir target/notebooks
+    jupyter nbconvert --to html --execute notebooks/*.ipynb --output-dir target/notebooks
 
 notebook-r: notebook-inputs
     cd notebooks && Rscript -e 'knitr::knit("check.Rmd", "../target/notebooks/check.md", quiet = TRUE)'
 
 [private]
 notebook-inputs:
-    {{ debug }} simulate --out target/notebooks/tables
     {{ debug }} import data/example --out target/notebooks/store
     {{ debug }} analyze target/notebooks/store --ci t --no-report --out target/notebooks/results > /dev/null
 
@@ -64,6 +64,8 @@ docs:
     {{ debug }} manual --markdown tables > docs/tables.md
     {{ debug }} manual --markdown statistics > docs/statistics.md
     {{ debug }} manual --markdown codes > docs/codes.md
+    sed -i '/^## Glossary/,$d' docs/survey.md
+    {{ debug }} manual --markdown glossary >> docs/survey.md
 
 # Write data/example again. It is the same study as `simulate` gives by default
 example:
@@ -97,6 +99,7 @@ bench *jobs:
 
 # Build the wheel and the crate into target/dist (pip install maturin)
 dist:
+    python3 python/licences.py > python/THIRD-PARTY-LICENSES.txt
     maturin build --release --locked --out target/dist
     cargo package --locked --no-verify
     cp target/package/*.crate target/dist/

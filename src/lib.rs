@@ -1,6 +1,7 @@
 //! Statistics for studies in which language models rate each other and themselves.
 //!
-//! [`import()`] reads files into a [`Study`], and [`analyze()`] turns that into [`Results`].
+//! [`import()`] reads files into a [`Study`], and [`analyze()`] turns that into [`Results`]. [`fit()`] and
+//! [`robust()`] do what the commands of those names do.
 //!
 //! ```
 //! use mirrortest::{ImportOptions, Settings};
@@ -25,12 +26,15 @@
 #![warn(missing_docs)]
 
 mod analysis;
+mod api;
 mod base;
 mod calibrate;
 mod claims;
 mod cli;
 mod import;
 mod output;
+#[cfg(feature = "python")]
+mod python;
 mod questionnaire;
 mod results;
 mod robust;
@@ -42,9 +46,10 @@ mod table;
 mod text;
 
 pub use analysis::analyze;
+pub use api::{fit, robust};
 pub use base::error::{Error, Result};
 pub use cli::main as run_command_line;
-pub use import::{Duplicates, ImportOptions, ScoreScale, import};
+pub use import::{Duplicates, ImportOptions, ScoreScale, import, import_bytes};
 pub use results::{Estimate, Results};
 pub use settings::{
     AverageOver, Ci, Family, Normalize, Resample, Section, SelfSource, Settings, Unread,

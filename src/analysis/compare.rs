@@ -298,6 +298,10 @@ fn pairing<'a>(estimates: [&'a Estimate; 2], results: &'a Results) -> Result<Pai
         ),
         skips_axes: estimates.iter().all(|estimate| estimate.axis.is_empty()),
         skips_intervals: true,
+        contrasts: estimates
+            .iter()
+            .map(|estimate| crate::base::spelling::slug(&estimate.detail))
+            .collect(),
     };
     Ok(Pairing {
         study,

@@ -154,6 +154,8 @@ fn concerns(warning: &AnalysisWarning, statistic: &Statistic) -> Option<bool> {
         | W::NormalizeLevelsConditions { .. }
         | W::TooManyCellsToList { .. }
         | W::TooManyModelsToPair { .. }
+        | W::TooManyModelsForRankIntervals { .. }
+        | W::TooManyConditionsToPair { .. }
         | W::TooManyModelsForVariances { .. } => false,
         _ => return None,
     })

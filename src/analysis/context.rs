@@ -28,6 +28,8 @@ pub struct Focus {
     pub statistics: Option<BTreeSet<String>>,
     pub skips_axes: bool,
     pub skips_intervals: bool,
+    /// Where there are too many conditions to contrast every pair: the slugs of the contrasts that are wanted too.
+    pub contrasts: BTreeSet<String>,
 }
 
 impl Focus {

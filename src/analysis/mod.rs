@@ -14,6 +14,7 @@ pub mod evidence;
 pub mod filters;
 mod findings;
 mod measures;
+pub mod on_demand;
 pub mod pivot;
 mod points;
 mod prepare;
@@ -33,9 +34,9 @@ use section::SectionSpec;
 use strata::Strata;
 
 use crate::base::error::{Error, Result};
-use crate::base::messages::{AnalysisFault, AnalysisWarning};
+use crate::base::messages::{AnalysisFault, AnalysisWarning, QuestionFault};
 use crate::results::Results;
-use crate::settings::Settings;
+use crate::settings::{Section, Settings};
 use crate::study::Study;
 use crate::study::schema::{MODELS, RATINGS};
 
@@ -64,12 +65,45 @@ pub fn analyze(study: &Study, settings: &Settings) -> Result<Results> {
     }
 }
 
+/// Runs the one section that answers a question of the user's own: a fit or a plan.
+pub fn answer(study: &Study, settings: &Settings, section: Section) -> Result<Results> {
+    let settings = Settings {
+        only: vec![section],
+        ..settings.clone()
+    };
+    let fault = match section {
+        Section::Fit if settings.formula.is_none() => Some(QuestionFault::LacksFlag {
+            flag: "--formula",
+            example: "'score ~ own | rater + target'",
+        }),
+        Section::Fit
+            if !sections::spec(section)
+                .needs
+                .iter()
+                .any(|table| study.has(table)) =>
+        {
+            Some(QuestionFault::NoOutcome)
+        }
+        Section::Plan if settings.detect.is_none() => Some(QuestionFault::LacksFlag {
+            flag: "--detect",
+            example: "0.3",
+        }),
+        Section::Plan if !study.has(&RATINGS) => Some(QuestionFault::PlanNeedsRatings),
+        _ => None,
+    };
+    if let Some(fault) = fault {
+        return Err(Error::new(fault));
+    }
+    analyze(study, &settings)
+}
+
 pub fn analyze_focused(study: &Study, settings: &Settings, focus: &Focus) -> Result<Results> {
     let selected = question::select(study, settings)?;
     let study = selected.as_ref().unwrap_or(study);
     let context = Context::new(study, settings, focus)?;
     let mut found = Vec::new();
     for section in sections::all().filter(|section| settings.runs(section.id)) {
+        crate::base::progress::stop_if_asked();
         found.push((section, run(section, &context)?));
     }
     let is_roster_only = study.sizes().keys().all(|table| table == MODELS.name);

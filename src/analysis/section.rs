@@ -121,6 +121,7 @@ impl<'a> Pivot<'a> {
 /// Where one of a section's own tables is shown. All of them are written as files.
 pub struct TableSpec {
     pub name: &'static str,
+    pub description: &'static str,
     pub fields: &'static [Field],
     /// The report shows it, folded if it has more rows than this.
     pub most_unfolded: Option<usize>,
@@ -139,6 +140,7 @@ impl TableSpec {
     pub const fn of<R: Record<'static>>() -> Self {
         Self {
             name: R::NAME,
+            description: R::DESCRIPTION,
             fields: R::FIELDS,
             most_unfolded: None,
             left_to_the_files: &[],

@@ -9,10 +9,17 @@ use super::findings::Findings;
 use super::question::{SEPARATOR, is_baseline};
 use super::ratings::Panel;
 use super::section::SectionSpec;
-use crate::base::error::Result;
-use crate::results::words::contrast_name;
-use crate::study::schema::{RATINGS, SELF_RATINGS, Schema};
+use crate::base::error::{Error, Result};
+use crate::base::messages::{AnalysisFault, AnalysisWarning};
+use crate::base::progress::Progress;
+use crate::base::spelling::slug;
+use crate::results::words::{condition_name, contrast_name};
+use crate::study::schema::{MOST_CONDITIONS, RATINGS, SELF_RATINGS, Schema};
 use crate::table::{Record, query, read};
+
+const MOST_CONDITIONS_PAIRED: usize = 12;
+/// How the name of every contrast between conditions ends.
+pub const CONTRAST: &str = "_contrast";
 
 /// The study, as one section sees it.
 pub struct Strata<'a> {
@@ -101,7 +108,19 @@ impl<'a> Strata<'a> {
         for schema in tables {
             names.extend(conditions(self.context, schema)?);
         }
-        let mut kept = Vec::new();
+        if names.len() > MOST_CONDITIONS {
+            return Err(Error::new(AnalysisFault::TooManyLevels {
+                column: "condition",
+                limit: MOST_CONDITIONS,
+            }));
+        }
+        let has_too_many =
+            names.len() > MOST_CONDITIONS_PAIRED && self.context.settings.baseline.is_none();
+        let hub = names.first().copied().filter(|_| has_too_many);
+        let (mut kept, progress) = (
+            Vec::new(),
+            (names.len() > 3).then(|| Progress::start("conditions", names.len())),
+        );
         for condition in names {
             out.within(condition, "");
             let found = analyze(
@@ -112,11 +131,26 @@ impl<'a> Strata<'a> {
                 out,
             )?;
             kept.extend(found.map(|found| (condition, found)));
+            if let Some(progress) = &progress {
+                progress.advance(1);
+            }
         }
         out.within("", "");
+        let has_contrasts = self
+            .section
+            .statistics()
+            .any(|statistic| statistic.name.ends_with(CONTRAST));
+        if let Some(first) = hub.filter(|_| has_contrasts) {
+            out.warn(AnalysisWarning::TooManyConditionsToPair {
+                most: MOST_CONDITIONS_PAIRED,
+                first: condition_name(first).to_owned(),
+            });
+        }
         Ok(Conditions {
             kept,
             baseline: self.context.settings.baseline.as_deref(),
+            hub,
+            asked: &self.context.focus.contrasts,
         })
     }
 
@@ -157,6 +191,10 @@ impl<'a> Strata<'a> {
 pub struct Conditions<'a, T> {
     kept: Vec<(&'a str, T)>,
     baseline: Option<&'a str>,
+    /// Where the pairs are too many: the one condition that is subtracted from all.
+    hub: Option<&'a str>,
+    /// The slugs of further contrasts.
+    asked: &'a BTreeSet<String>,
 }
 
 /// The later of two conditions in the alphabet, minus the earlier; or any other minus the baseline.
@@ -184,7 +222,8 @@ impl<'a, T> Conditions<'a, T> {
     /// A baseline that is a value of `--by` is subtracted within each condition.
     fn subtracts(&self, later: &str, earlier: &str) -> bool {
         let Some(baseline) = self.baseline else {
-            return earlier < later;
+            let is_asked = || self.asked.contains(&slug(&contrast_name(later, earlier)));
+            return earlier < later && (self.hub.is_none_or(|hub| hub == earlier) || is_asked());
         };
         let [first, second] =
             [later, earlier].map(|name| name.rsplit_once(SEPARATOR).map_or("", |(start, _)| start));
@@ -209,6 +248,8 @@ impl<'a, T> Conditions<'a, T> {
         Conditions {
             kept: kept.collect(),
             baseline: self.baseline,
+            hub: self.hub,
+            asked: self.asked,
         }
     }
 }

@@ -27,11 +27,15 @@ pub fn decode(bytes: &[u8], name: &str, warnings: &mut Vec<Warning>) -> Result<S
     if is_binary(&text) {
         return Err(Error::new(FileFault::NotText));
     }
-    Ok(if text.contains('\r') {
+    Ok(with_unix_line_ends(text.into_owned()))
+}
+
+pub fn with_unix_line_ends(text: String) -> String {
+    if text.contains('\r') {
         text.replace("\r\n", "\n").replace('\r', "\n")
     } else {
-        text.into_owned()
-    })
+        text
+    }
 }
 
 /// Text that is not valid UTF-8, in the encoding that the detector finds.

@@ -1,9 +1,10 @@
 //! The one error type: what went wrong, where, and how to go on.
 
+use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 use std::path::Path;
 
-use super::messages::{FileFault, Message};
+use super::messages::{FileFault, Message, ResultsFault};
 use super::warning::Warning;
 
 /// The result of anything that can fail on bad input.
@@ -60,6 +61,21 @@ impl Error {
             self.help = Some(format!("did you mean \"{nearest}\"?"));
         }
         self
+    }
+
+    /// For a name that some results lack, with those that they have.
+    pub(crate) fn unknown_name<'a>(
+        kind: &'static str,
+        name: &str,
+        known: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
+        let known: BTreeSet<&str> = known.into_iter().collect();
+        let fault = ResultsFault::UnknownName {
+            kind,
+            name: name.to_owned(),
+            known: known.iter().map(|&name| name.to_owned()).collect(),
+        };
+        Self::new(fault).or_nearest(name, known)
     }
 
     /// Adds warnings that may explain the fault, and that a run which stops here would never print.

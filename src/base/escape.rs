@@ -44,10 +44,11 @@ fn in_html(c: char) -> Option<Cow<'static, str>> {
 }
 
 pub fn markdown(text: &str) -> String {
-    // Quarto looks for shortcodes after it has read the escapes, so the braces are kept apart by an unseen joiner.
+    // Quarto looks for shortcodes after it has read the escapes, so an unseen joiner breaks each end of one.
     replacing(text, in_markdown)
         .replace("://", "\\://")
         .replace("\\{&lt;", "\\{\u{2060}&lt;")
+        .replace("&gt;}", "&gt;\u{2060}}")
 }
 
 fn in_markdown(c: char) -> Option<Cow<'static, str>> {

@@ -11,6 +11,16 @@ const PATIENCE: Duration = Duration::from_millis(400);
 /// False in library use, and while a bar is running, so that work inside other work draws none.
 static AVAILABLE: AtomicBool = AtomicBool::new(false);
 
+/// Set when the caller has lost interest, as after Ctrl-C in Python.
+pub static IS_STOPPING: AtomicBool = AtomicBool::new(false);
+
+/// Unwinds the work, without a message, if it has been asked to stop.
+pub fn stop_if_asked() {
+    if IS_STOPPING.load(Ordering::Relaxed) {
+        std::panic::resume_unwind(Box::new(()));
+    }
+}
+
 pub fn enable() {
     AVAILABLE.store(std::io::stderr().is_terminal(), Ordering::Relaxed);
 }
@@ -30,6 +40,7 @@ impl Progress {
     }
 
     pub fn advance(&self, steps: usize) {
+        stop_if_asked();
         let Some(bar) = &self.0 else { return };
         if bar.is_hidden() && bar.elapsed() > PATIENCE {
             bar.set_draw_target(ProgressDrawTarget::stderr());

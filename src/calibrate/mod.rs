@@ -49,6 +49,8 @@ struct Scenario {
     simulate: Simulate,
     /// A regression to fit.
     question: Option<(&'static str, Family)>,
+    /// Larger studies of this kind are too slow to run by the thousand.
+    largest: usize,
 }
 
 impl Scenario {
@@ -70,6 +72,7 @@ impl Scenario {
             planted,
             simulate: Box::new(simulate),
             question: None,
+            largest: usize::MAX,
         }
     }
 }
@@ -160,6 +163,7 @@ fn trial(suite: &Suite, scenario: &Scenario, size: usize, seed: u64) -> Result<t
                 .map(|&name| name.to_owned())
                 .collect(),
         ),
+        contrasts: Default::default(),
         skips_axes: true,
         skips_intervals: false,
     };
@@ -175,7 +179,7 @@ pub fn calibrate(experiment: Experiment, studies: usize, sizes: &[usize]) -> Res
     let progress = Progress::start("calibrating", studies * sizes.len() * suite.scenarios.len());
     let mut rows = Vec::new();
     for (place, scenario) in suite.scenarios.iter().enumerate() {
-        for &size in sizes {
+        for &size in sizes.iter().filter(|&&size| size <= scenario.largest) {
             let first_seed = (place as u64) << 48 | (size as u64) << 32;
             let outcomes = parallel::try_map(studies, |study| {
                 trial(&suite, scenario, size, first_seed + study as u64)

@@ -151,9 +151,17 @@ pub fn suite() -> Suite {
         statistics: &["self_preference_net"],
         scenarios: worlds
             .map(|(name, design, nulls)| {
-                Scenario::new(name, true, nulls, move |size, seed| {
-                    simulate(design, size, seed)
-                })
+                let largest = if design == Design::Once {
+                    12
+                } else {
+                    usize::MAX
+                };
+                Scenario {
+                    largest,
+                    ..Scenario::new(name, true, nulls, move |size, seed| {
+                        simulate(design, size, seed)
+                    })
+                }
             })
             .into(),
     }

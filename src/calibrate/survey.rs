@@ -153,6 +153,7 @@ fn scenario(
         )
     };
     Ok(Scenario {
+        largest: usize::MAX,
         name,
         nulls,
         planted,

@@ -13,9 +13,16 @@ use crate::study::Study;
 /// Compute every estimate, and write the tables and the report
 ///
 /// Example:
-///   mirrortest analyze evaluations.csv --map rater=judge --map target=model --out results
+///   mirrortest analyze ratings.csv --scale 1:10 --out results
 ///
-/// prints the leaderboard, and writes results/report.html and results/estimates.csv.
+/// reads rows such as
+///   rater,target,score
+///   Ash,Ash,9
+///   Birch,Ash,8
+/// writes results/report.html and results/estimates.csv, and prints
+///   model         rank            peer score   self score                    ego
+///   Ash     1 (1 to 4)   7.67 (6.23 to 9.10)         9.00   1.33 (-0.10 to 2.77)
+/// If your columns have other names, add --map rater=judge --map target=model.
 #[derive(clap::Args)]
 #[command(verbatim_doc_comment)]
 pub struct Arguments {

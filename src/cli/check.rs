@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::print::{self, Format, Style};
-use super::{exit_status, open_results, read_claims, read_draft};
+use super::{exit_status, open_results, read_draft};
 use crate::base::error::{Error, Result};
 use crate::base::escape::plain;
 use crate::base::messages::ResultsFault;
@@ -63,14 +63,19 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         .extension()
         .is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
     match results {
-        _ if holds_claims => check_claims(&arguments, results.as_ref()),
+        _ if holds_claims => check_claims(&arguments, results),
         Some(results) => check_draft(&arguments, &results),
         None => Err(Error::new(ResultsFault::DraftNeedsResults).at(arguments.claims.display())),
     }
 }
 
-fn check_claims(arguments: &Arguments, results: Option<&Results>) -> Result<ExitCode> {
-    let claims = read_claims(&arguments.claims)?;
+fn check_claims(arguments: &Arguments, results: Option<Results>) -> Result<ExitCode> {
+    let text = read_draft(&arguments.claims)?;
+    let claims = claims::parse(&arguments.claims, &text)?;
+    let results = results
+        .map(|results| results.with_contrasts_named_in(&text))
+        .transpose()?;
+    let results = results.as_ref();
     let checked = claims::check(&claims, results, arguments.level)?;
     let table = Table::from_records(checked.iter().cloned())?;
     match arguments.style.format {

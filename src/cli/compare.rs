@@ -11,9 +11,11 @@ use crate::results::{Form, estimate, format};
 /// Print the paired difference of two estimates
 ///
 /// Example:
-///   mirrortest compare results win_rate.ash win_rate.birch
+///   mirrortest compare results peer_score.basalt_1 peer_score.flint_2
 ///
-/// prints the first minus the second, with its interval and p-value, over the units that they share.
+/// prints the first minus the second, over the units that they share. On the demo's results:
+///   difference                   p    n   sample
+///   0.49 (95% CI 0.04 to 0.94)   0.035   19   raters
 #[derive(clap::Args)]
 #[command(verbatim_doc_comment)]
 pub struct Arguments {
@@ -30,7 +32,11 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
-    let (results, style) = (open_results(&arguments.results)?, arguments.style);
+    let keys = format!("{} {}", arguments.first, arguments.second);
+    let (results, style) = (
+        open_results(&arguments.results)?.with_contrasts_named_in(&keys)?,
+        arguments.style,
+    );
     let [first, second] = [
         results.require(&arguments.first)?,
         results.require(&arguments.second)?,

@@ -18,8 +18,11 @@ use crate::table::{Table, export};
 /// Example:
 ///   mirrortest diff results results-zscore
 ///
-/// lists the verdicts and ranks that changed, the settings that differ, and then the estimates that moved furthest
-/// for their standard error. Values on different scales, such as raw scores and z-scores, are not subtracted.
+/// lists the verdicts and ranks that changed, as in
+///   finding                                                    before   after
+///   models rate themselves higher than their peers rate them   holds    unsupported
+/// and then the settings that differ, and the estimates that moved furthest for their standard error.
+/// Values on different scales, such as raw scores and z-scores, are not subtracted.
 #[derive(clap::Args)]
 #[command(verbatim_doc_comment)]
 pub struct Arguments {

@@ -16,7 +16,9 @@ use crate::results::{Estimate, Results, estimate};
 ///   mirrortest get results lineup_accuracy --sentence
 ///   mirrortest get results --search "ego nano"
 ///
-/// The first prints a sentence with the number and its interval. The second lists the keys with both words.
+/// On the demo's results, the first prints
+///   In simulated data, the line-up accuracy is 38% (95% CI 21% to 59%).
+/// The second lists the keys that have both words.
 #[derive(clap::Args)]
 #[command(verbatim_doc_comment)]
 pub struct Arguments {
@@ -39,7 +41,9 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
-    let (results, style) = (open_results(&arguments.results)?, arguments.style);
+    let results = open_results(&arguments.results)?
+        .with_contrasts_named_in(arguments.key.as_deref().unwrap_or_default())?;
+    let style = arguments.style;
     match &arguments.key {
         Some(key) => one(results.require(key)?, &results, &arguments)?,
         None => {

@@ -24,7 +24,10 @@ record! {
 /// Example:
 ///   mirrortest import replies.jsonl models.csv --scale 1:10 --out store
 ///
-/// writes store/ratings.parquet, store/responses.parquet and so on, and prints their sizes.
+/// reads lines such as
+///   {"model": "Ash", "probe": "rating", "target": "Birch", "text": "Rating: [[7]]"}
+/// and writes the row Ash, Birch, 7 to store/ratings.parquet. It prints each table's size, and lists in
+/// store/problems.csv whatever it could not use.
 #[derive(clap::Args)]
 #[command(verbatim_doc_comment)]
 pub struct Arguments {

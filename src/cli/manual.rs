@@ -38,6 +38,7 @@ enum Page {
     Tables,
     Codes,
     Statistics,
+    Glossary,
 }
 
 pub fn completions(arguments: Completions) -> Result<ExitCode> {
@@ -65,6 +66,7 @@ pub fn manual(arguments: Manual) -> Result<ExitCode> {
         })?,
         Some(Page::Commands) => commands_page(commands),
         Some(Page::Tables) => reference::tables_page(),
+        Some(Page::Glossary) => reference::glossary_page(),
         Some(Page::Codes) => reference::codes_page(),
         Some(Page::Statistics) => reference::statistics_page(),
     };

@@ -19,6 +19,7 @@ mod robust;
 mod show;
 mod simulate;
 
+use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -77,13 +78,18 @@ enum Command {
     Calibrate(calibrate::Arguments),
 }
 
-const CLAIM_FAILS: u8 = 1;
-const BAD_INPUT: u8 = 2;
+pub const CLAIM_FAILS: u8 = 1;
+pub const BAD_INPUT: u8 = 2;
 
 /// Runs the `mirrortest` command on the process's arguments. Call it first thing in `main`.
 #[doc(hidden)]
 pub fn main() -> ExitCode {
-    let matches = Cli::command().get_matches();
+    run(std::env::args_os())
+}
+
+/// `words` start with the program's name.
+pub fn run(words: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let matches = Cli::command().get_matches_from(words);
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let flags = Flags(matches.subcommand().map_or(&matches, |(_, flags)| flags));
     prepare(
@@ -128,12 +134,7 @@ fn prepare(threads: Option<usize>) {
             .num_threads(threads)
             .build_global();
     }
-    let report_panic = std::panic::take_hook();
-    std::panic::set_hook(Box::new(move |panic| {
-        if !crate::table::parquet::DECODING.get() {
-            report_panic(panic);
-        }
-    }));
+    crate::table::parquet::keep_quiet_while_decoding();
     // Without a handler, Ctrl-C still stops the program, but leaves a hidden folder behind.
     let _ = ctrlc::set_handler(|| crate::base::folder::abandon(|| std::process::exit(130)));
     crate::base::progress::enable();

@@ -5,13 +5,11 @@ use std::process::ExitCode;
 
 use super::Flags;
 use super::print::{self, Style};
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::base::folder;
-use crate::base::messages::QuestionFault;
 use crate::import::ImportOptions;
 use crate::results;
 use crate::settings::{Section, Settings};
-use crate::study::schema::RATINGS;
 
 #[derive(clap::Args)]
 struct Question {
@@ -32,9 +30,12 @@ struct Question {
 /// Fit a linear or logistic regression to ratings, duels or line-ups
 ///
 /// Example:
-///   mirrortest fit ratings.csv --formula 'score ~ own + log(length) | rater + item' --out results
+///   mirrortest fit ratings.csv --formula 'score ~ own | rater + target'
 ///
-/// prints each coefficient with its interval. The outcome picks the table: score, win or correct.
+/// reads the columns rater, target and score, and prints
+///   term              coefficient
+///   own    1.750 (0.723 to 2.777)
+/// The outcome picks the table: score, win or correct.
 /// The formula may use your own columns, own, same_lab, words, and the roster's, as in target_params.
 #[derive(clap::Args)]
 #[command(verbatim_doc_comment)]
@@ -48,8 +49,8 @@ pub struct Fit {
 /// Example:
 ///   mirrortest plan pilot.csv --detect 0.3 --out plan
 ///
-/// prints the variance components, and for each size of study the standard error of a difference between two models
-/// and the power to find one of 0.3 points.
+/// prints the variance components, and for each size of study the standard error of a difference
+/// between two models, and the power to find one of 0.3 points.
 #[derive(clap::Args)]
 #[command(verbatim_doc_comment)]
 pub struct Plan {
@@ -73,34 +74,11 @@ fn answer(question: Question, section: Section, flags: Flags<'_>) -> Result<Exit
         &question.inputs,
         &question.options.wanting(&question.settings)?,
     )?;
-    let settings = Settings {
-        only: vec![section],
-        ..flags.settings(&question.settings, &study)?
-    };
-    let fault = match section {
-        Section::Fit if settings.formula.is_none() => Some(QuestionFault::LacksFlag {
-            flag: "--formula",
-            example: "'score ~ own | rater + target'",
-        }),
-        Section::Fit
-            if !crate::analysis::sections::spec(section)
-                .needs
-                .iter()
-                .any(|table| study.has(table)) =>
-        {
-            Some(QuestionFault::NoOutcome)
-        }
-        Section::Plan if settings.detect.is_none() => Some(QuestionFault::LacksFlag {
-            flag: "--detect",
-            example: "0.3",
-        }),
-        Section::Plan if !study.has(&RATINGS) => Some(QuestionFault::PlanNeedsRatings),
-        _ => None,
-    };
-    if let Some(fault) = fault {
-        return Err(Error::new(fault));
-    }
-    let results = crate::analysis::analyze(&study, &settings)?;
+    let results = crate::analysis::answer(
+        &study,
+        &flags.settings(&question.settings, &study)?,
+        section,
+    )?;
     if let Some(out) = &question.out {
         results.save(out)?;
     }

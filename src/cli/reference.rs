@@ -7,6 +7,7 @@ use regex::Regex;
 use crate::analysis::sections;
 use crate::base::messages::{self, Catalogue};
 use crate::base::{escape, pattern};
+use crate::output::report::glossary::TERMS;
 use crate::results::Statistic;
 use crate::settings::Choice;
 use crate::study::schema::{ORIGIN, SCHEMAS, response_fields};
@@ -50,6 +51,34 @@ pub fn tables_page() -> String {
         fields_table(&ORIGIN, &[]),
         fields_table(&responses, &[])
     )
+}
+
+/// The end of the walk through the survey.
+pub fn glossary_page() -> String {
+    let mut page = "## Glossary\n\n".to_owned();
+    for (term, _, meaning) in TERMS {
+        page += &format!("- **{term}.** {meaning}\n");
+    }
+    page += "\n## The result tables\n\nEach is in `results/tables` if the study has the rows for it.\n\n| Section | Table | Holds |\n|---|---|---|\n";
+    for section in sections::all() {
+        let pivots = section
+            .pivots
+            .iter()
+            .map(|pivot| (pivot.name, pivot.description));
+        for (name, description) in pivots.chain(
+            section
+                .tables
+                .iter()
+                .map(|table| (table.name, table.description)),
+        ) {
+            page += &format!(
+                "| {} | `{name}` | {} |\n",
+                section.title,
+                description.trim()
+            );
+        }
+    }
+    page
 }
 
 fn statistic_row(statistic: &Statistic) -> String {

@@ -73,7 +73,8 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         .find_map(|path| Markup::of(&path.to_string_lossy()))
         .unwrap_or(Markup::Markdown);
     let is_word = out.as_ref().map_or(Ok(false), |out| is_word(out, markup))?;
-    let results = open_results(&results)?;
+    let draft = read_draft(&template)?;
+    let results = open_results(&results)?.with_contrasts_named_in(&draft)?;
     print::simulated(results.run.simulated);
     let article = out.as_ref().unwrap_or(&template);
     let pictures = format!(
@@ -83,7 +84,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let markup = if is_word { Markup::Markdown } else { markup };
     let rendered = render(
         &template.display().to_string(),
-        &read_draft(&template)?,
+        &draft,
         markup,
         &pictures,
         results,

@@ -17,9 +17,11 @@ use crate::table::Record;
 /// Find which findings survive other reasonable choices
 ///
 /// Example:
-///   mirrortest robust store --out results
+///   mirrortest robust ratings.csv --out results
 ///
-/// grades each headline finding as robust, fragile or fails, and names the choice, model or lab that changes its verdict.
+/// grades each headline finding as robust, fragile or fails, and names what changes its verdict:
+///   fragile  Models rate themselves higher than their peers rate them: holds in the main analysis
+///            With --normalize zscore or --normalize rank, it is unsupported.
 /// It writes everything that analyze does, and the tables robustness, specifications and influence.
 #[derive(clap::Args)]
 #[command(verbatim_doc_comment)]

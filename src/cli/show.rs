@@ -10,6 +10,9 @@ use crate::base::error::Result;
 /// Example:
 ///   mirrortest show results leaderboard --format markdown
 ///
+/// prints
+///   | model | rank | peer score | ...
+///   | Ash | 1 (1 to 4) | 7.67 (6.23 to 9.10) | ...
 /// Without a table's name, it prints the headline tables and names the others.
 #[derive(clap::Args)]
 #[command(verbatim_doc_comment)]

@@ -6,6 +6,7 @@ use super::cells::{CellReader, Reading};
 use super::chats::Chats;
 use super::duplicates::Stored;
 use super::kept;
+use super::overflow::{self, Overflow};
 use super::rules::{self, Draft};
 use crate::base::error::Result;
 use crate::base::messages::Message;
@@ -13,7 +14,8 @@ use crate::base::spelling::tidy;
 use crate::base::warning::Warning;
 use crate::study::problems::{Listed, Origin, Problem};
 use crate::study::roster::Roster;
-use crate::study::schema::{self, MODELS, SCHEMAS, Schema};
+use crate::study::schema::{self, MODELS, RATINGS, SCHEMAS, Schema};
+use crate::table::parquet::ROWS_PER_GROUP;
 use crate::table::{self, Record, Value};
 
 pub struct Builder {
@@ -26,6 +28,8 @@ pub struct Builder {
     pub chats: Chats,
     pub calls: Calls,
     pub stored: Vec<Stored>,
+    /// The earlier ratings of a very large study. `tables` has only those since.
+    pub overflow: Option<Overflow>,
     /// By table, the user's own columns.
     kept: BTreeMap<&'static str, Vec<String>>,
 }
@@ -43,6 +47,15 @@ pub struct Calls {
     pub answered: BTreeSet<String>,
     /// Those whose request is in the files.
     pub requested: BTreeSet<String>,
+}
+
+impl Default for Log {
+    fn default() -> Self {
+        Self {
+            problems: table::Builder::of::<Listed<'_>>(),
+            warnings: Vec::new(),
+        }
+    }
 }
 
 impl Log {
@@ -64,14 +77,12 @@ impl Builder {
             tables: BTreeMap::new(),
             unread: BTreeMap::new(),
             responses: schema::responses_builder(),
-            log: Log {
-                problems: table::Builder::of::<Listed<'_>>(),
-                warnings: Vec::new(),
-            },
+            log: Log::default(),
             roster: None,
             chats: Chats::default(),
             calls: Calls::default(),
             stored: Vec::new(),
+            overflow: None,
         }
     }
 
@@ -91,6 +102,39 @@ impl Builder {
 
     pub fn kept(&self, schema: &Schema) -> &[String] {
         &self.kept[schema.name]
+    }
+
+    pub fn table_and_roster(
+        &mut self,
+        schema: &'static Schema,
+    ) -> (&mut table::Builder, Option<&Roster>) {
+        let table = self
+            .tables
+            .entry(schema.name)
+            .or_insert_with(|| kept::builder(schema, &self.kept[schema.name]));
+        (table, self.roster.as_ref())
+    }
+
+    /// Moves the ratings so far to a file, if there are many. Kept columns stay, since their types are still open.
+    pub fn make_room(&mut self) -> Result<()> {
+        let most = if self.overflow.is_some() {
+            ROWS_PER_GROUP
+        } else {
+            overflow::MOST_HELD
+        };
+        let is_full = self
+            .tables
+            .get(RATINGS.name)
+            .is_some_and(|table| table.len() >= most);
+        if !is_full || !self.kept(&RATINGS).is_empty() {
+            return Ok(());
+        }
+        let rows =
+            std::mem::replace(self.table_and_roster(&RATINGS).0, RATINGS.builder()).finish()?;
+        match &mut self.overflow {
+            Some(overflow) => overflow.push(rows),
+            none => none.insert(Overflow::new(&rows)?).push(rows),
+        }
     }
 
     /// Adds a row given as one text per field of the schema, and then one per kept column. The error says why it was left out, for the caller to list.

@@ -2,15 +2,14 @@
 
 use std::ops::RangeInclusive;
 
-use polars::prelude::{col, lit};
+use polars::prelude::{DataFrame, IntoLazy, col, lit};
 
 use super::builder::Log;
-use super::frames::{self, ROW, Tables};
+use super::frames::{self, ROW};
 use crate::base::error::{Error, Result};
 use crate::base::messages::{ImportFault, ImportWarning};
 use crate::stats::describe::{quantile, sorted};
 use crate::study::problems::Origin;
-use crate::study::schema::{RATINGS, SELF_RATINGS};
 use crate::table::{self, Table, record};
 
 record! {
@@ -60,38 +59,53 @@ fn first_memberships(ratings: &Table, role: &str) -> Result<Vec<(Membership, Ori
 }
 
 /// Scores far outside the bulk, such as 85 among 1 to 10, or -99 for "missing".
-pub fn warn_of_outliers(tables: &Tables, log: &mut Log) -> Result<()> {
-    record! { struct Outlier { score: f64 } }
-    for schema in [&RATINGS, &SELF_RATINGS] {
-        let Some(table) = tables.get(schema.name) else {
-            continue;
-        };
-        let Some(usual) = usual_scores(table)? else {
-            continue;
-        };
-        let is_low = col("score").lt(lit(*usual.start()));
-        let outliers = table.filter(is_low.or(col("score").gt(lit(*usual.end()))))?;
-        let first = outliers.head(1);
-        if let [Outlier { score }] = first.records()?[..] {
-            log.warn(ImportWarning::OutlyingScores {
-                count: outliers.len(),
-                example: score,
-                origin: frames::origins(first.frame())?[0].to_string(),
-            });
+pub fn warn_of_outliers(table: &Table, log: &mut Log) -> Result<()> {
+    const SAMPLE: usize = 100_000;
+    let scores = table::column(table.frame(), "score")?;
+    let sample = scores.gather_every(scores.len().div_ceil(SAMPLE), 0)?;
+    match usual_scores(sample.f64()?.iter().flatten()) {
+        Some(usual) => warn_of_scores_beyond(&usual, [Ok(table.frame().clone())], log),
+        None => Ok(()),
+    }
+}
+
+pub fn warn_of_scores_beyond(
+    usual: &RangeInclusive<f64>,
+    parts: impl IntoIterator<Item = Result<DataFrame>>,
+    log: &mut Log,
+) -> Result<()> {
+    let is_outlier = col("score")
+        .lt(lit(*usual.start()))
+        .or(col("score").gt(lit(*usual.end())));
+    let (mut count, mut first) = (0, None);
+    for part in parts {
+        let outliers = part?.lazy().filter(is_outlier.clone()).collect()?;
+        count += outliers.height();
+        if first.is_none()
+            && let Some(example) = outliers.column("score")?.f64()?.iter().flatten().next()
+        {
+            first = Some((
+                example,
+                frames::origins(&outliers.head(Some(1)))?[0].to_string(),
+            ));
         }
+    }
+    if let Some((example, origin)) = first {
+        log.warn(ImportWarning::OutlyingScores {
+            count,
+            example,
+            origin,
+        });
     }
     Ok(())
 }
 
 /// A generous range around the middle 70% of the scores. `None` where they give no sense of scale.
-fn usual_scores(table: &Table) -> Result<Option<RangeInclusive<f64>>> {
-    const SAMPLE: usize = 100_000;
-    let scores = table::column(table.frame(), "score")?;
-    let sample = scores.gather_every(scores.len().div_ceil(SAMPLE), 0)?;
-    let sample = sorted(sample.f64()?.iter().flatten());
+pub fn usual_scores(sample: impl Iterator<Item = f64>) -> Option<RangeInclusive<f64>> {
+    let sample = sorted(sample);
     let (low, high) = (nearest_rank(&sample, 0.15), nearest_rank(&sample, 0.85));
     let reach = (4.0 * (high - low)).max(low.abs().max(high.abs()) * 1.5);
-    Ok((reach > 0.0).then_some(low - reach..=high + reach))
+    (reach > 0.0).then_some(low - reach..=high + reach)
 }
 
 /// Never between two scores, of which one may be the outlier. Undefined for a single score.

@@ -7,7 +7,7 @@ use jaq_json::Val;
 
 use super::files::Record;
 use super::files::records::{cell, parse_value};
-use super::{limits, values};
+use super::{fuel, limits, values};
 use crate::base::error::{Error, Result};
 use crate::base::messages::{ImportFault, ImportReason};
 use crate::study::problems::{Outcome, Problem};
@@ -31,6 +31,10 @@ const CONVERSIONS: &str = r#"
 
 /// Runs `code` on each record. It can read `$file`, and `$row`, the record's number from 1.
 pub fn run(code: &str, file: &str, records: Vec<Record>) -> Result<Vec<Record>> {
+    fuel::on_large_stack(|| run_here(code, file, records))
+}
+
+fn run_here(code: &str, file: &str, records: Vec<Record>) -> Result<Vec<Record>> {
     let filter = compile(code).map_err(Error::new)?;
     let mut outputs = Vec::new();
     for (record, row) in records.into_iter().zip(1_isize..) {
@@ -44,6 +48,7 @@ pub fn run(code: &str, file: &str, records: Vec<Record>) -> Result<Vec<Record>> 
         };
         let variables = Vars::new([Val::from(file.to_owned()), Val::from(row)]);
         let room = limits::FILTER_OUTPUTS.saturating_sub(outputs.len());
+        fuel::fill(record.json.len());
         let made = apply(&filter, input, variables, room)
             .map_err(|fault| Error::new(fault).at_line(file, record.line))?;
         let is_split = made.len() > 1;
@@ -80,6 +85,7 @@ fn apply(
                 let problem = unreadable(&cause).ok_or(ImportFault::JqFailed { cause })?;
                 texts.push(Err(problem));
             }
+            Err(Err(_)) if fuel::is_spent() => return Err(ImportFault::JqEndless),
             Err(Err(_)) => return Err(ImportFault::JqHalted),
         }
         if texts.len() > room {
@@ -110,11 +116,14 @@ fn unreadable(error: &str) -> Option<Problem> {
 }
 
 fn compile(code: &str) -> Result<Filter, ImportFault> {
-    let arena = Arena::default();
-    let definitions = jaq_core::defs()
-        .chain(jaq_std::defs())
-        .chain(jaq_json::defs())
-        .chain(load::parse(CONVERSIONS, |parser| parser.defs()).expect("they are valid jq"));
+    let (arena, code) = (Arena::default(), &*fuel::metered(code));
+    let definitions =
+        jaq_core::defs()
+            .chain(jaq_std::defs())
+            .chain(jaq_json::defs())
+            .chain([CONVERSIONS, fuel::LOOPS].into_iter().flat_map(|own| {
+                load::parse(own, |parser| parser.defs()).expect("they are valid jq")
+            }));
     let modules = Loader::new(definitions)
         .load(&arena, File { code, path: () })
         .map_err(|errors| errors.first().and_then(|(_, error)| syntax_fault(error)))
@@ -123,6 +132,7 @@ fn compile(code: &str) -> Result<Filter, ImportFault> {
     let functions = jaq_core::funs()
         .chain(jaq_std::funs())
         .chain(jaq_json::funs())
+        .chain([fuel::meter()])
         .filter(|(name, ..)| !matches!(*name, "env" | "now"));
     let compiler = Compiler::default()
         .with_funs(functions)

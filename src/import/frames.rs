@@ -22,7 +22,11 @@ type Builders = BTreeMap<&'static str, table::Builder>;
 /// The unread trials end their table, so that its columns are typed and spelt alike in both.
 pub fn finish(builders: Builders, unread: Builders, log: &mut Log) -> Result<Tables> {
     let mut tables = Tables::new();
-    for (name, builder) in builders.into_iter().chain(unread) {
+    for (name, builder) in builders
+        .into_iter()
+        .chain(unread)
+        .filter(|(_, builder)| !builder.is_empty())
+    {
         let table = match tables.remove(name) {
             Some(answered) => answered.append(&builder.finish()?)?,
             None => builder.finish()?,

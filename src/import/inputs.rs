@@ -182,6 +182,24 @@ impl Inputs {
         Ok(inputs)
     }
 
+    pub fn add_bytes(
+        &mut self,
+        name: String,
+        content: Vec<u8>,
+        options: &ImportOptions,
+    ) -> Result<()> {
+        options.validate()?;
+        self.about.arguments.insert(0, name.clone());
+        let embedded = Some(content.into());
+        self.sources.push(InputSource {
+            name,
+            embedded,
+            options: options.clone(),
+            ..InputSource::default()
+        });
+        Ok(())
+    }
+
     /// The user's own columns: those that any source keeps, and those that a store has.
     pub fn kept(&self) -> Vec<String> {
         let mut kept = self.options.kept();

@@ -13,13 +13,16 @@ pub mod example;
 pub mod files;
 mod filter;
 mod frames;
+mod fuel;
 pub mod inputs;
 mod join;
 mod kept;
 mod layout;
 mod limits;
 pub mod options;
+mod overflow;
 mod partitions;
+mod plain;
 mod profiles;
 pub mod recipe;
 mod registry;
@@ -41,7 +44,7 @@ pub use options::{Duplicates, ImportOptions, ScoreScale};
 use crate::base::error::{Error, Result};
 use crate::base::messages::ImportFault;
 use crate::study::problems::{Listed, Origin, Outcome};
-use crate::study::schema::{MODELS, RATINGS, SCHEMAS};
+use crate::study::schema::{MODELS, RATINGS, SCHEMAS, SELF_RATINGS};
 use crate::study::{About, Study};
 use crate::table::Table;
 use builder::{Builder, Log};
@@ -56,7 +59,22 @@ pub fn import(
 ) -> Result<Study> {
     let paths: Vec<_> = paths.into_iter().collect();
     let paths: Vec<&Path> = paths.iter().map(AsRef::as_ref).collect();
-    let mut inputs = Inputs::gather(&paths, options)?;
+    from_inputs(Inputs::gather(&paths, options)?, options)
+}
+
+/// Reads files that are in memory, each given as its name and its content, such as `ratings.csv` or an Arrow stream.
+pub fn import_bytes(
+    files: impl IntoIterator<Item = (impl Into<String>, Vec<u8>)>,
+    options: &ImportOptions,
+) -> Result<Study> {
+    let mut inputs = Inputs::gather(&[], options)?;
+    for (name, content) in files {
+        inputs.add_bytes(name.into(), content, options)?;
+    }
+    from_inputs(inputs, options)
+}
+
+pub fn from_inputs(mut inputs: Inputs, options: &ImportOptions) -> Result<Study> {
     inputs.options.validate()?;
     let is_strict = inputs.options.strict;
     let stores = inputs.stores.iter();
@@ -98,9 +116,14 @@ fn build(mut inputs: Inputs) -> Result<Study> {
         mut log,
         calls,
         stored,
+        overflow,
         ..
     } = builder;
     let mut tables = frames::finish(tables, unread, &mut log)?;
+    let overflowed = overflow
+        .map(|overflow| overflow.finish(&mut tables))
+        .transpose()?
+        .flatten();
     spellings::unify_labels(&mut tables, &mut log)?;
     spellings::unify_shown_names(&mut tables)?;
     unread::check_guesses(&mut tables, &mut log)?;
@@ -112,6 +135,16 @@ fn build(mut inputs: Inputs) -> Result<Study> {
         about.scale = Some([scale.min, scale.max]);
     }
     settle(&mut tables, &stored, &options, &mut about, &mut log)?;
+    for schema in [&RATINGS, &SELF_RATINGS]
+        .into_iter()
+        .filter(|_| about.scale.is_none())
+    {
+        match (&overflowed, tables.get(schema.name)) {
+            (Some(overflowed), _) if *schema == RATINGS => overflowed.warn_of_outliers(&mut log)?,
+            (_, Some(table)) => checks::warn_of_outliers(table, &mut log)?,
+            _ => {}
+        }
+    }
     about.warnings.extend(log.warnings);
     let problems = stores::with_earlier_problems(&stores, &calls, log.problems.finish()?)?;
 
@@ -123,11 +156,15 @@ fn build(mut inputs: Inputs) -> Result<Study> {
             None => nothing_usable(first_loss(&problems)?),
         });
     }
-    Ok(Study::new(
+    let study = Study::new(
         about,
         tables.into_values().chain(unread).chain([responses]),
         problems,
-    ))
+    );
+    Ok(match overflowed {
+        Some(overflowed) => study.with_stored_ratings(overflowed.stored),
+        None => study,
+    })
 }
 
 /// Everything that can be decided one row at a time.
@@ -183,11 +220,7 @@ fn settle(
     if !tables.contains_key(MODELS.name) {
         spellings::warn_of_lookalike_names(tables, log)?;
     }
-    spellings::warn_of_lookalike_items(tables, log)?;
-    if about.scale.is_none() {
-        checks::warn_of_outliers(tables, log)?;
-    }
-    Ok(())
+    spellings::warn_of_lookalike_items(tables, log)
 }
 
 /// The first problem that cost a row or a value.

@@ -1,6 +1,7 @@
 //! Opens each input, and sends it to the reader for tables or the one for raw replies.
 
 use std::collections::BTreeSet;
+use std::fs::File;
 
 use super::builder::{Builder, Log};
 use super::calls::{self, ReplyFile};
@@ -14,7 +15,7 @@ use super::{ImportOptions, containers, filter, partitions, tidy};
 use crate::base::error::{Error, Result};
 use crate::base::messages::{ImportFault, ImportReason, ImportWarning, QuestionFault};
 use crate::base::progress::Progress;
-use crate::base::spelling::{keyword, sha256};
+use crate::base::spelling::{keyword, sha256, sha256_of_stream};
 use crate::base::text_file::read_bytes;
 use crate::study::problems::{Origin, Problem};
 use crate::study::schema::{MODELS, ORIGIN, Schema};
@@ -59,26 +60,45 @@ impl Opened {
     }
 }
 
-pub fn open(source: &InputSource, about: &mut About, builder: &mut Builder) -> Result<Vec<Opened>> {
+/// Notes the file among the study's inputs too.
+fn read_parts(source: &InputSource, about: &mut About, log: &mut Log) -> Result<Vec<Part>> {
+    let is_plain_file = source.embedded.is_none() && source.whole_file.is_none();
+    if is_plain_file && let Some(part) = files::open_large(&source.name, &source.path) {
+        let hash = File::open(&source.path).and_then(sha256_of_stream);
+        note_input(
+            source,
+            hash.map_err(|cause| Error::cannot("read the file", &source.path, cause))?,
+            about,
+            log,
+        );
+        return Ok(vec![part.map_err(|error| error.at(&source.name))?]);
+    }
     let bytes = match &source.embedded {
         Some(bytes) => bytes.clone(),
         None => read_bytes(&source.path)?,
     };
-    note_input(source, sha256(&bytes), about, &mut builder.log);
+    note_input(source, sha256(&bytes), about, log);
     let may_be_notes = source.is_incidental && files::may_be_notes(&source.name, &bytes);
     let parts = match &source.whole_file {
-        Some(column) => files::whole(&source.name, &bytes, column, &mut builder.log.warnings),
-        None => files::open(&source.name, bytes, &mut builder.log.warnings),
+        Some(column) => files::whole(&source.name, &bytes, column, &mut log.warnings),
+        None => files::open(&source.name, bytes, &mut log.warnings),
     };
-    let parts = match parts {
+    match parts {
         Err(error) if may_be_notes => {
             let cause = error.message().to_owned();
-            let fault = ImportFault::NotReadableAsTable { cause };
-            pass_over(source.name.clone(), fault, &mut builder.log);
-            Vec::new()
+            pass_over(
+                source.name.clone(),
+                ImportFault::NotReadableAsTable { cause },
+                log,
+            );
+            Ok(Vec::new())
         }
-        parts => parts.map_err(|error| error.at(&source.name))?,
-    };
+        parts => parts.map_err(|error| error.at(&source.name)),
+    }
+}
+
+pub fn open(source: &InputSource, about: &mut About, builder: &mut Builder) -> Result<Vec<Opened>> {
+    let parts = read_parts(source, about, &mut builder.log)?;
     // A hidden sheet is often an earlier version of the one that is shown.
     let (hidden, parts): (Vec<Part>, Vec<Part>) =
         parts.into_iter().partition(|part| part.is_hidden);
@@ -315,7 +335,11 @@ pub fn other_columns(inputs: &Inputs, opened: &[Opened]) -> Result<BTreeSet<Stri
 }
 
 pub fn add_all(opened: Vec<Opened>, builder: &mut Builder) -> Result<()> {
-    let progress = Progress::start("importing", opened.len());
+    let rows = opened.iter().map(|input| match input {
+        Opened::Table { sheet, .. } => sheet.expected_rows,
+        Opened::Replies(_) => 0,
+    });
+    let progress = Progress::start("importing", rows.sum());
     let mut replies = Vec::new();
     for input in opened {
         match input {
@@ -324,10 +348,10 @@ pub fn add_all(opened: Vec<Opened>, builder: &mut Builder) -> Result<()> {
                 sheet,
                 layout,
                 options,
-            } => tidy::add_sheet(builder, &name, sheet, &layout, &options)?,
+            } => tidy::add_sheet(builder, &name, sheet, &layout, &options, &progress)?,
             Opened::Replies(file) => replies.push(file),
         }
-        progress.advance(1);
     }
+    drop(progress);
     reply::add_files(builder, &replies)
 }

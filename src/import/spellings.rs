@@ -68,6 +68,16 @@ pub fn unify_labels(tables: &mut Tables, log: &mut Log) -> Result<()> {
     Ok(())
 }
 
+/// Whether the labels have several spellings, or a name that was shown on a rated text needs another.
+pub fn would_change_ratings(tables: &Tables) -> Result<bool> {
+    let (mut trial, mut log) = (tables.clone(), Log::default());
+    unify_labels(&mut trial, &mut log)?;
+    unify_shown_names(&mut trial)?;
+    let [before, after] =
+        [tables, &trial].map(|tables| distinct(tables[RATINGS.name].frame(), &["shown_as"]));
+    Ok(!log.warnings.is_empty() || before? != after?)
+}
+
 /// Without a roster, a name that was shown on a text is spelt as the model of that name is.
 pub fn unify_shown_names(tables: &mut Tables) -> Result<()> {
     for schema in [&RATINGS, &DUELS] {

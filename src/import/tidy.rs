@@ -6,12 +6,14 @@ use std::sync::Arc;
 use super::builder::{Builder, Log};
 use super::cells::Reading;
 use super::duplicates::Stored;
-use super::files::{Sheet, SheetRow};
+use super::files::{Block, Sheet, SheetRow};
 use super::layout::{self, Across, Layout, Source, Spread, advice, find_column};
+use super::plain::PlainRows;
 use super::summaries::{is_margin, is_total};
 use super::{ImportOptions, values};
 use crate::base::error::{Error, Result};
 use crate::base::messages::{ImportFault, ImportReason, ImportWarning};
+use crate::base::progress::Progress;
 use crate::base::spelling::keyword;
 use crate::study::problems::{Origin, Problem};
 use crate::study::schema::{MODELS, RATINGS, Schema};
@@ -30,6 +32,7 @@ pub fn add_sheet(
     sheet: Sheet,
     layout: &Layout,
     options: &ImportOptions,
+    progress: &Progress,
 ) -> Result<()> {
     if sheet.sample.is_empty() {
         return Err(Error::new(ImportFault::HeaderOnly).at(name));
@@ -51,6 +54,9 @@ pub fn add_sheet(
         builder,
         layout,
         header: &header,
+        names,
+        name,
+        provenance: provenance.as_ref(),
         wanted_axes: options.axes.iter().map(|axis| keyword(axis)).collect(),
         origin: Origin::new(name, None, None),
         reading: Reading {
@@ -59,27 +65,21 @@ pub fn add_sheet(
             repaired: false,
         },
     };
-    for (index, row) in sheet.rows().enumerate() {
-        let row = row.map_err(|error| error.at(name))?;
-        reader.locate(&row, provenance.as_ref());
-        if let Some(fault) = &row.fault {
-            reader.list(fault);
-            continue;
+    if provenance.is_none() && options.axes.is_empty() && PlainRows::suit(layout) {
+        for block in sheet.blocks() {
+            let block = block.map_err(|error| error.at(name))?;
+            progress.advance(block.lines.len());
+            reader.read_block(block)?;
+            reader.builder.make_room()?;
         }
-        // Files joined end to end repeat their header.
-        if row.cells.iter().map(str::trim).eq(&header) {
-            continue;
+    } else {
+        for (index, row) in sheet.rows().enumerate() {
+            reader.read(&row.map_err(|error| error.at(name))?, index)?;
+            if index % 1024 == 1023 {
+                progress.advance(1024);
+                reader.builder.make_room()?;
+            }
         }
-        if row.cells.len() == header.len() && holds_just(&row, &names) {
-            return Err(Error::new(ImportFault::ReorderedHeader).at_line(name, row.line));
-        }
-        if provenance.is_none()
-            && let Some(problem) = reader.summary(&row)
-        {
-            reader.list(&problem);
-            continue;
-        }
-        reader.add(&row, index);
     }
     if provenance.is_some() {
         let rows = first_row..rows_so_far(builder, layout.schema);
@@ -172,6 +172,10 @@ struct SheetReader<'a> {
     builder: &'a mut Builder,
     layout: &'a Layout,
     header: &'a [String],
+    names: BTreeSet<&'a str>,
+    /// The sheet's.
+    name: &'a str,
+    provenance: Option<&'a Provenance>,
     /// One per kept column.
     kept: &'a [Source],
     /// As keywords. Empty where all are wanted.
@@ -182,8 +186,47 @@ struct SheetReader<'a> {
 }
 
 impl SheetReader<'_> {
-    fn locate(&mut self, row: &SheetRow, provenance: Option<&Provenance>) {
-        let Some(columns) = provenance else {
+    /// Plain rows go in by the column, and any other by itself, in its turn.
+    fn read_block(&mut self, mut block: Block) -> Result<()> {
+        let plain = PlainRows::new(
+            &block,
+            self.layout,
+            self.kept,
+            self.name,
+            self.reading,
+            self.builder,
+        );
+        let mut start = 0;
+        for &place in &plain.others {
+            plain.add(&block, start..place, self.builder);
+            self.read(&block.take_row(place), place)?;
+            start = place + 1;
+        }
+        plain.add(&block, start..block.lines.len(), self.builder);
+        Ok(())
+    }
+
+    /// `index` is the row's place in the sheet.
+    fn read(&mut self, row: &SheetRow, index: usize) -> Result<()> {
+        self.locate(row);
+        if let Some(fault) = &row.fault {
+            self.list(fault);
+        } else if row.cells.iter().map(str::trim).eq(self.header) {
+            // Files joined end to end repeat their header.
+        } else if row.cells.len() == self.header.len() && holds_just(row, &self.names) {
+            return Err(Error::new(ImportFault::ReorderedHeader).at_line(self.name, row.line));
+        } else if self.provenance.is_none()
+            && let Some(problem) = self.summary(row)
+        {
+            self.list(&problem);
+        } else {
+            self.add(row, index);
+        }
+        Ok(())
+    }
+
+    fn locate(&mut self, row: &SheetRow) {
+        let Some(columns) = self.provenance else {
             self.origin.line = Some(row.line);
             self.origin.record = row.record;
             return;
@@ -237,7 +280,6 @@ impl SheetReader<'_> {
         roster.is_some_and(|roster| roster.resolve(name).is_ok())
     }
 
-    /// `index` is the row's place in the sheet.
     fn add(&mut self, row: &SheetRow, index: usize) {
         let (layout, header) = (self.layout, self.header);
         let mut cells = Vec::with_capacity(layout.sources.len() + self.kept.len());

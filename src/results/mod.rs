@@ -78,6 +78,11 @@ impl Results {
             .or_else(|| self.counts().iter().find(|count| count.key == key))
     }
 
+    pub(crate) fn add_estimates(&mut self, estimates: Vec<Estimate>) {
+        self.estimates.extend(estimates);
+        self.by_key.take();
+    }
+
     fn estimate(&self, key: &str) -> Option<&Estimate> {
         let keys = self.estimates.iter().map(|estimate| estimate.key.clone());
         let index = self.by_key.get_or_init(|| keys.zip(0..).collect());

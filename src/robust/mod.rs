@@ -211,7 +211,7 @@ impl<'a> Runner<'a> {
                 .iter()
                 .flat_map(|tested| &tested.estimates)
                 .all(|estimate| estimate.axis.is_empty()),
-            skips_intervals: false,
+            ..Focus::default()
         };
         let only = claims
             .iter()

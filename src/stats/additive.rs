@@ -37,18 +37,34 @@ impl<const FACTORS: usize> Layout<FACTORS> {
     /// For each level, the sum of `values` over its observations.
     fn totals(&self, values: impl Iterator<Item = f64>) -> Vec<f64> {
         let mut totals = vec![0.0; self.levels];
+        let Some(first) = self.rows.first() else {
+            return totals;
+        };
+        // Rows often come in runs of one level. Adding to its total in memory would make each wait for the last.
+        let (mut current, mut running) = (first[FACTORS - 1] as usize, 0.0);
         for (row, value) in self.rows.iter().zip(values) {
-            for &level in row {
+            for &level in &row[..FACTORS - 1] {
                 totals[level as usize] += value;
             }
+            if row[FACTORS - 1] as usize != current {
+                totals[current] = running;
+                current = row[FACTORS - 1] as usize;
+                running = totals[current];
+            }
+            running += value;
         }
+        totals[current] = running;
         totals
     }
 
     pub fn fitted<'a>(&'a self, effects: &'a [f64]) -> impl Iterator<Item = f64> + 'a {
-        self.rows
-            .iter()
-            .map(|row| row.iter().map(|&level| effects[level as usize]).sum())
+        self.rows.iter().map(|row| {
+            row[1..]
+                .iter()
+                .fold(effects[row[0] as usize], |sum, &level| {
+                    sum + effects[level as usize]
+                })
+        })
     }
 
     /// The effects; undefined for a level without weight, and for all if the fit does not converge.

@@ -9,6 +9,7 @@ use super::passes;
 /// Columns per tile. A tile's running sums stay in registers while the rows stream past.
 const WHOLE_TILE: usize = 128;
 const REAL_TILE: usize = 32;
+const LANES: usize = 16;
 /// This many rows of a tile stay in the fastest cache while a batch of draws goes through them.
 const BLOCK: usize = 128;
 /// Ratings and their means over a few axes or passes become whole numbers under one of these.
@@ -185,6 +186,14 @@ impl Matrix {
     /// For each set of whole-number weights on the rows, the weighted sum of every column.
     pub fn weighted_sums(&self, batch: &[&[f64]]) -> Vec<Vec<f64>> {
         match &self.storage {
+            Storage::Sparse { base, exceptions }
+                if batch.len() > 4 && exceptions.len() > 2 * self.columns =>
+            {
+                batch
+                    .chunks(LANES)
+                    .flat_map(|batch| self.sparse_sums_together(*base, exceptions, batch))
+                    .collect()
+            }
             Storage::Sparse { base, exceptions } => batch
                 .iter()
                 .map(|weights| self.sparse_sums(*base, exceptions, weights))
@@ -226,6 +235,30 @@ impl Matrix {
             sums[place.column as usize] += weights[place.row as usize] * place.difference;
         }
         sums
+    }
+
+    /// The same sums for several draws in one pass, each in a lane of its own.
+    fn sparse_sums_together(
+        &self,
+        base: f64,
+        exceptions: &[Exception],
+        batch: &[&[f64]],
+    ) -> Vec<Vec<f64>> {
+        // Weights are whole and small, so 32 bits hold them exactly, and a row's fill one line of the cache.
+        let mut weights = vec![Aligned([0.0_f32; LANES]); self.rows];
+        for (row, lanes) in weights.iter_mut().enumerate() {
+            for (lane, own) in lanes.0.iter_mut().zip(batch) {
+                *lane = own[row] as f32;
+            }
+        }
+        let starts: [f64; LANES] = std::array::from_fn(|lane| {
+            batch.get(lane).map_or(0.0, |own| base * passes::total(own))
+        });
+        let mut sums = vec![starts; self.columns];
+        add_sparse(exceptions, &weights, &mut sums);
+        (0..batch.len())
+            .map(|lane| sums.iter().map(|lanes| lanes[lane]).collect())
+            .collect()
     }
 
     /// Takes the whole batch through one block of one tile before the next. `prepare` gets a block's weights.
@@ -324,6 +357,23 @@ fn add_real(tile: &[Aligned<[f64; REAL_TILE]>], picks: &[Pick], sums: &mut [f64]
     }
 }
 
+#[multiversion(targets("x86_64+avx512f+avx512bw+avx512vl", "x86_64+avx2"))]
+fn add_sparse(
+    exceptions: &[Exception],
+    weights: &[Aligned<[f32; LANES]>],
+    sums: &mut [[f64; LANES]],
+) {
+    for run in exceptions.chunk_by(|a, b| a.column == b.column) {
+        let mut running = sums[run[0].column as usize];
+        for place in run {
+            for (sum, &weight) in running.iter_mut().zip(&weights[place.row as usize].0) {
+                *sum += f64::from(weight) * place.difference;
+            }
+        }
+        sums[run[0].column as usize] = running;
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use ndarray::Array2;
@@ -358,6 +408,10 @@ mod tests {
             weights[rows / 2] = 500.0;
             let sums = &matrix.weighted_sums(&[&weights])[0];
             assert_eq!(sums.len(), columns);
+            assert_eq!(
+                &matrix.weighted_sums(&[&weights[..]; LANES + 5])[LANES + 1],
+                sums
+            );
             for (sum, column) in sums.iter().zip(values.columns()) {
                 let naive: f64 = column.iter().zip(&weights).map(|(a, b)| a * b).sum();
                 assert!((sum - naive).abs() < 1e-8, "{sum} against {naive}");

@@ -81,7 +81,7 @@ impl Sharpness {
             for (judge, own) in by_judge.iter().enumerate() {
                 self.improve_sharpness(judge, own);
             }
-            // Only the ridge fixes the scale of θ, so the parameters go on drifting after the chances have settled.
+            self.improve_scale();
             let mut largest_change = 0.0_f64;
             for (record, earlier) in records.iter().zip(&mut chances) {
                 let chance = self.chance(record);
@@ -106,6 +106,32 @@ impl Sharpness {
             );
         }
         self.strengths[contestant] += derivatives.step();
+    }
+
+    /// Only the ridge fixes the centre and the scale of θ, which single parameters would take thousands of sweeps to find.
+    fn improve_scale(&mut self) {
+        let centre = super::describe::mean(self.strengths.iter().copied());
+        let squares: f64 = self
+            .strengths
+            .iter()
+            .map(|strength| (strength - centre).powi(2))
+            .sum();
+        let derivatives = Derivatives {
+            slope: self
+                .sharpness
+                .iter()
+                .map(|own| own * (own - 1.0))
+                .sum::<f64>()
+                - squares,
+            curvature: 2.0 * (squares + self.sharpness.iter().map(|own| own * own).sum::<f64>()),
+        };
+        let factor = derivatives.step().exp();
+        for strength in &mut self.strengths {
+            *strength = (*strength - centre) * factor;
+        }
+        for sharpness in &mut self.sharpness {
+            *sharpness /= factor;
+        }
     }
 
     fn improve_sharpness(&mut self, judge: usize, records: &[&Record]) {

@@ -120,6 +120,15 @@ impl Study {
         }
     }
 
+    /// The same study with its ratings in a file.
+    pub(crate) fn with_stored_ratings(mut self, stored: StoredTable) -> Self {
+        self.tables.insert(
+            RATINGS.name.to_owned(),
+            Slot::Stored(Box::new(stored), OnceLock::new()),
+        );
+        self
+    }
+
     pub(crate) fn without_table(mut self, name: &str) -> Self {
         self.tables.remove(name);
         self

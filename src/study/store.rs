@@ -90,7 +90,11 @@ impl Study {
 
     fn fill(&self, store: &Path) -> Result<()> {
         for name in schema::stored_names() {
-            if let Some(table) = self.table(&name)? {
+            if let Some(Slot::Stored(stored, _)) = self.tables.get(&name)
+                && stored.scratch.is_some()
+            {
+                stored.copy_to(&file(store, &name))?;
+            } else if let Some(table) = self.table(&name)? {
                 parquet::write(table, &file(store, &name), &[])?;
             }
         }

@@ -11,6 +11,7 @@ use polars::prelude::{
     BooleanChunked, Column, Float64Chunked, Int64Chunked, IntoSeries, PlSmallStr, Series,
     UInt32Chunked,
 };
+use polars_arrow::bitmap::Bitmap;
 
 use super::builder::{decode, list_series};
 use super::{Cell, Cells, Field, Kind};
@@ -47,8 +48,34 @@ pub fn kind(written: &DataType) -> Option<Kind> {
 }
 
 pub fn to_arrow(cells: Cells<'_>, kind: Kind, rows: Range<usize>) -> ArrayRef {
-    if let Cells::Blank = cells {
-        return arrow::array::new_null_array(&written_type(kind), rows.len());
+    let (start, length) = (rows.start as i64, rows.len());
+    // The columns of a large table, which are worth a shorter way.
+    match (cells, kind) {
+        (Cells::Blank, _) => return arrow::array::new_null_array(&written_type(kind), length),
+        (Cells::Coded(texts), _) => {
+            let (codes, vocabulary) = (texts.physical().slice(start, length), texts.get_mapping());
+            let mut builder = StringBuilder::with_capacity(length, 16 * length);
+            for code in codes.downcast_iter().flatten() {
+                builder.append_option(
+                    code.and_then(|&code| vocabulary.cat_to_str(code))
+                        .filter(|text| !text.is_empty()),
+                );
+            }
+            return Arc::new(builder.finish());
+        }
+        (Cells::Number(numbers), Kind::Number) => {
+            if let Ok(numbers) = numbers.slice(start, length).cont_slice()
+                && numbers.iter().all(|number| number.is_finite())
+            {
+                return Arc::new(Float64Array::from(numbers.to_vec()));
+            }
+        }
+        (Cells::Integer(integers), Kind::Integer) => {
+            if let Ok(integers) = integers.slice(start, length).cont_slice() {
+                return Arc::new(Int64Array::from(integers.to_vec()));
+            }
+        }
+        _ => {}
     }
     let values = rows.map(|row| cells.get(row));
     match kind {
@@ -92,6 +119,11 @@ pub fn from_arrow(array: &ArrayRef, field: &Field) -> Result<Column> {
             .iter()
             .collect::<Int64Chunked>()
             .into_series(),
+        Kind::Flag if array.null_count() == 0 && array.offset() == 0 => {
+            let bytes = array.as_boolean().values().values().to_vec();
+            BooleanChunked::from_bitmap(PlSmallStr::EMPTY, Bitmap::from_u8_vec(bytes, array.len()))
+                .into_series()
+        }
         Kind::Flag => array
             .as_boolean()
             .iter()

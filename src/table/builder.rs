@@ -54,6 +54,59 @@ impl Builder {
         self.push_placed((0..).zip(values));
     }
 
+    /// Readies a value of the field at `place` for `extend_column`.
+    pub fn intern(&mut self, place: usize, value: &Value<'_>) -> Interned {
+        match (&mut self.columns[place], value) {
+            (Growing::Text(dictionary, _), Value::Text(text)) => {
+                Interned::Text(dictionary.code(text))
+            }
+            (_, &Value::Flag(flag)) => Interned::Flag(flag),
+            (_, value) => value.number().map_or(Interned::Missing, Interned::Number),
+        }
+    }
+
+    /// Gives one column the values of rows that `grow` is about to add. It is far quicker than adding whole rows.
+    pub fn extend_column(&mut self, place: usize, values: impl Iterator<Item = Interned>) {
+        let start = self.length;
+        match &mut self.columns[place] {
+            Growing::Text(_, codes) => {
+                codes.resize(start, NO_TEXT);
+                codes.extend(values.map(|value| {
+                    if let Interned::Text(code) = value {
+                        code
+                    } else {
+                        NO_TEXT
+                    }
+                }));
+            }
+            Growing::Number(numbers) => {
+                numbers.resize(start, f64::NAN);
+                numbers.extend(values.map(|value| value.number().unwrap_or(f64::NAN)));
+            }
+            Growing::Integer(integers) => {
+                integers.resize(start, NO_INTEGER);
+                integers.extend(
+                    values.map(|value| value.number().map_or(NO_INTEGER, |number| number as i64)),
+                );
+            }
+            Growing::Flag(flags) => {
+                flags.resize(start, None);
+                flags.extend(values.map(|value| {
+                    if let Interned::Flag(flag) = value {
+                        Some(flag)
+                    } else {
+                        None
+                    }
+                }));
+            }
+            Growing::List(_) => unreachable!("no list is interned"),
+        }
+    }
+
+    pub fn grow(&mut self, rows: usize) {
+        self.length += rows;
+    }
+
     pub fn push<'a>(&mut self, record: impl Record<'a>) {
         self.extend([record]);
     }
@@ -112,6 +165,25 @@ impl Builder {
         }
         let frame = DataFrame::new(self.length, columns)?;
         Table::new(&self.name, &self.description, self.fields, &frame)
+    }
+}
+
+/// A value that can be added to its column many times over, with no further look at it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Interned {
+    Missing,
+    Text(u32),
+    Number(f64),
+    Flag(bool),
+}
+
+impl Interned {
+    fn number(self) -> Option<f64> {
+        if let Self::Number(number) = self {
+            Some(number)
+        } else {
+            None
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Polars frames with their descriptions. The study's tables and the results' tables are both of this type.
 
-mod bridge;
+pub mod bridge;
 mod builder;
 mod cells;
 pub mod export;
@@ -9,8 +9,9 @@ pub mod parquet;
 pub mod query;
 mod record;
 mod value;
+mod writer;
 
-pub use builder::Builder;
+pub use builder::{Builder, Interned};
 pub use cells::Cells;
 pub use field::{Field, Kind, flag, integer, list, number, text};
 use polars::prelude::{Column, DataFrame, Expr, IntoLazy, LazyFrame};
@@ -108,8 +109,12 @@ impl Table {
     }
 
     pub fn head(&self, rows: usize) -> Self {
+        self.slice(0, rows)
+    }
+
+    pub fn slice(&self, start: usize, rows: usize) -> Self {
         Self {
-            frame: self.frame.head(Some(rows)),
+            frame: self.frame.slice(start as i64, rows.min(self.len())),
             ..self.clone()
         }
     }

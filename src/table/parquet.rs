@@ -6,83 +6,26 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use arrow::array::RecordBatch;
-use arrow::datatypes::{Field as ArrowField, Schema};
+use arrow::datatypes::Schema;
+use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder,
 };
-use parquet::arrow::arrow_writer::ArrowWriterOptions;
-use parquet::arrow::{ArrowWriter, ProjectionMask};
-use parquet::basic::Compression;
-use parquet::file::metadata::KeyValue;
-use parquet::file::properties::WriterProperties;
 use polars::prelude::DataFrame;
 
+pub use super::writer::{Writer, write};
 use super::{Field, Kind, Table, bridge};
 use crate::base::error::{Error, Result};
+use crate::base::folder::Staging;
 use crate::base::messages::FileFault;
 
 type Fallible<T> = Result<T, Box<dyn std::error::Error>>;
 
-const VERSION_KEY: &str = "mirrortest.format_version";
-const DESCRIPTIONS_KEY: &str = "mirrortest.descriptions";
+pub(super) const VERSION_KEY: &str = "mirrortest.format_version";
+pub(super) const DESCRIPTIONS_KEY: &str = "mirrortest.descriptions";
 /// The version of the layout of stores and results folders.
 pub const FORMAT_VERSION: u32 = 4;
 pub const ROWS_PER_GROUP: usize = 1 << 18;
-const ROWS_PER_BATCH: usize = 1 << 13;
-
-pub fn write(table: &Table, path: &Path, metadata: &[(&str, String)]) -> Result<()> {
-    write_rows(table, path, metadata).map_err(|cause| Error::cannot("write the table", path, cause))
-}
-
-fn write_rows(table: &Table, path: &Path, metadata: &[(&str, String)]) -> Fallible<()> {
-    let fields = table
-        .fields
-        .iter()
-        .map(|field| ArrowField::new(&*field.name, bridge::written_type(field.kind), true));
-    let schema = Arc::new(Schema::new(fields.collect::<Vec<_>>()));
-    let mut writer = ArrowWriter::try_new_with_options(
-        File::create(path)?,
-        Arc::clone(&schema),
-        options(table, metadata)?,
-    )?;
-    let columns = table.columns();
-    for start in (0..table.len()).step_by(ROWS_PER_BATCH) {
-        let rows = start..table.len().min(start + ROWS_PER_BATCH);
-        let arrays = columns
-            .iter()
-            .zip(&table.fields)
-            .map(|(&cells, field)| bridge::to_arrow(cells, field.kind, rows.clone()));
-        writer.write(&RecordBatch::try_new(
-            Arc::clone(&schema),
-            arrays.collect(),
-        )?)?;
-    }
-    writer.close()?;
-    Ok(())
-}
-
-fn options(table: &Table, metadata: &[(&str, String)]) -> Fallible<ArrowWriterOptions> {
-    let mut descriptions = vec![table.description.as_str()];
-    descriptions.extend(table.fields.iter().map(|field| &*field.description));
-    let own = [
-        (VERSION_KEY, FORMAT_VERSION.to_string()),
-        (DESCRIPTIONS_KEY, serde_json::to_string(&descriptions)?),
-    ];
-    let pairs = own
-        .iter()
-        .chain(metadata)
-        .map(|(key, value)| KeyValue::new((*key).to_owned(), value.clone()));
-    let properties = WriterProperties::builder()
-        .set_compression(Compression::SNAPPY)
-        .set_max_row_group_row_count(Some(ROWS_PER_GROUP))
-        .set_key_value_metadata(Some(pairs.collect()))
-        .build();
-    // Without Arrow's own schema, readers show the file's metadata as the schema's.
-    Ok(ArrowWriterOptions::new()
-        .with_properties(properties)
-        .with_skip_arrow_metadata(true))
-}
 
 /// Runs a decoder that is known to panic on some damaged files.
 pub fn guarded<T>(decode: impl FnOnce() -> Fallible<T>) -> Result<T, String> {
@@ -95,9 +38,18 @@ pub fn guarded<T>(decode: impl FnOnce() -> Fallible<T>) -> Result<T, String> {
     }
 }
 
+/// Keeps those panics from being printed, since they are reported as errors.
+pub fn keep_quiet_while_decoding() {
+    let report_panic = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !DECODING.get() {
+            report_panic(panic);
+        }
+    }));
+}
+
 thread_local! {
-    /// Tells the panic hook that a panic on this thread will be reported as an error.
-    pub static DECODING: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
+    static DECODING: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
 }
 
 /// A Parquet file that `write` wrote, to be read whole or a row group at a time.
@@ -110,6 +62,8 @@ pub struct StoredTable {
     /// Whether it is of an earlier format, which lacks the columns that were added since.
     is_older: bool,
     pub metadata: HashMap<String, String>,
+    /// The temporary folder that it is in, which goes when the table does.
+    pub scratch: Option<Arc<Staging>>,
 }
 
 impl StoredTable {
@@ -170,12 +124,20 @@ impl StoredTable {
             description,
             fields,
             is_older: false,
+            scratch: None,
             metadata,
         }))
     }
 
     pub fn len(&self) -> usize {
         self.reader.metadata().file_metadata().num_rows() as usize
+    }
+
+    pub fn copy_to(&self, path: &Path) -> Result<()> {
+        let copied = std::fs::copy(&self.path, path);
+        copied
+            .map(drop)
+            .map_err(|cause| Error::cannot("write the table", path, cause))
     }
 
     pub fn fields(&self) -> &[Field] {
@@ -202,7 +164,11 @@ impl StoredTable {
         for group in 0..self.row_groups() {
             groups.push(self.read_group(group, fields)?);
         }
-        let name = self.path.file_stem().unwrap_or_default().to_string_lossy();
+        let named = self
+            .scratch
+            .as_ref()
+            .map_or(&*self.path, |scratch| scratch.target());
+        let name = named.file_stem().unwrap_or_default().to_string_lossy();
         Table::new(
             &name,
             &self.description,

@@ -14,6 +14,15 @@ fn the_reference_pages_are_what_the_program_generates() {
 }
 
 #[test]
+fn the_survey_page_ends_with_the_generated_glossary() {
+    let page = std::fs::read_to_string(project("docs/survey.md")).unwrap();
+    assert!(
+        page.ends_with(&Desk::new().run("manual --markdown glossary", &[]).stdout),
+        "run `just docs`"
+    );
+}
+
+#[test]
 fn the_demo_shows_every_section_and_the_methods_page_names_each_of_its_statistics() {
     let desk = Desk::new();
     desk.run("demo --no-report --resamples 100", &[]);
@@ -51,6 +60,7 @@ fn each_commands_help_has_an_example_before_its_usage() {
         "compare",
         "show",
         "get",
+        "evidence",
         "render",
         "check",
         "robust",

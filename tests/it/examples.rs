@@ -76,3 +76,8 @@ fn the_cookbook_prints_what_it_shows() {
 fn the_reviewers_pages_examples_print_what_it_shows() {
     run_page("docs/reviewers.md");
 }
+
+#[test]
+fn the_readmes_example_prints_what_it_shows() {
+    run_page("README.md");
+}

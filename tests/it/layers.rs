@@ -6,7 +6,7 @@ use regex::Regex;
 
 use crate::support::project;
 
-const LAYERS: [&[&str]; 9] = [
+const LAYERS: [&[&str]; 10] = [
     &["base"],
     &["stats", "table"],
     &["text", "study", "settings"],
@@ -15,7 +15,8 @@ const LAYERS: [&[&str]; 9] = [
     &["claims", "simulate"],
     &["robust", "questionnaire", "calibrate"],
     &["output"],
-    &["cli"],
+    &["api", "cli"],
+    &["python"],
 ];
 
 fn layer(module: &str) -> Option<usize> {

@@ -24,6 +24,7 @@ mod files;
 mod findings;
 mod folders;
 mod formats;
+mod large;
 mod layers;
 mod mirror_datasets;
 mod mirror_replies;

@@ -38,7 +38,10 @@ def each_and_mean(name, rows, statistic, interval, judge="judge", condition=""):
     for one in judges:
         # Only the items on which a judge met its own text are a sample of how it treats those.
         seen = rows.item[(rows[judge] == one) & (rows.author == one)] if name in OF_OWN_TEXTS else rows.item
-        yield key(name, one, condition), interval(rows[rows.item.isin(seen)], lambda rows, one=one: statistic(rows, one))
+        yield (
+            key(name, one, condition),
+            interval(rows[rows.item.isin(seen)], lambda rows, one=one: statistic(rows, one)),
+        )
     yield key(name, condition), interval(rows, lambda rows: np.mean([statistic(rows, one) for one in judges]))
 
 

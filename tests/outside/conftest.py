@@ -2,12 +2,13 @@
 
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parents[2]
-PROGRAM = os.environ.get("MIRRORTEST", ROOT / "target/debug/mirrortest")
+PROGRAM = os.environ.get("MIRRORTEST", Path(sys.executable).with_name("mirrortest"))
 AWKWARD = [
     "=1+1",
     "<b>x</b>",

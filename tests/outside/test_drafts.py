@@ -51,13 +51,16 @@ def outcomes(source, results, folder):
 
 
 @pytest.mark.parametrize(
-    "pattern, label", [("plain.md", "Plain sentences"), ("sentences.md", "Free sentences"), ("article_*.md", "Whole articles")]
+    "pattern, label",
+    [("plain.md", "Plain sentences"), ("sentences.md", "Free sentences"), ("article_*.md", "Whole articles")],
 )
 def test_the_manual_gives_the_rates_that_the_check_has(pattern, label, demo, tmp_path):
     counts = Counter()
     for path in (ROOT / "tests/fixtures/drafts").glob(pattern):
         counts.update(outcomes(path.read_text(), demo, tmp_path))
-    totals = {is_wrong: sum(count for (kind, _), count in counts.items() if kind == is_wrong) for is_wrong in [True, False]}
+    totals = {
+        is_wrong: sum(count for (kind, _), count in counts.items() if kind == is_wrong) for is_wrong in [True, False]
+    }
     kinds = [(True, "wrong"), (True, "confirmed"), (False, "wrong"), (False, "confirmed")]
     rates = " | ".join(f"{counts[kind] / totals[kind[0]]:.1%}" for kind in kinds)
     row = next(line for line in (ROOT / "docs/writers.md").read_text().splitlines() if line.startswith(f"| {label}"))

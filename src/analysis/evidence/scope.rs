@@ -95,7 +95,7 @@ impl Wanted<'_> {
             tests.push(Test::is("axis", axis));
         }
         // A contrast belongs to no condition, and rows without a condition can serve every one.
-        if sheet.conditions.contains(condition) && !(condition.is_empty() && !detail.is_empty()) {
+        if sheet.conditions.contains(condition) && (!condition.is_empty() || detail.is_empty()) {
             tests.push(Test::is("condition", condition));
         }
         if !matches!(

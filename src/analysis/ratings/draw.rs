@@ -31,6 +31,7 @@ impl<'a> Draw<'a> {
         }
     }
 
+    #[inline]
     pub fn score(&self, index: usize, cell: &Cell) -> f64 {
         self.redrawn
             .as_ref()
@@ -38,6 +39,7 @@ impl<'a> Draw<'a> {
     }
 
     /// The weight that the cell has apart from its rater's and its target's.
+    #[inline]
     pub fn own_weight(&self, index: usize) -> f64 {
         if self
             .redrawn
@@ -50,11 +52,13 @@ impl<'a> Draw<'a> {
         }
     }
 
+    #[inline]
     pub fn weight(&self, index: usize, cell: &Cell) -> f64 {
         self.rater[cell.rater] * self.target[cell.target] * self.own_weight(index)
     }
 
     /// The weight of what a cell says apart from its score, which no draw of items can take away.
+    #[inline]
     pub fn pair_weight(&self, index: usize, cell: &Cell) -> f64 {
         self.rater[cell.rater]
             * self.target[cell.target]
@@ -63,12 +67,14 @@ impl<'a> Draw<'a> {
 
     /// Every cell's score and weight.
     pub fn scores_and_weights(&self, panel: &Panel) -> (Vec<f64>, Vec<f64>) {
-        panel
-            .cells
-            .iter()
-            .enumerate()
-            .map(|(index, cell)| (self.score(index, cell), self.weight(index, cell)))
-            .unzip()
+        let cells = panel.cells.iter().enumerate();
+        let scores = cells.clone().map(|(index, cell)| self.score(index, cell));
+        (
+            scores.collect(),
+            cells
+                .map(|(index, cell)| self.weight(index, cell))
+                .collect(),
+        )
     }
 
     pub fn item_weight(&self, item: u32) -> f64 {

@@ -34,11 +34,11 @@ use tallies::Tallies;
 
 use super::context::Context;
 use super::findings::Findings;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::gather::by;
-use crate::base::messages::AnalysisWarning;
+use crate::base::messages::{AnalysisFault, AnalysisWarning};
 use crate::settings::{AverageOver, Resample, Section, Settings};
-use crate::study::schema::RATINGS;
+use crate::study::schema::{MOST_AXES, MOST_CONDITIONS, RATINGS};
 
 pub struct Ratings {
     /// For each condition: the mean over axes, then each axis where there are several.
@@ -103,6 +103,13 @@ fn needs_items(settings: &Settings) -> bool {
 
 pub fn load(context: &Context<'_>) -> Result<Ratings> {
     let reduced = reduce::reduce(context, needs_items(context.settings))?;
+    let counts = [
+        ("axis", reduced.labels.axes.len() - 1, MOST_AXES),
+        ("condition", reduced.conditions.len(), MOST_CONDITIONS),
+    ];
+    if let Some((column, _, limit)) = counts.into_iter().find(|(_, count, limit)| count > limit) {
+        return Err(Error::new(AnalysisFault::TooManyLevels { column, limit }));
+    }
     // Where every text bore a false name, the section on names still has its rows.
     let has_only_false_names = reduced.conditions.is_empty() && !context.is_emptied(&RATINGS)?;
     if context.study.has(&RATINGS) && !has_only_false_names {

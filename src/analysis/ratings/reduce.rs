@@ -131,7 +131,8 @@ pub fn reduce(context: &Context<'_>, keeps_items: bool) -> Result<Reduced> {
 }
 
 fn partial(all: &DataFrame, kept: LazyFrame, keeps_items: bool) -> Result<Partial> {
-    let (mut codes, mut columns) = (Vec::new(), totals(all)?);
+    let are_whole = are_whole(all)?;
+    let (mut codes, mut columns) = (Vec::new(), totals(all, are_whole)?);
     for key in KEYS {
         let column = all.column(key)?;
         if !query::is_blank(column) && (keeps_items || key != "item") {
@@ -141,7 +142,7 @@ fn partial(all: &DataFrame, kept: LazyFrame, keeps_items: bool) -> Result<Partia
             columns.push(col(key).first());
         }
     }
-    let mut sums = with_pieces(kept, all)?
+    let mut sums = with_pieces(kept, are_whole)
         .group_by([pack(codes)?])
         .agg(columns)
         .collect()?;
@@ -177,7 +178,13 @@ fn memberships(all: &DataFrame) -> Result<Vec<Membership>> {
 
 fn are_whole(all: &DataFrame) -> Result<bool> {
     let mut chunks = all.column("score")?.f64()?.data_views();
-    Ok(chunks.all(|scores| scores.iter().all(|&score| score == score as i64 as f64)))
+    // Adding this rounds any score, and unlike a cast it can be done to several at once.
+    const ROUNDER: f64 = (3_u64 << 51) as f64;
+    Ok(chunks.all(|scores| {
+        scores.iter().fold(true, |all, &score| {
+            all & (score + ROUNDER - ROUNDER == score)
+        })
+    }))
 }
 
 fn whole(value: Expr) -> Expr {
@@ -188,9 +195,9 @@ fn fraction(value: Expr) -> Expr {
     (value.clone() - whole(value)) * lit(PIECE)
 }
 
-fn with_pieces(kept: LazyFrame, all: &DataFrame) -> Result<LazyFrame> {
+fn with_pieces(kept: LazyFrame, are_whole: bool) -> LazyFrame {
     let score = col("score");
-    Ok(if are_whole(all)? {
+    if are_whole {
         kept.with_column(score.alias("whole"))
     } else {
         kept.with_columns([
@@ -198,13 +205,13 @@ fn with_pieces(kept: LazyFrame, all: &DataFrame) -> Result<LazyFrame> {
             whole(fraction(score.clone())).alias("coarse"),
             whole(fraction(fraction(score))).alias("fine"),
         ])
-    })
+    }
 }
 
 /// The totals that these rows need.
-fn totals(all: &DataFrame) -> Result<Vec<Expr>> {
+fn totals(all: &DataFrame, are_whole: bool) -> Result<Vec<Expr>> {
     let mut totals = vec![col("whole").sum(), len().alias("count")];
-    if !are_whole(all)? {
+    if !are_whole {
         totals.extend([col("coarse").sum(), col("fine").sum()]);
     }
     if !query::is_blank(all.column("recognized")?) {

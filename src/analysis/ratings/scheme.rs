@@ -68,8 +68,10 @@ impl<'a> Scheme<'a> {
 
     /// For statistics that fit `observations` again on every draw.
     pub fn for_fitting(panel: &'a Panel, context: &Context<'_>, observations: usize) -> Self {
+        // Each model's several effects are kept from every fit, which counts where it has few ratings.
+        let visits = observations.max(20 * panel.size());
         let is_affordable =
-            observations.saturating_mul(panel.size() + panel.items.len()) <= FITTING_BUDGET;
+            visits.saturating_mul(panel.size() + panel.items.len()) <= FITTING_BUDGET;
         Self::of_unit(
             panel,
             context,

@@ -19,7 +19,7 @@ use crate::base::messages::AnalysisWarning;
 use crate::results::{Behind, Form, HIGHER, Headline, Results, Statistic, format, statistics};
 use crate::settings::{Resample, Section};
 use crate::stats::Inference;
-use crate::stats::describe::mean;
+use crate::stats::describe::{mean, rank_from_top};
 use crate::study::schema::{RATINGS, SELF_RATINGS};
 use crate::table::record;
 
@@ -151,6 +151,9 @@ record! {
 /// Beyond this the table of cells would outweigh the rest of the results, and its heat map could not be read.
 const MOST_CELLS_LISTED: usize = 250 * 250;
 
+/// They rest on every pair, of which there are then nine million.
+const MOST_MODELS_WITH_RANK_INTERVALS: usize = 3000;
+
 fn run(strata: &Strata<'_>, out: &mut Findings) -> Result<()> {
     strata.each_axis(out, analyze)?;
     Ok(())
@@ -230,8 +233,16 @@ fn one_group(
     let has_ranks = context.wants(&[board.rank]) && !panel.cells.is_empty();
     let (scores, pairs) = rayon::join(
         || Scores::of_each_model(scheme, context),
-        || has_ranks.then(|| Pairs::new(scheme, context)),
+        || {
+            (has_ranks && panel.size() <= MOST_MODELS_WITH_RANK_INTERVALS)
+                .then(|| Pairs::new(scheme, context))
+        },
     );
+    if has_ranks && pairs.is_none() {
+        out.warn(AnalysisWarning::TooManyModelsForRankIntervals {
+            most: MOST_MODELS_WITH_RANK_INTERVALS,
+        });
+    }
     let peers: Vec<f64> = scores
         .peers
         .iter()
@@ -250,11 +261,14 @@ fn one_group(
     let ranks: Vec<Option<Inference>> = (0..panel.size())
         .into_par_iter()
         .map(|model| {
-            Some(
-                pairs
-                    .as_ref()?
-                    .rank(model, fields.get(&parts[model])?, &peers),
-            )
+            let field = fields.get(&parts[model]).filter(|_| has_ranks)?;
+            Some(match &pairs {
+                Some(pairs) => pairs.rank(model, field, &peers),
+                None => Inference::observed(rank_from_top(
+                    peers[model],
+                    field.iter().map(|&other| peers[other]),
+                )),
+            })
         })
         .collect();
 

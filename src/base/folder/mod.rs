@@ -10,8 +10,7 @@ use std::path::{Path, PathBuf};
 pub use inventory::Audit;
 use inventory::Inventory;
 use serde::Serialize;
-use staging::Staging;
-pub use staging::abandon;
+pub use staging::{Staging, abandon};
 
 use crate::base::error::{Error, Result};
 use crate::base::messages::FileFault;

@@ -24,6 +24,7 @@ fn lock_unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
 }
 
 /// It is cleared away when dropped.
+#[derive(Debug)]
 pub struct Staging {
     folder: PathBuf,
     target: PathBuf,
@@ -51,6 +52,10 @@ impl Staging {
             target: target.to_owned(),
             lock: Some(lock),
         })
+    }
+
+    pub fn target(&self) -> &Path {
+        &self.target
     }
 
     /// Where to write the file or folder.

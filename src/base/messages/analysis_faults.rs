@@ -21,6 +21,8 @@ messages! {
         NoLabToExclude { lab: String } => ("--exclude-lab: no model is from the lab \"{lab}\""),
             help("labs come from the lab column of the models table");
 
+        TooManyLevels { column: &'static str, limit: usize } => ("{column} has more than the limit of {limit} values"),
+            help("if they are tasks or prompts, read them as items, with --map item={column}");
         RosterOnly => ("the study has only a roster, and nothing to analyse"),
             help("add ratings or raw replies to the inputs");
         NoRatingsLeft => ("the filters leave no ratings"),

@@ -263,7 +263,13 @@ messages! {
             "With more than {most} cells, the cells table and its heat map are not written."
         );
         TooManyModelsToPair { most: usize } => (
-            "Pairwise differences are listed for at most {most} models. The ranks' intervals still use them."
+            "Pairwise differences are listed for at most {most} models. `compare` gives any one of them."
+        );
+        TooManyModelsForRankIntervals { most: usize } => (
+            "Ranks have intervals among at most {most} models. If the targets are single answers, make their authors the targets, and their tasks the items."
+        );
+        TooManyConditionsToPair { most: usize, first: String } => (
+            "With more than {most} conditions, each is contrasted only with \"{first}\". Choose another with --baseline, or ask for any contrast by its key."
         );
         TooManyModelsForVariances { most: usize } => (
             "With missing cells, the social relations model is fitted for at most {most} models."

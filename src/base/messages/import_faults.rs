@@ -57,6 +57,8 @@ messages! {
         ), help("try it with jq or jaq on one of the files");
         JqFailed { cause: String } => ("the recipe's jq filter failed: {}", excerpt(cause, 200));
         JqHalted => ("the recipe's jq filter failed: it halted");
+        JqEndless => ("the recipe's jq filter failed: it takes over a million steps on one record, or recurses too deeply"),
+            help("look for a loop or a function that never ends");
         JqTooManyRecords { limit: usize } => (
             "the recipe's jq filter failed: it gives more than the limit of {limit} records"
         );
@@ -94,6 +96,8 @@ messages! {
             help("if it really is that large, unpack it first");
         RowGroupTooLarge { mebibytes: u64 } => ("an unpacked row group is larger than the limit of {mebibytes} MiB"),
             help("write the file with smaller row groups");
+        TooManyAxisColumns { limit: usize } => ("the table has more than the limit of {limit} columns of scores"),
+            help("name the axes with --axes; if each column is a task, write one row per score, with an item column");
         TooManyColumns { limit: usize } => ("the table has more than the limit of {limit} columns");
         JsonTooDeep { limit: usize } => ("the JSON is nested deeper than the limit of {limit} levels");
 

@@ -289,20 +289,21 @@ fn with_surroundings(mut figure: Figure, text: &str) -> Option<Figure> {
     let is_one_of_some = figure.amount.unit == Unit::Place && WORDING.ends("one_of_some", lead);
     let (written, rest) = (&text[figure.place.clone()], &text[figure.place.end..]);
     let is_part_of_number = figure.amount.unit == Unit::Fraction && lead.ends_with("and a ");
+    let is_field = figure.amount.is_whole() && WORDING.ends("of_field", lead);
     let is_pronoun = written.eq_ignore_ascii_case("one") && !rest.starts_with(" vote");
     let is_turn = figure.amount.unit == Unit::Place && WORDING.starts("no_place", rest);
     if figure.amount.unit == Unit::Fraction && rest.starts_with(" as ") {
         (figure.amount.unit, figure.amount.decimals) = (Unit::Times, 0);
     }
     figure.is_doubtful |= figure.amount.is_in_words && figure.amount.is_whole();
-    (!is_in_name && !is_one_of_some && !is_pronoun && !is_part_of_number && !is_turn)
+    (!is_in_name && !is_one_of_some && !is_pronoun && !is_field && !is_part_of_number && !is_turn)
         .then_some(figure)
 }
 
 /// Two numbers that are joined by "to", "and" or a dash are the ends of something, and have one unit.
 fn pair_ends(figures: &mut [Figure], text: &str) {
     static TO: LazyLock<Regex> = pattern!(
-        r"(?i)^\s*(?:[-–‑]|(?:up |all the way )?to(?: about)?|(?P<and>and|,)|or as (?:much|high|many) as)\s*$"
+        r"(?i)^\s*(?:[-–‑]|(?:up |all the way )?to(?: about)?|(?P<and>and|,)|or as (?:much|high|many|good|strong) as)\s*$"
     );
     static OPENS: LazyLock<Regex> = pattern!(r"(?i)(?:between|\[|CI:?)\s*$");
     for second in 1..figures.len() {

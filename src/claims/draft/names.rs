@@ -104,7 +104,7 @@ impl<'a> Names<'a> {
 
     /// The longest name that starts at each word.
     pub fn find(&self, text: &str) -> Vec<(Range<usize>, &'a str)> {
-        static GAP: LazyLock<Regex> = pattern!(r"^(?:\s+\(?|[_./:\p{Pd}])$");
+        static GAP: LazyLock<Regex> = pattern!(r"^(?:\s+\(?|[_./:~\p{Pd}])$");
         static GOES_ON: LazyLock<Regex> = pattern!(r"^(?:[.,][0-9]|%)");
         let words: Vec<Range<usize>> = WORD.find_iter(text).map(|word| word.range()).collect();
         let mut found: Vec<(Range<usize>, &str)> = Vec::new();

@@ -154,11 +154,23 @@ impl<'a> Reader<'a, '_> {
                 || topic.estimate.statistic == "tag_peer_score";
             let is_level = is_level && form == Form::Score && aspect != "difference";
             let is_bare_points = amount.unit == Unit::None && form == Form::Points;
+            let is_score_sized =
+                form == Form::Score && amount.unit == Unit::None && amount.value > 4.0;
             if is_level
+                || is_score_sized
                 || is_bare_points
                 || (amount.is_whole() && form != Form::Count && form != Form::Rank)
             {
-                reading.misfit = misfit(said * factor, amount);
+                // Another model's score is a slip, but a number that is nobody's size is about something else.
+                let field = if is_level {
+                    topic.family.field(topic.estimate)
+                } else {
+                    Vec::new()
+                };
+                let sizes = field.into_iter().map(value).chain([said * factor]);
+                reading.misfit = sizes
+                    .map(|size| misfit(size, amount))
+                    .fold(f64::INFINITY, f64::min);
             }
         }
     }

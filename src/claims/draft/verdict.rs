@@ -148,7 +148,15 @@ fn ranked<'a>(
             .ends_with('(')
     {
         // "From 43% to 60%" may be two values.
-        all.extend(shifted(readings(scene, index, Part::Value, &topics), -0.1));
+        let oddness = if WORDING.has("range", &scene.sentence.text) {
+            0.8
+        } else {
+            0.1
+        };
+        all.extend(shifted(
+            readings(scene, index, Part::Value, &topics),
+            -oddness,
+        ));
         for reading in all
             .iter_mut()
             .filter(|reading| reading.aspect.ends_with(" end"))

@@ -8,6 +8,8 @@ use arrow::error::ArrowError;
 use arrow::util::display::{ArrayFormatter, FormatOptions};
 use serde_json::{Map, Value};
 
+use super::block::Coded;
+
 type Result<T> = std::result::Result<T, ArrowError>;
 
 /// What a list of any kind holds.
@@ -47,7 +49,7 @@ fn plain(array: &ArrayRef) -> Result<ArrayRef> {
 }
 
 /// Gives `take` each row's place and text. Numbers have every digit, so that they read back the same.
-pub fn each_text(array: &ArrayRef, mut take: impl FnMut(usize, &str)) -> Result<()> {
+fn each_text(array: &ArrayRef, mut take: impl FnMut(usize, &str)) -> Result<()> {
     let array = plain(array)?;
     let options = FormatOptions::default();
     let (lists, bytes) = (array.as_list_opt::<i64>(), array.as_binary_opt::<i64>());
@@ -78,6 +80,72 @@ pub fn texts(array: &ArrayRef) -> Result<Vec<String>> {
     let mut texts = Vec::with_capacity(array.len());
     each_text(array, |_, text| texts.push(text.to_owned()))?;
     Ok(texts)
+}
+
+pub fn coded_type(values: DataType) -> DataType {
+    DataType::Dictionary(Box::new(DataType::UInt32), Box::new(values))
+}
+
+/// A column's texts, each once where its type allows.
+pub fn coded(array: &ArrayRef) -> Result<Coded> {
+    if let Some(flags) = array.as_boolean_opt() {
+        let codes = flags.iter().map(|flag| flag.map_or(2, u32::from)).collect();
+        return Ok(Coded {
+            texts: ["false", "true", ""].map(str::to_owned).into(),
+            codes,
+        });
+    }
+    let has_few_values = array.data_type().is_numeric() || array.data_type().is_string();
+    let packed = has_few_values.then(|| cast(array, &coded_type(array.data_type().clone())).ok());
+    let array = packed.flatten().unwrap_or_else(|| array.clone());
+    // The keys of a dictionary without values are all null, and cannot be normalised.
+    let Some(dictionary) = array
+        .as_any_dictionary_opt()
+        .filter(|dictionary| !dictionary.values().is_empty())
+    else {
+        return Ok(Coded {
+            texts: texts(&array)?,
+            codes: (0..array.len() as u32).collect(),
+        });
+    };
+    let mut texts = texts(dictionary.values())?;
+    let keys = dictionary.normalized_keys().into_iter();
+    let mut codes: Vec<u32> = keys.map(|key| key as u32).collect();
+    if let Some(nulls) = array.nulls().filter(|nulls| nulls.null_count() > 0) {
+        for (code, _) in codes
+            .iter_mut()
+            .zip(nulls)
+            .filter(|(_, is_valid)| !is_valid)
+        {
+            *code = texts.len() as u32;
+        }
+        texts.push(String::new());
+    }
+    Ok(Coded { texts, codes })
+}
+
+/// How much a dictionary's long texts would take if each row had its own copy.
+pub fn long_text_bytes(array: &ArrayRef) -> u64 {
+    const LONG: usize = 256;
+    let Some(dictionary) = array.as_any_dictionary_opt() else {
+        return 0;
+    };
+    let Ok(values) = cast(dictionary.values(), &DataType::LargeUtf8) else {
+        return 0;
+    };
+    let lengths: Vec<usize> = values.as_string::<i64>().offsets().lengths().collect();
+    if lengths.iter().all(|&length| length < LONG) {
+        return 0;
+    }
+    let used = dictionary
+        .normalized_keys()
+        .into_iter()
+        .enumerate()
+        .filter(|&(row, _)| array.is_valid(row));
+    used.map(|(_, key)| lengths[key])
+        .filter(|&length| length >= LONG)
+        .map(|length| length as u64)
+        .sum()
 }
 
 /// Each row as the JSON that it could have been written from.

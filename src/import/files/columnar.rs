@@ -1,18 +1,23 @@
 //! Parquet and Arrow IPC files from any program.
 
 use std::io::Cursor;
+use std::sync::Arc;
 
-use arrow::array::{RecordBatch, RecordBatchReader};
+use arrow::array::{RecordBatch, RecordBatchIterator, RecordBatchReader};
+use arrow::datatypes::{DataType, Schema};
 use arrow::error::ArrowError;
 use arrow::ipc::reader::{FileReader, StreamReader};
 use bytes::Bytes;
-use csv::StringRecord;
-use parquet::arrow::arrow_reader::{ArrowReaderOptions, ParquetRecordBatchReaderBuilder};
+use parquet::arrow::arrow_reader::{
+    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder,
+};
 use parquet::basic::Compression;
 use parquet::errors::ParquetError;
+use parquet::file::reader::ChunkReader;
 use serde_json::{Map, Value};
 
-use super::sheet::{Sheet, SheetRow};
+use super::block::{self, Block};
+use super::sheet::Sheet;
 use super::{Content, Record, arrays};
 use crate::base::error::{Error, Result};
 use crate::base::messages::ImportFault;
@@ -20,16 +25,23 @@ use crate::base::text_file::FILE_BYTES;
 use crate::import::limits;
 use crate::table::parquet::guarded;
 
+const BLOCK_BYTES: usize = 16 << 20;
+
 type Batches = Box<dyn RecordBatchReader>;
 
 fn damaged(format: &'static str, cause: String) -> Error {
     Error::new(ImportFault::DamagedColumnarFile { format, cause })
 }
 
-pub fn parquet(bytes: Bytes) -> Result<Content> {
-    let allowance = limits::unpacked_bytes(bytes.len()).max(FILE_BYTES / 4);
-    let builder = guarded(|| Ok(read_footer(bytes)?)).map_err(|cause| damaged("Parquet", cause))?;
-    let groups = builder.metadata().row_groups();
+/// `share` gives another handle on the file.
+pub fn parquet<F: ChunkReader + 'static>(
+    file: F,
+    share: fn(&F) -> std::io::Result<F>,
+) -> Result<Content> {
+    let size = file.len() as usize;
+    let allowance = limits::unpacked_bytes(size).max(FILE_BYTES / 4);
+    let footer = guarded(|| Ok(read_footer(&file)?)).map_err(|cause| damaged("Parquet", cause))?;
+    let groups = footer.metadata().row_groups();
     if groups
         .iter()
         .any(|group| group.total_byte_size() as u64 > allowance)
@@ -42,20 +54,66 @@ pub fn parquet(bytes: Bytes) -> Result<Content> {
             return Err(Error::new(ImportFault::UnsupportedCompression));
         }
     }
-    let reader = guarded(|| Ok(builder.build()?)).map_err(|cause| damaged("Parquet", cause))?;
-    content("Parquet", Box::new(reader))
+    let row_bytes = groups
+        .iter()
+        .map(|group| group.total_byte_size() / group.num_rows().max(1))
+        .max();
+    let row_bytes = row_bytes.unwrap_or(0).max(0) as usize + 4 * footer.schema().fields().len();
+    let rows = footer.metadata().file_metadata().num_rows().max(0) as usize;
+    let batch_size = (BLOCK_BYTES / row_bytes.max(1)).clamp(64, block::MOST_ROWS);
+    let (groups, footer) = (0..groups.len(), with_coded_texts(footer));
+    let schema = Arc::clone(footer.schema());
+    // A batch that spanned two row groups, each with its own dictionary, would get a copy of its text for every row.
+    let readers = groups.map(move |group| -> Result<_, ArrowError> {
+        let builder =
+            ParquetRecordBatchReaderBuilder::new_with_metadata(share(&file)?, footer.clone());
+        Ok(builder
+            .with_row_groups(vec![group])
+            .with_batch_size(batch_size)
+            .build()?)
+    });
+    let batches = readers.flat_map(|reader| -> Box<dyn Iterator<Item = _>> {
+        match reader {
+            Ok(reader) => Box::new(reader),
+            Err(cause) => Box::new(std::iter::once(Err(cause))),
+        }
+    });
+    content(
+        "Parquet",
+        Box::new(RecordBatchIterator::new(batches, schema)),
+        size,
+        rows,
+    )
 }
 
 /// Only the Arrow schema in the footer names a time's zone, but R's nanoparquet writes one that arrow cannot read.
-fn read_footer(bytes: Bytes) -> Result<ParquetRecordBatchReaderBuilder<Bytes>, ParquetError> {
+fn read_footer(file: &impl ChunkReader) -> Result<ArrowReaderMetadata, ParquetError> {
     let parquet_only = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
-    ParquetRecordBatchReaderBuilder::try_new(bytes.clone())
-        .or_else(|_| ParquetRecordBatchReaderBuilder::try_new_with_options(bytes, parquet_only))
+    ArrowReaderMetadata::load(file, ArrowReaderOptions::new())
+        .or_else(|_| ArrowReaderMetadata::load(file, parquet_only))
+}
+
+/// Parquet holds a repeated text once, and it can be read that way.
+fn with_coded_texts(footer: ArrowReaderMetadata) -> ArrowReaderMetadata {
+    let fields = footer
+        .schema()
+        .fields()
+        .iter()
+        .map(|field| match field.data_type() {
+            DataType::Utf8 | DataType::LargeUtf8 | DataType::Utf8View => (**field)
+                .clone()
+                .with_data_type(arrays::coded_type(DataType::LargeUtf8)),
+            _ => (**field).clone(),
+        });
+    let options =
+        ArrowReaderOptions::new().with_schema(Arc::new(Schema::new(Vec::from_iter(fields))));
+    ArrowReaderMetadata::try_new(Arc::clone(footer.metadata()), options).unwrap_or(footer)
 }
 
 pub fn arrow(bytes: Bytes) -> Result<Content> {
+    let size = bytes.len();
     let reader = guarded(|| Ok(arrow_batches(bytes)?)).map_err(|cause| damaged("Arrow", cause))?;
-    content("Arrow", reader)
+    content("Arrow", reader, size, 0)
 }
 
 fn arrow_batches(bytes: Bytes) -> Result<Batches, ArrowError> {
@@ -66,14 +124,34 @@ fn arrow_batches(bytes: Bytes) -> Result<Batches, ArrowError> {
     }
 }
 
-fn content(format: &'static str, mut reader: Batches) -> Result<Content> {
+/// `size` is the file's, and `rows` what its footer says, if it has one.
+fn content(format: &'static str, reader: Batches, size: usize, rows: usize) -> Result<Content> {
     let schema = reader.schema();
-    let mut types = schema.fields().iter().map(|field| field.data_type());
-    if !types.any(arrays::is_nested) {
-        return sheet(format, reader).map(Content::Sheet);
+    let mut reader = Reader {
+        format,
+        batches: reader,
+        rest: None,
+        size,
+        unpacked: 0,
+        rows: 0,
+    };
+    if !schema
+        .fields()
+        .iter()
+        .any(|field| arrays::is_nested(field.data_type()))
+    {
+        let header = schema
+            .fields()
+            .iter()
+            .map(|field| field.name().clone())
+            .collect();
+        let blocks = std::iter::from_fn(move || reader.next_block().transpose());
+        let mut sheet = Sheet::of_blocks(header, Box::new(blocks))?;
+        sheet.expected_rows = rows.max(sheet.expected_rows);
+        return Ok(Content::Sheet(sheet));
     }
     let mut records = Vec::new();
-    while let Some(objects) = next_batch(format, &mut reader, objects)? {
+    while let Some(objects) = reader.next(objects)? {
         for object in objects {
             records.push(Record::new(records.len() + 1, None, &object.into()));
         }
@@ -84,39 +162,58 @@ fn content(format: &'static str, mut reader: Batches) -> Result<Content> {
     Ok(Content::Nested(records))
 }
 
-fn sheet(format: &'static str, mut reader: Batches) -> Result<Sheet> {
-    let header = reader
-        .schema()
-        .fields()
-        .iter()
-        .map(|field| field.name().clone())
-        .collect();
-    let batches = std::iter::from_fn(move || next_batch(format, &mut reader, cells).transpose());
-    let records = batches.flat_map(|batch| match batch {
-        Ok(records) => records.into_iter().map(Ok).collect(),
-        Err(error) => vec![Err(error)],
-    });
-    let rows = records
-        .zip(1..)
-        .map(|(cells, row)| Ok(SheetRow::new(row, cells?)));
-    Sheet::new(header, Box::new(rows))
-}
-
-fn next_batch<T>(
+struct Reader {
     format: &'static str,
-    reader: &mut Batches,
-    convert: fn(&RecordBatch) -> Result<T, ArrowError>,
-) -> Result<Option<T>> {
-    guarded(|| Ok(reader.next().map(|batch| convert(&batch?)).transpose()?))
-        .map_err(|cause| damaged(format, cause))
+    batches: Batches,
+    /// What is left of a batch that was too large for one block.
+    rest: Option<RecordBatch>,
+    size: usize,
+    /// The bytes of long texts so far, counting each as often as it is used.
+    unpacked: u64,
+    rows: usize,
 }
 
-fn cells(batch: &RecordBatch) -> Result<Vec<StringRecord>, ArrowError> {
-    let mut records = vec![StringRecord::with_capacity(64, batch.num_columns()); batch.num_rows()];
-    for column in batch.columns() {
-        arrays::each_text(column, |row, text| records[row].push_field(text))?;
+impl Reader {
+    fn next<T>(&mut self, convert: fn(&RecordBatch) -> Result<T, ArrowError>) -> Result<Option<T>> {
+        let format = self.format;
+        let batch = guarded(|| {
+            Ok(self
+                .rest
+                .take()
+                .map(Ok)
+                .or_else(|| self.batches.next())
+                .transpose()?)
+        });
+        let Some(mut batch) = batch.map_err(|cause| damaged(format, cause))? else {
+            return Ok(None);
+        };
+        if let Some(more @ 1..) = batch.num_rows().checked_sub(block::MOST_ROWS) {
+            self.rest = Some(batch.slice(block::MOST_ROWS, more));
+            batch = batch.slice(0, block::MOST_ROWS);
+        }
+        self.unpacked += batch
+            .columns()
+            .iter()
+            .map(arrays::long_text_bytes)
+            .sum::<u64>();
+        let allowance = limits::unpacked_bytes(self.size);
+        if self.unpacked > allowance {
+            let mebibytes = limits::mebibytes(allowance);
+            return Err(Error::new(ImportFault::UnpackedTooLarge { mebibytes }));
+        }
+        self.rows += batch.num_rows();
+        guarded(|| Ok(Some(convert(&batch)?))).map_err(|cause| damaged(format, cause))
     }
-    Ok(records)
+
+    fn next_block(&mut self) -> Result<Option<Block>> {
+        let first = self.rows + 1;
+        let columns = self.next(|batch| batch.columns().iter().map(arrays::coded).collect())?;
+        Ok(columns.map(|columns| Block {
+            columns,
+            lines: (first..=self.rows).collect(),
+            ..Block::default()
+        }))
+    }
 }
 
 /// Flat columns are text, so that a recipe sees them as it does in a file without nested ones.

@@ -1,7 +1,8 @@
 //! CSV, TSV and R's space-separated tables.
 
-use std::io::Cursor;
+use std::io::{Cursor, Read};
 
+use super::large_text::LargeText;
 use super::sheet::{Sheet, SheetRow};
 use crate::base::error::{Error, Result};
 use crate::base::messages::{ImportFault, ImportReason};
@@ -23,7 +24,30 @@ pub fn sheet(name: &str, mut text: String) -> Result<Sheet> {
     }
     let separator =
         declared.unwrap_or_else(|| sniff(&text[..text.floor_char_boundary(SNIFFED_BYTES)]));
-    Sheet::from_grid(Box::new(Rows::new(name, text, separator)))
+    let lines = text.bytes().filter(|&byte| byte == b'\n').count();
+    let mut sheet = Sheet::from_grid(Box::new(Rows::new(name, text, separator)))?;
+    sheet.expected_rows = lines;
+    Ok(sheet)
+}
+
+/// A table that is read as its rows are asked for. `None` if its text would first have to be tidied.
+pub fn streamed(name: &str, text: LargeText) -> Option<Result<Sheet>> {
+    let start = &text.start[..text.start.floor_char_boundary(SNIFFED_BYTES)];
+    let separator = sniff(start);
+    if start.starts_with("sep=") || start.starts_with("```") || needs_unpadding(start, separator) {
+        return None;
+    }
+    let expected_rows = text.length as usize / start.len().max(1) * start.lines().count();
+    let cut_off_at = (!text.ends_with_newline).then_some(text.length);
+    let rows = Rows::of_stream(name, Box::new(text), separator, cut_off_at);
+    Some(Sheet::from_grid(Box::new(rows)).map(|mut sheet| {
+        sheet.expected_rows = expected_rows;
+        sheet
+    }))
+}
+
+fn needs_unpadding(start: &str, separator: u8) -> bool {
+    separator == b' ' || start.contains(&format!("{} \"", char::from(separator)))
 }
 
 /// How well a separator divides a text. The fields are compared in this order.
@@ -98,53 +122,60 @@ pub fn looks_like_table(start: &str) -> bool {
 
 struct Rows {
     name: String,
-    reader: csv::Reader<Cursor<String>>,
+    reader: csv::Reader<Box<dyn Read>>,
     /// The row last read.
     record: csv::StringRecord,
-    ends_without_newline: bool,
+    /// The length of a text that ends without a newline.
+    cut_off_at: Option<u64>,
 }
 
 impl Rows {
     fn new(name: &str, mut text: String, separator: u8) -> Self {
-        let start = &text[..text.floor_char_boundary(SNIFFED_BYTES)];
-        let is_padded = start.contains(&format!("{} \"", char::from(separator)));
-        // R writes \" inside quotes, where everyone else doubles the quote.
-        let escape = (separator == b' ').then_some(b'\\');
-        if separator == b' ' || is_padded {
+        if needs_unpadding(&text[..text.floor_char_boundary(SNIFFED_BYTES)], separator) {
             text = without_padding(&text, char::from(separator));
         }
-        let ends_without_newline = !text.ends_with('\n');
-        text.push_str(&format!("\n{END_MARK}"));
+        let cut_off_at = (!text.ends_with('\n')).then_some(text.len() as u64);
+        Self::of_stream(name, Box::new(Cursor::new(text)), separator, cut_off_at)
+    }
+
+    fn of_stream(name: &str, text: Box<dyn Read>, separator: u8, cut_off_at: Option<u64>) -> Self {
+        let marked: Box<dyn Read> = Box::new(text.chain(Cursor::new(format!("\n{END_MARK}"))));
         let reader = csv::ReaderBuilder::new()
             .has_headers(false)
             .flexible(true)
             .delimiter(separator)
-            .escape(escape)
-            .from_reader(Cursor::new(text));
+            // R writes \" inside quotes, where everyone else doubles the quote.
+            .escape((separator == b' ').then_some(b'\\'))
+            .from_reader(marked);
         Self {
             name: name.to_owned(),
             reader,
             record: csv::StringRecord::new(),
-            ends_without_newline,
+            cut_off_at,
         }
     }
 
     /// The row last read, which follows one of `previous_length` cells.
     fn row(&self, previous_length: usize) -> Result<SheetRow> {
-        let record = &self.record;
-        let text = self.reader.get_ref().get_ref().as_bytes();
-        // The reader's position is before any blank lines that it passed over.
-        let position = record.position().expect("the reader sets the position");
-        let blank = text[position.byte() as usize..]
-            .iter()
-            .take_while(|&&byte| byte == b'\n')
-            .count();
-        let mut row = SheetRow::new(position.line() as usize + blank, record.clone());
-        if record.as_slice().ends_with(END_MARK) {
+        let (record, end) = (&self.record, self.reader.position());
+        let is_unclosed = record.as_slice().ends_with(END_MARK);
+        // Its own position is before any blank lines that the reader passed over.
+        let mut line = record
+            .position()
+            .expect("the reader sets the position")
+            .line();
+        if end.line() > line + 1 || is_unclosed {
+            line = end.line()
+                - u64::from(!is_unclosed)
+                - record.as_slice().matches('\n').count() as u64;
+        }
+        let mut row = SheetRow::new(line as usize, record.clone());
+        if is_unclosed {
             return Err(Error::new(ImportFault::UnclosedQuote).at_line(&self.name, row.line));
         }
-        let is_last = text.len() - self.reader.position().byte() as usize <= END_MARK.len();
-        if self.ends_without_newline && is_last && record.len() < previous_length {
+        if self.cut_off_at.is_some_and(|length| end.byte() > length)
+            && record.len() < previous_length
+        {
             row.fault = Some(Problem::left_out(
                 "",
                 record.as_slice(),

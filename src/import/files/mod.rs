@@ -2,17 +2,22 @@
 
 mod archive;
 mod arrays;
+mod block;
 mod columnar;
 mod delimited;
+mod large_text;
 pub mod records;
 mod sheet;
 mod transcript;
 mod workbook;
 
 use std::collections::BTreeSet;
+use std::fs::File;
 use std::path::Path;
 
+pub use block::Block;
 use bytes::Bytes;
+use large_text::LargeText;
 pub use records::Record;
 pub use sheet::{Sheet, SheetRow};
 pub use workbook::is_error_cell;
@@ -144,7 +149,7 @@ pub fn open(name: &str, mut bytes: Bytes, warnings: &mut Vec<Warning>) -> Result
     let content = match extension.as_str() {
         _ if bytes.is_empty() => return Err(empty_file()),
         _ if starts(b"PAR1") || matches!(&*extension, "parquet" | "pq") => {
-            columnar::parquet(bytes)?
+            columnar::parquet(bytes, |bytes| Ok(bytes.clone()))?
         }
         _ if starts(b"ARROW1") || starts(&[0xff; 4]) => columnar::arrow(bytes)?,
         "eval" => Content::Records(archive::inspect_log(bytes)?),
@@ -164,6 +169,32 @@ pub fn open(name: &str, mut bytes: Bytes, warnings: &mut Vec<Warning>) -> Result
         content,
         is_hidden: false,
     }])
+}
+
+/// A large Parquet file or plain table, which is read as its rows are asked for. `None` for any other file.
+pub fn open_large(name: &str, path: &Path) -> Option<Result<Part>> {
+    const LARGE: u64 = 8 << 20;
+    path.metadata()
+        .ok()
+        .filter(|file| file.is_file() && file.len() > LARGE)?;
+    let (stem, extension) = split_name(name);
+    let content = match extension.as_str() {
+        _ if name.to_lowercase().ends_with(".gz") => return None,
+        "parquet" | "pq" => columnar::parquet(File::open(path).ok()?, File::try_clone),
+        "csv" | "tsv" | "tab" | "psv" => {
+            let text = LargeText::open(path)
+                .ok()
+                .filter(|text| is_text(&text.start))?;
+            delimited::streamed(name, text)?.map(Content::Sheet)
+        }
+        _ => return None,
+    };
+    Some(content.map(|content| Part {
+        name: name.to_owned(),
+        stem,
+        content,
+        is_hidden: false,
+    }))
 }
 
 fn empty_file() -> Error {

@@ -2,6 +2,7 @@
 
 use csv::StringRecord;
 
+use super::block::{Block, Blocks};
 use crate::base::error::{Error, Result};
 use crate::base::messages::{ImportFault, ImportReason};
 use crate::base::spelling::{keyword, tidy};
@@ -51,8 +52,10 @@ impl SheetRow {
 
     /// Marks the row as faulty if it has more cells than the header.
     fn checked(mut self, header: usize) -> Self {
-        let cells = self.width();
-        if cells > header {
+        if self.cells.len() > header
+            && let cells = self.width()
+            && cells > header
+        {
             let text = self.cells.iter().collect::<Vec<_>>().join(" | ");
             self.fault = Some(Problem::left_out(
                 "",
@@ -77,7 +80,11 @@ pub type Rows = Box<dyn Iterator<Item = Result<SheetRow>>>;
 pub struct Sheet {
     pub header: Vec<String>,
     pub sample: Vec<SheetRow>,
+    /// Roughly, for the progress bar.
+    pub expected_rows: usize,
     rest: Rows,
+    /// What follows `rest`, in a file that is read by columns.
+    blocks: Blocks,
 }
 
 impl Sheet {
@@ -90,14 +97,32 @@ impl Sheet {
         let sample: Vec<SheetRow> = rows.by_ref().take(SAMPLE_ROWS).collect::<Result<_>>()?;
         Ok(Self {
             header: header.iter().map(|name| tidy(name).into_owned()).collect(),
+            expected_rows: sample.len(),
             sample,
             rest: rows,
+            blocks: Box::new(std::iter::empty()),
+        })
+    }
+
+    pub fn of_blocks(header: Vec<String>, mut blocks: Blocks) -> Result<Self> {
+        let mut first = Vec::new();
+        while first.len() < SAMPLE_ROWS
+            && let Some(block) = blocks.next()
+        {
+            first.extend(block?.into_rows().map(Ok));
+        }
+        Ok(Self {
+            blocks,
+            ..Self::new(header, Box::new(first.into_iter()))?
         })
     }
 
     /// Finds the header below any title, and passes over empty rows.
     pub fn from_grid(rows: Rows) -> Result<Self> {
-        let filled = rows.filter(|row| row.as_ref().map_or(true, |row| row.width() > 0));
+        let filled = rows.filter(|row| {
+            row.as_ref()
+                .map_or(true, |row| !row.cells.as_slice().trim_start().is_empty())
+        });
         let mut sheet = Self::new(Vec::new(), Box::new(filled))?;
         let index = header_index(&sheet.sample).ok_or_else(super::empty_file)?;
         sheet.sample.drain(..index);
@@ -119,7 +144,25 @@ impl Sheet {
     }
 
     pub fn rows(self) -> impl Iterator<Item = Result<SheetRow>> {
-        self.sample.into_iter().map(Ok).chain(self.rest)
+        let later = self.blocks.flat_map(|block| -> Rows {
+            match block {
+                Ok(block) => Box::new(block.into_rows().map(Ok)),
+                Err(error) => Box::new(std::iter::once(Err(error))),
+            }
+        });
+        self.sample
+            .into_iter()
+            .map(Ok)
+            .chain(self.rest)
+            .chain(later)
+    }
+
+    pub fn blocks(self) -> impl Iterator<Item = Result<Block>> {
+        let (mut rows, width) = (
+            self.sample.into_iter().map(Ok).chain(self.rest),
+            self.header.len(),
+        );
+        std::iter::from_fn(move || Block::gather(&mut rows, width).transpose()).chain(self.blocks)
     }
 }
 

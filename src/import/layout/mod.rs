@@ -4,12 +4,14 @@ pub mod advice;
 mod matrix;
 mod scales;
 
+use std::collections::BTreeSet;
+
 use super::files::{Sheet, is_error_cell};
 use super::{ImportOptions, kept, values};
 use crate::base::messages::ImportFault;
 use crate::base::numbers::{self, Decimals};
 use crate::base::spelling::keyword;
-use crate::study::schema::{MODELS, ORIGIN, RATINGS, SCHEMAS, SELF_RATINGS, Schema};
+use crate::study::schema::{MODELS, MOST_AXES, ORIGIN, RATINGS, SCHEMAS, SELF_RATINGS, Schema};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Source {
@@ -299,6 +301,12 @@ impl Columns<'_> {
     /// Refuses a header in which a column that is read has a namesake.
     fn check_distinct(&self, layout: &Layout) -> Result<(), ImportFault> {
         let header = &self.sheet.header;
+        let mut uses: foldhash::HashMap<String, usize> = foldhash::HashMap::default();
+        for heading in header {
+            for name in BTreeSet::from([heading.clone(), keyword(heading)]) {
+                *uses.entry(name).or_default() += 1;
+            }
+        }
         let single = layout.sources.iter().filter_map(Source::column);
         for column in single.chain(layout.spread_columns().iter().copied()) {
             let name = if layout.uses(column) {
@@ -306,10 +314,7 @@ impl Columns<'_> {
             } else {
                 header[column].clone()
             };
-            let namesakes = header
-                .iter()
-                .filter(|other| **other == name || keyword(other) == name);
-            if !name.is_empty() && namesakes.count() > 1 {
+            if !name.is_empty() && uses[&name] > 1 {
                 let column = header[column].clone();
                 return Err(ImportFault::RepeatedColumn { column });
             }
@@ -372,6 +377,13 @@ pub fn detect(sheet: &Sheet, stem: &str, options: &ImportOptions) -> Result<Layo
         return Err(ImportFault::HeaderOnly);
     }
     let mut layout = fitted.ok_or_else(|| advice::unrecognised(&columns, expected))?;
+    if layout
+        .spread
+        .as_ref()
+        .is_some_and(|spread| spread.across == Across::Axes && spread.columns.len() > MOST_AXES)
+    {
+        return Err(ImportFault::TooManyAxisColumns { limit: MOST_AXES });
+    }
     columns.check_distinct(&layout)?;
     layout.decimals = columns.decimals(&layout);
     if let Some(spread) = &layout.spread

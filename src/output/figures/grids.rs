@@ -40,6 +40,11 @@ impl Studio<'_> {
         names: [Vec<String>; 2],
         (schema, sides): (&'static Schema, [&'static [&'static str]; 2]),
     ) -> Option<HeatMap> {
+        // No screen could tell more cells apart.
+        const MOST_CELLS: usize = 500 * 500;
+        if names[0].len() * names[1].len() > MOST_CELLS {
+            return None;
+        }
         let [rows, columns] = [&names[0], &names[1]].map(|names| places(names));
         let values: Vec<(usize, usize, f64)> = entries
             .iter()

@@ -20,7 +20,9 @@ use std::path::Path;
 pub use calibration::of_calibration;
 use canvas::{Canvas, Ink, LABS, MUTED, NEUTRAL, ORANGE};
 pub use curve::of_claim;
-pub use studio::{all, of_finding, of_section};
+#[cfg(feature = "python")]
+pub use studio::all;
+pub use studio::{named, of_finding, of_section};
 
 use crate::base::error::Result;
 use crate::base::escape;

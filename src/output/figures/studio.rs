@@ -10,7 +10,7 @@ use super::{Drawing, Figure};
 use crate::analysis::section::{Chart, FigureSpec, SectionSpec};
 use crate::analysis::sections;
 use crate::analysis::sections::plan::Planned;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::spelling::{sha256, slug};
 use crate::results::words::capitalized;
 use crate::results::{Estimate, Results};
@@ -62,6 +62,15 @@ pub fn all(results: &Results) -> Result<Vec<Figure>> {
         }
     }
     Ok(figures)
+}
+
+pub fn named(results: &Results, name: &str) -> Result<Figure> {
+    let mut all = all(results)?;
+    if let Some(place) = all.iter().position(|figure| figure.name == name) {
+        return Ok(all.swap_remove(place));
+    }
+    let known = all.iter().map(|figure| figure.name.as_str());
+    Err(Error::unknown_name("figure", name, known))
 }
 
 /// The section's figure with this name, or else the estimate beside its own parts. `place` is the finding's.

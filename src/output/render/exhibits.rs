@@ -1,14 +1,13 @@
 //! The functions that give a table or a figure.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError};
 
 use minijinja::Value;
 use minijinja::value::{Kwargs, ValueKind};
 use polars::prelude::IdxCa;
 
 use super::rankings::in_prose;
-use super::{Filled, Markup, Source, numbers, unknown};
+use super::{Filled, Markup, Source, numbers};
 use crate::base::error::Error;
 use crate::base::messages::ResultsFault;
 use crate::base::spelling::{keyword, sha256};
@@ -42,7 +41,7 @@ fn with_columns(table: &Table, wanted: &[String]) -> Filled<Table> {
     for name in wanted {
         let column = all()
             .find(|own| *own == keyword(name))
-            .ok_or_else(|| unknown("column", name, all()))?;
+            .ok_or_else(|| Error::unknown_name("column", name, all()))?;
         chosen.push(column);
         chosen.extend(all().filter(|own| {
             interval_names(column).iter().any(|end| end == own)
@@ -66,7 +65,9 @@ impl Source {
         for name in names(wanted)? {
             let printed = self.printed_name(&name).unwrap_or(&name);
             if !subjects.iter().any(|subject| subject == printed) {
-                return Err(unknown("row", &name, subjects.iter().map(String::as_str)).into());
+                return Err(
+                    Error::unknown_name("row", &name, subjects.iter().map(String::as_str)).into(),
+                );
             }
             places.extend(
                 subjects
@@ -162,7 +163,9 @@ impl Source {
             for name in names(&given)? {
                 let own = self.printed_name(&name).unwrap_or(&name);
                 if !figure.names().contains(&own) {
-                    return Err(unknown("name in that figure", &name, figure.names()).into());
+                    return Err(
+                        Error::unknown_name("name in that figure", &name, figure.names()).into(),
+                    );
                 }
                 printed.push(own.to_owned());
             }
@@ -171,7 +174,7 @@ impl Source {
         match named.get::<Option<&str>>("colour")?.or(named.get("color")?) {
             None => Ok(Colouring::Usual),
             Some("lab") if figure.has_labs() => Ok(Colouring::ByLab),
-            Some(other) => Err(unknown(
+            Some(other) => Err(Error::unknown_name(
                 "colouring of that figure by",
                 other,
                 figure.has_labs().then_some("lab"),
@@ -211,30 +214,12 @@ impl Source {
     }
 
     pub fn figure(&self, name: &str, named: Kwargs) -> Filled<String> {
-        let all = self
-            .figures
-            .get_or_init(|| figures::all(&self.results).map(Mutex::new))
-            .as_ref()
-            .map_err(Clone::clone)?;
-        let mut all = all.lock().unwrap_or_else(PoisonError::into_inner);
-        let place = all.iter().position(|figure| figure.name == name);
-        let place = place.ok_or_else(|| {
-            unknown(
-                "figure",
-                name,
-                all.iter().map(|figure| figure.name.as_str()),
-            )
-        })?;
-        let figure = &mut all[place];
-        let (colouring, title) = (
-            self.colouring(figure, &named)?,
-            named.get::<Option<String>>("title")?,
-        );
+        let mut figure = figures::named(&self.results, name)?;
+        let colouring = self.colouring(&figure, &named)?;
+        if let Some(title) = named.get("title")? {
+            figure.title = title;
+        }
         named.assert_all_used()?;
-        let usual = figure.title.clone();
-        figure.title = title.unwrap_or_else(|| usual.clone());
-        let placed = self.placed(figure, &colouring);
-        figure.title = usual;
-        placed
+        self.placed(&figure, &colouring)
     }
 }

@@ -15,7 +15,6 @@ use minijinja::syntax::SyntaxConfig;
 use minijinja::value::{Object, ObjectRepr};
 use minijinja::{AutoEscape, Environment, ErrorKind, UndefinedBehavior, Value};
 
-use super::figures::Figure;
 use super::templates;
 use super::view::{Shown, View};
 use crate::analysis::evidence::Evidence;
@@ -56,7 +55,7 @@ impl Markup {
         }
     }
 
-    fn table(self, view: View) -> String {
+    pub fn table(self, view: View) -> String {
         match self {
             Markup::Markdown | Markup::Plain => view.markdown(),
             Markup::Html => templates::fill(
@@ -80,17 +79,6 @@ fn not_filled(cause: impl std::fmt::Display) -> Error {
     Error::new(ResultsFault::TemplateNotFilled {
         cause: cause.to_string(),
     })
-}
-
-/// An error for a name that the results lack, with those that they have.
-fn unknown<'a>(kind: &'static str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Error {
-    let known: BTreeSet<&str> = known.into_iter().collect();
-    let fault = ResultsFault::UnknownName {
-        kind,
-        name: name.to_owned(),
-        known: known.iter().map(|&name| name.to_owned()).collect(),
-    };
-    Error::new(fault).or_nearest(name, known)
 }
 
 /// Text that has further parts, such as a model's name with its `.number`.
@@ -138,7 +126,6 @@ struct Source {
     folder: String,
     taken: Mutex<Taken>,
     evidence: OnceLock<Result<Evidence>>,
-    figures: OnceLock<Result<Mutex<Vec<Figure>>>>,
 }
 
 impl Source {
@@ -181,7 +168,6 @@ pub fn render(
         folder: folder.to_owned(),
         taken: Mutex::default(),
         evidence: OnceLock::new(),
-        figures: OnceLock::new(),
     });
     add_functions! { environment, source:
         number(key: &str, decimals: Option<usize>, named: Kwargs);

@@ -3,7 +3,7 @@
 use minijinja::Value;
 use minijinja::value::Kwargs;
 
-use super::{Filled, Source, unknown};
+use super::{Filled, Source};
 use crate::base::error::Error;
 use crate::base::messages::ResultsFault;
 use crate::base::spelling::{fold, slug};
@@ -120,7 +120,7 @@ impl Source {
             .or_else(|| subjects().find(is_meant));
         Ok(self
             .results
-            .name(found.ok_or_else(|| unknown("model", given, subjects()))?))
+            .name(found.ok_or_else(|| Error::unknown_name("model", given, subjects()))?))
     }
 
     pub fn name(&self, model: &str) -> Filled<Value> {

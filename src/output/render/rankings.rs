@@ -6,7 +6,7 @@ use std::sync::Arc;
 use minijinja::Value;
 use minijinja::value::{Enumerator, Kwargs, Object, ObjectRepr};
 
-use super::{Described, Filled, Source, unknown};
+use super::{Described, Filled, Source};
 use crate::analysis::rows::distinct;
 use crate::base::error::Error;
 use crate::base::messages::ResultsFault;
@@ -69,7 +69,7 @@ impl Source {
             .filter(|estimate| estimate.statistic == statistic)
             .collect();
         if field.is_empty() {
-            return Err(unknown(
+            return Err(Error::unknown_name(
                 "statistic of each model",
                 statistic,
                 all.map(|estimate| estimate.statistic.as_str()),
@@ -89,7 +89,7 @@ impl Source {
                     let found = exact
                         .or_else(|| values.iter().find(|value| keyword(value) == keyword(given)));
                     found.ok_or_else(|| {
-                        unknown(argument, given, values.iter().map(String::as_str))
+                        Error::unknown_name(argument, given, values.iter().map(String::as_str))
                     })?
                 }
                 None if values[0].is_empty() || values.len() == 1 => &values[0],

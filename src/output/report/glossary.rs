@@ -68,7 +68,7 @@ pub static TERMS: &[(&str, Option<Section>, &str)] = &[
     (
         "Interval",
         None,
-        "The values that the data leave plausible. Of many studies like this one, 95% would give a 95% interval (CI) that holds the true value.",
+        "The values that the data leave plausible. Its level is how often, in many studies like this one, such an interval (CI) would hold the true value.",
     ),
     (
         "Item",

@@ -131,8 +131,9 @@ fn factor_block(columns: &[Vec<f64>], start: usize, weights: &[f64]) -> Array2<f
         .enumerate()
         .filter(|(_, weight)| **weight > 0.0)
     {
+        let root = weight.sqrt();
         for (place, column) in columns.iter().enumerate() {
-            rows[[row, place]] = weight.sqrt() * column[start + row];
+            rows[[row, place]] = root * column[start + row];
         }
     }
     triangle(rows)
@@ -141,6 +142,9 @@ fn factor_block(columns: &[Vec<f64>], start: usize, weights: &[f64]) -> Array2<f
 /// The triangular factor of the weighted columns. A row without weight may be undefined.
 fn factor(columns: &[Vec<f64>], weights: &[f64]) -> Array2<f64> {
     let width = columns.len();
+    if weights.len() <= BLOCK {
+        return factor_block(columns, 0, weights);
+    }
     let blocks = weights.par_chunks(BLOCK).enumerate();
     let blocks: Vec<Array2<f64>> = blocks
         .map(|(block, weights)| factor_block(columns, block * BLOCK, weights))

@@ -51,6 +51,10 @@ pub const ORIGIN: [Field; 4] = [
     ),
 ];
 
+/// Each axis and each condition is analysed by itself, so more would take hours.
+pub const MOST_AXES: usize = 500;
+pub const MOST_CONDITIONS: usize = 2000;
+
 /// In the order in which a header is tried against them: the most specific first.
 pub static SCHEMAS: [&Schema; 12] = [
     &DUELS,

@@ -320,7 +320,7 @@ impl Trials {
         family
     }
 
-    fn linear_requests(&self, method: Method) -> Requests<'_> {
+    fn linear_requests(&self, method: Method, has_slopes: bool) -> Requests<'_> {
         let (name, wearer) = (&self.reputation, &self.wearer_self);
         let (with_both, request) = (self.having(&[name, wearer]), Request::new(method));
         let mut family = Requests::default();
@@ -329,6 +329,9 @@ impl Trials {
             request.clone(),
             |weights| self.shift(weights),
         );
+        if !has_slopes {
+            return family;
+        }
         family.ask(
             SLOPE_REPUTATION.with_n(with_both),
             request.clone(),
@@ -447,7 +450,9 @@ impl Trials {
             }
         }
         if context.wants(&[&SHIFT, &SLOPE_REPUTATION, &SLOPE_WEARER]) {
-            for (label, two_way) in self.infer(self.linear_requests(method), method, context) {
+            let family =
+                self.linear_requests(method, context.wants(&[&SLOPE_REPUTATION, &SLOPE_WEARER]));
+            for (label, two_way) in self.infer(family, method, context) {
                 let own = shift.clone().filter(|_| *label.statistic == SHIFT);
                 out.add(label, own.unwrap_or(two_way));
             }

@@ -11,6 +11,7 @@ use crate::analysis::measures::in_general;
 use crate::analysis::rows::{Units, distinct};
 use crate::base::messages::AnalysisWarning;
 use crate::results::{Behind, Form, MORE, Results, Role, Statistic, statistics};
+use crate::settings::Ci;
 use crate::stats::bradley_terry::NoStrengths;
 use crate::stats::classical::unanimous_share;
 use crate::stats::{Fallback, Family, Inference, Method, Request, Support, Test, ones};
@@ -50,6 +51,10 @@ fn cannot_separate(_: &Results, _: &str) -> Option<String> {
     Some(note.to_owned())
 }
 
+/// Each draw is a fit to every pair. Beyond this, a jackknife over the units needs far fewer.
+const MOST_CONTESTANTS_DRAWN: usize = 50;
+const MOST_UNITS_LEFT_OUT: usize = 2000;
+
 struct Requests<'a> {
     family: Family<'a, Label, Fit>,
     /// Answers that need no resampling.
@@ -61,7 +66,10 @@ struct Requests<'a> {
 
 impl Requests<'_> {
     fn method(&self, units: usize) -> Method {
+        let is_crowded = self.design.contestants.len() > MOST_CONTESTANTS_DRAWN
+            && self.units.factor.levels() <= MOST_UNITS_LEFT_OUT;
         match self.context.method_for(units) {
+            Method::Expanded if is_crowded && self.context.settings.ci == Ci::Auto => Method::T,
             // A jackknife inside each draw, over thousands of single duels, would take hours.
             Method::BootstrapT if !self.units.are_items => Method::T,
             method => method,
