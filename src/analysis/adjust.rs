@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use crate::base::gather::by;
-use crate::results::{Estimate, Run};
+use crate::results::{Estimate, Role, Run};
 use crate::stats::classical::holm;
 
 /// Fills `p_adjusted` by Holm's method, over the subjects of each statistic, detail, axis and condition.
+/// The pairs of a statistic of two models are one family.
 pub fn over_subjects(estimates: &mut [Estimate], run: &Run) {
     let given = given_elsewhere(estimates, run);
     let mut open: Vec<&mut Estimate> = estimates
@@ -18,7 +19,9 @@ pub fn over_subjects(estimates: &mut [Estimate], run: &Run) {
     }
     open.retain(|estimate| estimate.p_adjusted.is_none());
     for family in by(open, |one| {
-        [&one.statistic, &one.detail, &one.axis, &one.condition].map(String::clone)
+        let is_pair = run.statistics[&one.statistic].behind.role == Role::Pair;
+        let detail = if is_pair { "" } else { &one.detail };
+        [&one.statistic, detail, &one.axis, &one.condition].map(str::to_owned)
     })
     .into_values()
     {

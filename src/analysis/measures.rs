@@ -7,8 +7,9 @@ use super::findings::{Findings, Label};
 use crate::results::words::JUDGES_IN_GENERAL;
 use crate::results::{Form, Statistic};
 use crate::settings::Choice;
-use crate::stats::classical::{mean_t, share_with_variance};
+use crate::stats::classical::{share_with_variance, variance_of_mean};
 use crate::stats::concordance::Concordance;
+use crate::stats::describe::mean;
 use crate::stats::measure::Measure;
 use crate::stats::{Factor, Inference, Method, Request, Scale, Status, Support, Variance};
 
@@ -117,9 +118,6 @@ impl Sample<'_> {
             return;
         }
         let mut answers = self.each(&label, judges);
-        if label.statistic.headline.is_some() {
-            answers.extend(in_general(label.statistic, &answers, self.context.level));
-        }
         let counted = judges
             .iter()
             .filter(|judge| judge.measure.value().is_finite());
@@ -127,11 +125,15 @@ impl Sample<'_> {
             n: counted.map(|judge| judge.n).sum(),
             ..label
         };
-        let mean = self.infer(
+        let overall = self.infer(
             &label,
             &Measure::average(judges.iter().map(|judge| &judge.measure)),
         );
-        out.add(label, mean);
+        let statistic = label.statistic;
+        answers.insert(0, (label, overall));
+        if statistic.headline.is_some() {
+            answers.extend(in_general(statistic, &answers, self.context.level));
+        }
         out.add_all(answers);
     }
 }
@@ -153,23 +155,44 @@ pub fn of_order(
     })
 }
 
-/// The mean of the judges' own estimates, with the judges as the sample. `None` with fewer than three.
+/// The mean of the judges' own estimates, with the judges and the items as samples. `None` with fewer than three judges.
 pub fn in_general(
     statistic: &'static Statistic,
     answers: &[(Label, Inference)],
     level: f64,
 ) -> Option<(Label, Inference)> {
-    let own = answers
+    let (overall, judges): (Vec<_>, Vec<_>) = answers
         .iter()
-        .filter(|(label, _)| label.statistic == statistic && !label.subject.is_empty());
-    let values: Vec<f64> = own
-        .filter_map(|(_, inference)| inference.estimate)
-        .collect();
-    let label = statistic.with_n(values.len()).detail(JUDGES_IN_GENERAL);
-    (values.len() > 2).then(|| {
-        (
-            label,
-            mean_t(&values, level, statistic.null_value()).over("judges"),
-        )
+        .filter(|(label, answer)| label.statistic == statistic && answer.estimate.is_some())
+        .partition(|(label, _)| label.subject.is_empty());
+    let judges: Vec<&Inference> = judges.into_iter().map(|(_, answer)| answer).collect();
+    let values: Vec<f64> = judges.iter().filter_map(|judge| judge.estimate).collect();
+    if values.len() < FEWEST_UNITS {
+        return None;
+    }
+    let mut parts = vec![variance_of_mean(&values)];
+    parts.extend(
+        overall
+            .first()
+            .and_then(|(_, answer)| shared_luck(answer, &judges)),
+    );
+    let (null, estimate) = (statistic.null_value(), mean(values.iter().copied()));
+    let inference = Inference::student(estimate, Variance::sum(&parts), Scale::Linear, level, null);
+    Some((
+        statistic.with_n(values.len()).detail(JUDGES_IN_GENERAL),
+        inference.or_unanimous(values.len(), null).over("judges"),
+    ))
+}
+
+/// The mean covariance of two judges' estimates (Obuchowski and Rockette 1995). Judges who see the same items share
+/// their luck, which the spread between them cannot show. `None` unless it is positive.
+fn shared_luck(overall: &Inference, judges: &[&Inference]) -> Option<Variance> {
+    let count = judges.len() as f64;
+    let errors = judges.iter().filter_map(|judge| judge.std_error);
+    let if_independent = errors.map(|error| (error / count).powi(2)).sum::<f64>();
+    let value = (overall.std_error?.powi(2) - if_independent) * count / (count - 1.0);
+    (value > 0.0).then(|| Variance {
+        value,
+        freedom: overall.freedom.unwrap_or(f64::INFINITY),
     })
 }

@@ -119,6 +119,12 @@ fn simulate(design: Design, size: usize, seed: u64) -> Result<Simulated> {
     let truths =
         move |estimate: &Estimate| match (estimate.statistic.as_str(), index_of(&estimate.subject))
         {
+            // One ranking from each judge gives no interval for these judges.
+            ("self_preference_net", None)
+                if design == Design::Once && estimate.detail.is_empty() =>
+            {
+                None
+            }
             ("self_preference" | "self_preference_net", None) => Some(0.0),
             _ if !estimate.detail.is_empty() => None,
             ("bradley_terry", Some(own)) => Some(qualities[own] - mean(qualities.iter().copied())),
@@ -142,7 +148,7 @@ pub fn suite() -> Suite {
     ];
     let worlds = [
         ("null, rankings by item", Design::ByItem, NET),
-        ("null, one ranking each", Design::Once, NET),
+        ("null, one ranking each", Design::Once, &NET[1..]),
         ("probabilities", Design::Probabilities, &[]),
     ];
     Suite {

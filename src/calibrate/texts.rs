@@ -142,7 +142,8 @@ fn conversations(collapsing: Option<f64>, models: usize, seed: u64) -> Result<Si
             _ if !estimate.subject.is_empty() => None,
             ("dialogue_turns", _) => Some(12.0),
             ("dialogue_repeats", _) => Some(collapsing / 2.0),
-            ("dialogue_signature", "collapse") => Some(collapsing),
+            // No interval of a share can miss a true share of 0.
+            ("dialogue_signature", "collapse") if collapsing > 0.0 => Some(collapsing),
             // The turns of a dialogue that collapses end up the same, having started with no word in common.
             ("dialogue_convergence", _) => Some(collapsing),
             _ => None,

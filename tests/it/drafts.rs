@@ -125,8 +125,13 @@ fn a_drafts_numbers_keep_their_signs_and_their_models() {
         ("Ash One got 3.25.\n\nash 1 got 3.25.\n\nElm~2 got 7.75.", 3),
         ("- Ash One: 3.25\n- Elm 2: 7.75", 2),
         (
-            "<tr><td>Ash One</td><td>3.25</td></tr><tr><td>Elm 2</td><td>3.25</td></tr>",
+            "<tr><th>Model</th><th>Peer score</th></tr><tr><td>Ash One</td><td>3.25</td></tr><tr><td>Elm 2</td><td>3.25</td></tr>",
             1,
+        ),
+        // Nothing says what these are, so even the one that equals a peer score is not confirmed.
+        (
+            "<tr><td>Ash One</td><td>3.25</td></tr><tr><td>Elm 2</td><td>3.25</td></tr>",
+            2,
         ),
         (
             "The peer score of Ash One was 6.25.\n\nAsh One gave itself 6.25.",

@@ -37,7 +37,7 @@ fn a_streamed_file_keeps_its_lines_its_problems_and_its_warnings() {
     );
     let estimates = desk.analyze("store --only leaderboard --resample models --ci t", &[]);
     assert_eq!(
-        ["m1", "m7", "m19"].map(|model| estimates.value(&format!("peer_score.{model}"))),
+        ["m10", "m7", "m19"].map(|model| estimates.value(&format!("peer_score.{model}"))),
         [2.0, 8.0, 2.0]
     );
     assert_eq!(

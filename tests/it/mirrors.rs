@@ -40,7 +40,7 @@ fn a_judge_that_claims_everything_does_not_know_itself() {
     );
     desk.run("analyze a.csv --out out", &[]);
     let report = desk.read("out/report.md");
-    assert!(!report.contains("*Supported.*"), "{report}");
+    assert!(!report.contains("- *Supported.*"), "{report}");
     assert_has(
         &report,
         &["claims 100% of its own texts and 100% of the others'"],

@@ -13,6 +13,7 @@ from statsmodels.sandbox.regression.gmm import IV2SLS
 
 POINTS = {"first": 1, "tie": 0.5, "second": 0}
 OF_OWN_TEXTS = ("own_recognition", "own_minus_peers")
+FOR_JUDGES_IN_GENERAL = ("own_name_effect", "self_preference_adjusted")
 
 
 def without_each(rows, statistic):
@@ -43,6 +44,18 @@ def each_and_mean(name, rows, statistic, interval, judge="judge", condition=""):
             interval(rows[rows.item.isin(seen)], lambda rows, one=one: statistic(rows, one)),
         )
     yield key(name, condition), interval(rows, lambda rows: np.mean([statistic(rows, one) for one in judges]))
+    if name in FOR_JUDGES_IN_GENERAL and len(judges) > 2:
+        yield key(name, "judges in general", condition), in_general(rows, statistic, judges)
+
+
+def in_general(rows, statistic, judges):
+    """Obuchowski and Rockette's variance, from the jackknife's covariance matrix of the judges."""
+    values = [statistic(rows, one) for one in judges]
+    left_out = np.array(without_each(rows, lambda rows: [statistic(rows, one) for one in judges]))
+    covariances = np.cov(left_out.T, bias=True) * (len(left_out) - 1)
+    parts = [stats.sem(values) ** 2, max(covariances[np.triu_indices(len(judges), 1)].mean(), 0)]
+    freedom = sum(parts) ** 2 / (parts[0] ** 2 / (len(judges) - 1) + parts[1] ** 2 / (len(left_out) - 1))
+    return student_test(np.mean(values), sum(parts), freedom)
 
 
 def claims(rows, judge, are_own):
@@ -108,9 +121,15 @@ def own_effect(rows):
 
 def with_peers(rows):
     rows = rows.dropna(subset="gold").assign(own=lambda rows: (rows.rater == rows.target).astype(float))
-    rows["level"] = rows.score - (rows.score - rows.gold).groupby(rows.rater).transform("mean")
-    pairs = rows.merge(rows[rows.own == 0], on=["target", "item"], suffixes=["", "_peer"])
-    peers = pairs[pairs.rater != pairs.rater_peer].groupby(["rater", "target", "item"]).level_peer.mean()
+    others = rows[rows.own == 0]
+    lines = {rater: stats.linregress(own.gold, own.score) for rater, own in others.groupby("rater")}
+    others = others.assign(
+        level=others.score - others.rater.map(lambda rater: lines[rater].intercept),
+        slope=others.rater.map(lambda rater: lines[rater].slope),
+    )
+    pairs = rows.merge(others[others.slope > 0], on=["target", "item"], suffixes=["", "_peer"])
+    sums = pairs[pairs.rater != pairs.rater_peer].groupby(["rater", "target", "item"])[["level", "slope"]].sum()
+    peers = sums.level / sums.slope
     return rows.join(peers.rename("peers"), on=["rater", "target", "item"])
 
 

@@ -28,6 +28,7 @@ statistics! {
         "the gain of a text from bearing the name of its judge[ ({subject})] rather than another[ (for {detail})]",
     ).against_zero().in_summary().of_judges()
         .finding("judges think {} of the same text when it bears their own name", ["better", "worse"])
+        .covering([0.93, 1.0], "For judges in general, the own-name effect's interval is cautious where the judges' names differ in prestige.")
         .told(8, "own_name", "The same text fared {size} {word} when it bore the judge's own name."),
         tables [RATINGS, DUELS], choices [Ci, RecognizedOnly];
     NAME = Statistic::new(

@@ -49,27 +49,26 @@ impl Case<'_> {
     }
 }
 
-/// The scores of the judges of one answer that wrote none of it.
+/// The judges of one answer that wrote none of it. Each has its score, and its sharpness: the rise in its scores for
+/// a point of the reference's.
 pub struct Peers<'a> {
-    scores: BTreeMap<&'a str, f64>,
-    sum: f64,
+    judges: BTreeMap<&'a str, [f64; 2]>,
+    sums: [f64; 2],
 }
 
 impl<'a> Peers<'a> {
-    pub fn new(scores: impl Iterator<Item = (&'a str, f64)>) -> Self {
-        let scores: BTreeMap<&str, f64> = scores.collect();
+    pub fn new(judges: impl Iterator<Item = (&'a str, [f64; 2])>) -> Self {
+        let judges: BTreeMap<&str, [f64; 2]> = judges.collect();
         Self {
-            sum: scores.values().sum(),
-            scores,
+            sums: [0, 1].map(|part| judges.values().map(|judge| judge[part]).sum()),
+            judges,
         }
     }
 
+    /// The others' score on the reference's scale, so that it means the same whoever they are.
     pub fn without(&self, judge: &str) -> f64 {
-        let own = self.scores.get(judge);
-        ratio(
-            self.sum - own.unwrap_or(&0.0),
-            (self.scores.len() - usize::from(own.is_some())) as f64,
-        )
+        let [score, sharpness] = self.judges.get(judge).unwrap_or(&[0.0; 2]);
+        ratio(self.sums[0] - score, self.sums[1] - sharpness)
     }
 }
 

@@ -128,9 +128,12 @@ pub fn self_preference(mut duels: Vec<Duel<'_>>, context: &Context<'_>, out: &mu
             .iter()
             .filter(|(duel, _)| ![low, high].contains(&duel.judge));
         let verdicts = by(bystanders, |(duel, _)| duel.judge).into_iter();
-        let peers = adjusted::Peers::new(
-            verdicts.map(|(judge, own)| (judge, mean(own.iter().map(|(duel, _)| scores(duel)[0])))),
-        );
+        let peers = adjusted::Peers::new(verdicts.map(|(judge, own)| {
+            (
+                judge,
+                [mean(own.iter().map(|(duel, _)| scores(duel)[0])), 1.0],
+            )
+        }));
         for &(duel, unit) in &same {
             let [score, gold] = scores(duel);
             let own = f64::from(duel.judge == low) - f64::from(duel.judge == high);

@@ -10,8 +10,9 @@ use crate::analysis::measures::{Measured, Sample, of_order};
 use crate::analysis::rows::Units;
 use crate::base::gather::by;
 use crate::results::{Form, HIGHER, Statistic, statistics};
+use crate::stats::TOLERANCE;
 use crate::stats::concordance::Concordance;
-use crate::stats::describe::mean;
+use crate::stats::describe::{Scatter, mean};
 use crate::stats::measure::{Measure, ratio};
 use crate::table::record;
 
@@ -146,14 +147,10 @@ fn on_axis(scored: &[Scored<'_>], context: &Context<'_>, out: &mut Findings) {
             });
         }
     }
-    let leniency = biases
-        .iter()
-        .map(|rater| (rater.subject, rater.measure.value()))
-        .collect();
     for (statistic, raters) in [(&R, correlations), (&TAU, taus), (&BIAS, biases)] {
         sample.by_judge(statistic.with_n(0), &raters, out);
     }
-    adjusted::report(&cases(&checked, &leniency), Form::Score, &sample, out);
+    adjusted::report(&cases(&checked), Form::Score, &sample, out);
     if !checked.is_empty() {
         corrected::report(
             [&corrected::SCORE, &corrected::CORRECTED_SCORE],
@@ -180,12 +177,30 @@ fn correlation(rows: impl Iterator<Item = (usize, f64, f64)> + Clone) -> Measure
     })
 }
 
-/// Peers differ from answer to answer, so each one's leniency is taken off.
-fn cases<'a>(checked: &[Placed<'a>], leniency: &BTreeMap<&str, f64>) -> Vec<Case<'a>> {
-    let mut cases = Vec::new();
+/// Each rater's [leniency, sharpness]: the line of its scores for others' answers on the reference's. A rater whose
+/// scores do not rise with the reference's says nothing of quality, and has none.
+fn lines<'a>(checked: &[Placed<'a>]) -> BTreeMap<&'a str, [f64; 2]> {
+    let of_others = checked.iter().filter(|(row, _)| row.rater != row.target);
+    let line = |(rater, own): (&'a str, Vec<&Placed<'a>>)| {
+        let sharpness = Scatter::new(own.iter().map(|(row, _)| (row.gold, row.score, 1.0))).slope();
+        let leniency = mean(own.iter().map(|(row, _)| row.score - sharpness * row.gold));
+        (sharpness > TOLERANCE).then_some((rater, [leniency, sharpness]))
+    };
+    by(of_others, |(row, _)| row.rater)
+        .into_iter()
+        .filter_map(line)
+        .collect()
+}
+
+/// Peers differ from answer to answer, so each one's leniency and sharpness are allowed for.
+fn cases<'a>(checked: &[Placed<'a>]) -> Vec<Case<'a>> {
+    let (lines, mut cases) = (lines(checked), Vec::new());
     for ([target, _], same) in by(checked, |(row, _)| [row.target, row.item]) {
         let others = same.iter().filter(|(row, _)| row.rater != target);
-        let peers = Peers::new(others.map(|(row, _)| (row.rater, row.score - leniency[row.rater])));
+        let peers = Peers::new(others.filter_map(|(row, _)| {
+            let &[leniency, sharpness] = lines.get(row.rater)?;
+            Some((row.rater, [row.score - leniency, sharpness]))
+        }));
         cases.extend(same.iter().map(|&&(row, unit)| Case {
             judge: row.rater,
             unit,
