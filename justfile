@@ -44,7 +44,7 @@ lint:
     ruff check --no-cache .
     mypy --strict --cache-dir target/mypy benches python
 
-# Run the notebooks (the wheel, and R with knitr and nanoparquet)
+# Run the notebooks (the wheel, and R with knitr and arrow)
 notebooks: notebook-python notebook-r
 
 notebook-python: notebook-inputs

@@ -42,35 +42,39 @@ __all__ = [
 ]
 
 Input = Union[str, os.PathLike[str], Frame]
-Data = Union[Input, Sequence[Input], Mapping[str, Input]]
+Inputs = Union[Input, Sequence[Input], Mapping[str, Input]]
 
 
 def analyze(
-    data: Data, *, formula: str | None = None, detect: float | None = None, **options: Unpack[Options]
+    inputs: Inputs, *, formula: str | None = None, detect: float | None = None, **options: Unpack[Options]
 ) -> Results:
     """Compute every estimate that the data allow.
 
-    `data` is a frame or a path (a file, folder, glob, recipe or store), a list of those, or a dict of them by the names
-    of their tables, such as "ratings", "models", "duels" or "replies". `formula` adds a `fit`, and `detect` a `plan`.
+    `inputs` is a frame or a path (a file, folder, glob, recipe or store), a list of those, or a dict of them by the
+    names of their tables, such as "ratings" or "models". `formula` adds a `fit`, and `detect` a `plan`.
     """
-    return _run("analyze", data, {**options, "formula": formula, "detect": detect})
+    return _run("analyze", inputs, {**options, "formula": formula, "detect": detect})
 
 
-def fit(data: Data, formula: str, **options: Unpack[Options]) -> Results:
+def fit(inputs: Inputs, formula: str, **options: Unpack[Options]) -> Results:
     """Fit a regression in fixest's notation, such as "score ~ own + log(length) | rater + item"."""
-    return _run("fit", data, {**options, "formula": formula})
+    return _run("fit", inputs, {**options, "formula": formula})
 
 
-def plan(data: Data, detect: float, **options: Unpack[Options]) -> Results:
+def plan(inputs: Inputs, detect: float, **options: Unpack[Options]) -> Results:
     """Find from a pilot how many raters and items it takes to detect this difference between two models' scores."""
-    return _run("plan", data, {**options, "detect": detect})
+    return _run("plan", inputs, {**options, "detect": detect})
 
 
 def robust(
-    data: Data, *, claims: str | os.PathLike[str] | None = None, formula: str | None = None, **options: Unpack[Options]
+    inputs: Inputs,
+    *,
+    claims: str | os.PathLike[str] | None = None,
+    formula: str | None = None,
+    **options: Unpack[Options],
 ) -> Results:
     """Analyse, and grade the headline findings, or those in a file of `claims`, in the table "robustness"."""
-    return _run("robust", data, {**options, "formula": formula}, claims)
+    return _run("robust", inputs, {**options, "formula": formula}, claims)
 
 
 def demo(**options: Unpack[Options]) -> Results:
@@ -84,16 +88,16 @@ def load(folder: str | os.PathLike[str]) -> Results:
         return Results(_core.load(folder))
 
 
-def _named(data: Data) -> list[tuple[str | None, Any]]:
-    if isinstance(data, Mapping):
-        named: list[tuple[str | None, Any]] = list(data.items())
+def _named(inputs: Inputs) -> list[tuple[str | None, Any]]:
+    if isinstance(inputs, Mapping):
+        named: list[tuple[str | None, Any]] = list(inputs.items())
     else:
-        named = [(None, one) for one in (data if isinstance(data, (list, tuple)) else [data])]
+        named = [(None, one) for one in (inputs if isinstance(inputs, (list, tuple)) else [inputs])]
     if not named:
-        raise ValueError("data is empty; give it a frame or a path")
+        raise ValueError("inputs is empty; give it a frame or a path")
     for name, one in named:
         if not isinstance(one, (str, os.PathLike)) and not hasattr(one, "__arrow_c_stream__"):
-            place = "data" if name is None else f"data[{name!r}]"
+            place = "inputs" if name is None else f"inputs[{name!r}]"
             raise TypeError(f"{place} must be a path, or a pandas, polars or pyarrow frame, not {type(one).__name__}")
     return named
 
@@ -108,16 +112,16 @@ def _plain(value: Any) -> object:
 
 
 def _run(
-    command: str, data: Data, options: Mapping[str, object], claims: str | os.PathLike[str] | None = None
+    command: str, inputs: Inputs, options: Mapping[str, object], claims: str | os.PathLike[str] | None = None
 ) -> Results:
     for name in options.keys() - ARGUMENTS.keys():
         hint = "".join(f"; did you mean {near!r}?" for near in get_close_matches(name, ARGUMENTS, 1))
         raise TypeError(f"{command}() got an unexpected keyword argument {name!r}{hint}")
-    named = [] if command == "demo" else _named(data)
-    inputs = [(name, one if isinstance(one, (str, os.PathLike)) else to_stream(one)) for name, one in named]
+    named = [] if command == "demo" else _named(inputs)
+    streams = [(name, one if isinstance(one, (str, os.PathLike)) else to_stream(one)) for name, one in named]
     arguments = json.dumps({name: value for name, value in options.items() if value is not None}, default=_plain)
     with translated_errors():
-        native = _core.run(command, inputs, arguments, claims)
+        native = _core.run(command, streams, arguments, claims)
     notes = native.warnings()
     if problems := native.problems():
         notes.append(("rows_with_problems", f"Rows with problems: {problems}. Each is listed in results.problems."))
