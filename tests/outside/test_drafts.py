@@ -52,7 +52,12 @@ def outcomes(source, results, folder):
 
 @pytest.mark.parametrize(
     "pattern, label",
-    [("plain.md", "Plain sentences"), ("sentences.md", "Free sentences"), ("article_*.md", "Whole articles")],
+    [
+        ("sentences.md", "Free sentences"),
+        ("article_*.md", "Whole articles"),
+        ("plain.md", "Plain sentences"),
+        ("studied_*.md", "Harder drafts"),
+    ],
 )
 def test_the_manual_gives_the_rates_that_the_check_has(pattern, label, demo, tmp_path):
     counts = Counter()

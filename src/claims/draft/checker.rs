@@ -337,10 +337,7 @@ impl<'a> Checker<'a> {
         if matches!(passage.kind, Kind::Cell { .. }) && self.copies.has_passage(&passage.text) {
             return;
         }
-        let mut text = self.check_quotations(passage, &with_plain_signs(&passage.text));
-        if passage.is_ordinal_cell() {
-            text += " place";
-        }
+        let text = self.check_quotations(passage, &with_plain_signs(&passage.text));
         match passage.kind {
             Kind::Heading => {
                 self.fade(0.6);

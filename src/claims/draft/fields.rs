@@ -13,8 +13,8 @@ impl<'a> Reader<'a, '_> {
     /// Its place among the models, or among its own axes, as in "widest on capability".
     pub(super) fn read_place(&mut self, topic: Topic<'a, '_>) {
         let has_subject = !topic.estimate.subject.is_empty();
-        if topic.family.statistic.form == Form::Rank {
-            return;
+        if topic.family.statistic.form == Form::Rank || self.part != Part::Value {
+            return self.read_rank_end(topic);
         }
         if has_subject {
             self.add_place(topic, &topic.family.field(topic.estimate), 0.0);
@@ -25,6 +25,22 @@ impl<'a> Reader<'a, '_> {
             &topic.family.siblings(topic.estimate),
             if has_subject && !is_own { -0.5 } else { 0.0 },
         );
+    }
+
+    /// As in "from 3rd to 17th". "As low as fourth" is the end with the larger number.
+    fn read_rank_end(&mut self, topic: Topic<'a, '_>) {
+        let is_rank = topic.family.statistic.form == Form::Rank && self.part != Part::Value;
+        let Some([best, worst]) = topic.estimate.interval().filter(|_| is_rank) else {
+            return;
+        };
+        let is_turned = self.scene.figure.part == Part::Value;
+        let (aspect, end) = if (self.part == Part::Low) == is_turned {
+            ("upper end", worst)
+        } else {
+            ("lower end", best)
+        };
+        let amount = self.amount();
+        self.add(topic, aspect, 0.7, amount.value == end, amount.show(end));
     }
 
     fn add_place(&mut self, topic: Topic<'a, '_>, field: &[&Estimate], bonus: f64) {
@@ -72,11 +88,12 @@ impl<'a> Reader<'a, '_> {
             } else {
                 0.0
             };
+            let is_range = self.part == part && WORDING.has("range", &self.scene.sentence.text);
             if let Some(&estimate) = estimate.filter(|_| nearness >= IN_SENTENCE) {
                 self.add_number(
                     Topic { estimate, ..topic },
                     "",
-                    nearness - 1.1,
+                    nearness - 1.1 + 0.3 * f64::from(is_range),
                     value(estimate),
                     form,
                 );
@@ -107,8 +124,11 @@ impl<'a> Reader<'a, '_> {
                 form,
             );
         }
-        if self.is_difference(topic) && self.scene.cue("noun_models") > 0.7
-            || matches!(self.amount().unit, Unit::OutOf(_)) && self.is_difference(topic)
+        let counts_models =
+            self.scene.cue("noun_models") > 0.7 || matches!(self.amount().unit, Unit::OutOf(_));
+        if counts_models
+            && self.is_difference(topic)
+            && !WORDING.has("threshold", self.scene.rest())
         {
             for (sign, cue, aspect) in [
                 (1.0, "upward", "models above zero"),

@@ -138,7 +138,7 @@ fn times(found: &Captures<'_>) -> Option<Amount> {
 }
 
 fn place(found: &Captures<'_>) -> Option<Amount> {
-    let word = ["verbed", "placed", "bare"]
+    let word = ["verbed", "placed", "bare", "alone"]
         .into_iter()
         .find_map(|name| found.name(name))?
         .as_str();
@@ -198,7 +198,7 @@ fn number(found: &Captures<'_>) -> Option<Amount> {
 type Read = fn(&Captures<'_>) -> Option<Amount>;
 
 /// Each kind of figure, the most particular first, and whether it is doubtful.
-static KINDS: LazyLock<[(Regex, Read, bool); 6]> = LazyLock::new(|| {
+static KINDS: LazyLock<[(Regex, Read, bool); 7]> = LazyLock::new(|| {
     let word = |name: &str| WORDING.pattern(name);
     [
         (
@@ -224,7 +224,7 @@ static KINDS: LazyLock<[(Regex, Read, bool); 6]> = LazyLock::new(|| {
         ),
         (
             compiled(&format!(
-                r"(?:(?P<ordinal>ORDINAL)[-‑ ])?\b(?:{}|(?P<lowest>{})|(?:most|(?P<least>least)) (?:{}|(?P<low>{})))\b",
+                r"(?:(?P<ordinal>ORDINAL)[-‑ ])?\b(?:{}|(?P<lowest>{})|(?:most|(?P<least>least))[-‑ ](?:{}|(?P<low>{})))\b",
                 word("highest"),
                 word("lowest"),
                 word("much"),
@@ -240,6 +240,13 @@ static KINDS: LazyLock<[(Regex, Read, bool); 6]> = LazyLock::new(|| {
             )),
             place,
             false,
+        ),
+        (
+            compiled(
+                r"(?P<alone>\b[0-9]+(?:st|nd|rd|th))\b|\b(?:as|from|to|and|in|joint) (?P<verbed>ORDINAL)(?:\s*(?:[.,;)]|$)| (?:to|and|on|in|for|with|at|of|when)\b)",
+            ),
+            place,
+            true,
         ),
         (
             compiled(
@@ -286,8 +293,10 @@ fn with_surroundings(mut figure: Figure, text: &str) -> Option<Figure> {
     } else if SIZE.is_match(lead) {
         figure.part = Part::Size;
     }
-    let is_one_of_some = figure.amount.unit == Unit::Place && WORDING.ends("one_of_some", lead);
     let (written, rest) = (&text[figure.place.clone()], &text[figure.place.end..]);
+    let is_end = WORDING.ends("rank_end", lead) && value_of(written).is_some();
+    let is_one_of_some =
+        figure.amount.unit == Unit::Place && WORDING.ends("one_of_some", lead) && !is_end;
     let is_part_of_number = figure.amount.unit == Unit::Fraction && lead.ends_with("and a ");
     let is_field = figure.amount.is_whole() && WORDING.ends("of_field", lead);
     let is_pronoun = written.eq_ignore_ascii_case("one") && !rest.starts_with(" vote");
@@ -310,17 +319,25 @@ fn pair_ends(figures: &mut [Figure], text: &str) {
         let [low, high] = &mut figures[second - 1..=second] else {
             continue;
         };
-        let Some(joint) = TO.captures(&text[low.place.end..high.place.start]) else {
-            continue;
-        };
+        let (lead, between) = (
+            before(text, low.place.start),
+            &text[low.place.end..high.place.start],
+        );
+        // As in "they ranged from 2 at one end to 9 at the other".
+        let is_range = WORDING.has("range", lead)
+            && lead.ends_with("from ")
+            && between.ends_with(" to ")
+            && !between.contains('Q');
+        let is_joined = TO
+            .captures(between)
+            .is_some_and(|joint| joint.name("and").is_none() || OPENS.is_match(lead));
         let is_number = |figure: &Figure| {
-            figure.part == Part::Value
-                && !matches!(figure.amount.unit, Unit::Place | Unit::OutOf(_))
+            figure.part == Part::Value && !matches!(figure.amount.unit, Unit::OutOf(_))
         };
-        if is_number(low)
-            && is_number(high)
-            && (joint.name("and").is_none() || OPENS.is_match(before(text, low.place.start)))
-        {
+        let are_places = [&low, &high].map(|figure| figure.amount.unit == Unit::Place);
+        let are_alike =
+            are_places == [false; 2] || are_places == [true; 2] && WORDING.has("interval", text);
+        if is_number(low) && is_number(high) && are_alike && (is_joined || is_range) {
             (low.part, high.part) = (Part::Low, Part::High);
             if low.amount.unit == Unit::None {
                 low.amount.unit = high.amount.unit;
@@ -338,6 +355,10 @@ pub fn find(text: &str) -> Vec<Figure> {
             place.start = found
                 .name("verbed")
                 .map_or(place.start, |word| word.start());
+            place.end = found
+                .name("verbed")
+                .filter(|_| *is_doubtful)
+                .map_or(place.end, |word| word.end());
             let is_range = found.name("minus").is_some() && text[..place.start].ends_with('%');
             place.start = found
                 .name("digits")

@@ -29,14 +29,6 @@ pub struct Passage {
     pub text: String,
 }
 
-impl Passage {
-    /// A cell such as "3rd".
-    pub fn is_ordinal_cell(&self) -> bool {
-        static ORDINAL: LazyLock<Regex> = pattern!(r"^\s*[0-9]+(?:st|nd|rd|th)$");
-        matches!(self.kind, Kind::Cell { .. }) && ORDINAL.is_match(&self.text)
-    }
-}
-
 /// The cells of a table whose first row has the headings. `rows` has each row's line.
 pub fn cells(rows: &[(usize, Vec<String>)]) -> Vec<Passage> {
     static VALUE: LazyLock<Regex> =

@@ -124,6 +124,7 @@ impl<'a> Reader<'a, '_> {
             && !is_end
             && self.scene.cue("r") < 0.8
             && (self.scene.is_difference()
+                || self.scene.is_followed_by("away")
                 || self.scene.cue("gap") > 0.75
                 || aspect == "difference"
                 || topic.estimate.detail.contains("_minus_"));

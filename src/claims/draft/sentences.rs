@@ -105,6 +105,8 @@ impl<'a> Sentence<'a> {
         static MARK: LazyLock<Regex> = pattern!(r"[,;:]\s|[()—]|\s[-–]\s");
         let marks = MARK
             .find_iter(&self.text)
+            // "The bonus, which was 0.25" is one thought.
+            .filter(|mark| !self.text[mark.end()..].starts_with("which "))
             .map(|mark| mark.range())
             .chain(WORDING.find("joint", &self.text));
         let outside = marks.filter(|mark| {
@@ -135,7 +137,10 @@ impl<'a> Sentence<'a> {
             };
             let is_value = number.part == Part::Value && number.amount.unit != Unit::Place;
             let has_name = self.models().any(|(name, _)| between.contains(&name.start));
-            let is_parted = WORDING.has("joint", self.text.get(between.clone())?);
+            let words = self.text.get(between.clone())?;
+            let ends_aside = self.text[self.clause(place.place.start)].contains(", which ")
+                && words.starts_with(',');
+            let is_parted = WORDING.has("joint", words) || ends_aside;
             (is_value && between.len() < NEAR && !has_name && !is_parted).then_some((
                 between.len(),
                 about,

@@ -186,7 +186,10 @@ fn is_clear(best: &Reading<'_>, scene: &Scene<'_, '_>) -> bool {
         .background
         .beside
         .is_some_and(|(beside, _)| beside.key == best.estimate.key);
-    let is_unplaced = amount.unit == Unit::Place && !has_subject && !is_beside;
+    // "The largest models" names a group, and "the best of its lab" is no place in the whole field.
+    let is_no_place =
+        best.estimate.statistic.starts_with("tag_") || WORDING.starts("of_part", scene.rest());
+    let is_unplaced = amount.unit == Unit::Place && (!has_subject && !is_beside || is_no_place);
     best.score >= ON_TOPIC
         && best.evidence >= least
         && !best.is_guess
@@ -295,8 +298,9 @@ pub fn settle<'a>(
             index.results.form(best.estimate),
             Form::Number | Form::Points
         );
-    let is_loose = (scene.figure.is_doubtful
-        && matches!(best.aspect, "as a count" | "complement" | "n"))
+    let is_of_some = scene.figure.amount.is_whole() && WORDING.ends("of_some", scene.lead());
+    let is_loose = (is_of_some && best.aspect != "n" && !best.estimate.statistic.starts_with("n_"))
+        || (scene.figure.is_doubtful && matches!(best.aspect, "as a count" | "complement" | "n"))
         || (scene.figure.amount.is_whole() && is_effect && !scene.is_difference());
     let verdict = match agreeing {
         _ if !is_clear(&best, scene) => Verdict::Unchecked,
