@@ -170,7 +170,11 @@ fn run(context: &Context<'_>) -> Result<Run> {
         settings: settings.to_map(),
         scale: about.scale,
         inputs: about.inputs.clone(),
-        rows: sizes(study)?,
+        rows: if context.focus.wants_tables() {
+            sizes(study)?
+        } else {
+            study.sizes()
+        },
         parts: context
             .loaded_ratings()
             .map(|ratings| ratings.parts())

@@ -298,6 +298,7 @@ fn pairing<'a>(estimates: [&'a Estimate; 2], results: &'a Results) -> Result<Pai
         ),
         skips_axes: estimates.iter().all(|estimate| estimate.axis.is_empty()),
         skips_intervals: true,
+        shelf: None,
         contrasts: estimates
             .iter()
             .map(|estimate| crate::base::spelling::slug(&estimate.detail))

@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use polars::prelude::{DataFrame, Expr, IntoLazy, LazyFrame, SortMultipleOptions, col, lit};
 
 use super::filters::{Also, Filters};
-use super::ratings::{self, Ratings};
+use super::ratings::{self, Ratings, Shelf};
 use crate::base::error::Result;
 use crate::base::parallel;
 use crate::results::Statistic;
@@ -22,7 +22,7 @@ use crate::text::vectors::{TfIdf, Vectors};
 const MOST_RATINGS_ON_ONE_THREAD: usize = 20_000;
 
 /// Narrows an analysis that is repeated many times, as in `robust`, to the estimates that will be looked at.
-#[derive(Debug, Clone, Default)]
+#[derive(Clone, Default)]
 pub struct Focus {
     /// Every statistic, and the tables too, when `None`.
     pub statistics: Option<BTreeSet<String>>,
@@ -30,6 +30,8 @@ pub struct Focus {
     pub skips_intervals: bool,
     /// Where there are too many conditions to contrast every pair: the slugs of the contrasts that are wanted too.
     pub contrasts: BTreeSet<String>,
+    /// Shared by analyses of one study.
+    pub shelf: Option<Arc<Shelf>>,
 }
 
 impl Focus {
@@ -53,7 +55,7 @@ pub struct Context<'a> {
     pub labs: BTreeMap<&'a str, &'a str>,
     pub filters: Filters,
     kept: BTreeMap<&'static str, OnceLock<Result<Option<Kept>>>>,
-    ratings: OnceLock<Result<Ratings>>,
+    ratings: OnceLock<Result<Arc<Ratings>>>,
     encoder: OnceLock<Result<Encoder>>,
 }
 
@@ -232,22 +234,25 @@ impl<'a> Context<'a> {
     pub fn ratings(&self) -> Result<&Ratings> {
         self.ratings
             .get_or_init(|| self.load_ratings())
-            .as_ref()
+            .as_deref()
             .map_err(Clone::clone)
     }
 
-    fn load_ratings(&self) -> Result<Ratings> {
+    fn load_ratings(&self) -> Result<Arc<Ratings>> {
         let rows = self.study.sizes().get(RATINGS.name).copied();
         if rows.is_some_and(|rows| rows > MOST_RATINGS_ON_ONE_THREAD) {
-            ratings::load(self)
-        } else {
-            parallel::on_one_thread(|| ratings::load(self))
+            return ratings::load(self).map(Arc::new);
+        }
+        let load = || parallel::on_one_thread(|| ratings::load(self));
+        match &self.focus.shelf {
+            Some(shelf) => shelf.get_or_load(self, load),
+            None => load().map(Arc::new),
         }
     }
 
     /// The ratings, if some section has asked for them.
     pub fn loaded_ratings(&self) -> Option<&Ratings> {
-        self.ratings.get()?.as_ref().ok()
+        self.ratings.get()?.as_deref().ok()
     }
 
     /// The vectors that `--embeddings` asks for.

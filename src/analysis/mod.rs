@@ -30,6 +30,7 @@ mod strata;
 use context::Context;
 pub use context::Focus;
 use findings::Findings;
+pub use ratings::Shelf;
 use section::SectionSpec;
 use strata::Strata;
 

@@ -163,9 +163,8 @@ fn trial(suite: &Suite, scenario: &Scenario, size: usize, seed: u64) -> Result<t
                 .map(|&name| name.to_owned())
                 .collect(),
         ),
-        contrasts: Default::default(),
         skips_axes: true,
-        skips_intervals: false,
+        ..Focus::default()
     };
     tally::Study::new(
         &analyze_focused(&study, &settings, &focus)?,

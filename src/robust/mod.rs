@@ -7,6 +7,7 @@ pub mod tables;
 mod tested;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 pub use grade::Grade;
 use grid::{Grid, changed};
@@ -14,7 +15,7 @@ use tables::Influence;
 use tested::{Plan, Tested, Trial};
 
 use crate::analysis::filters::reference_names;
-use crate::analysis::{Focus, analyze, analyze_focused, question};
+use crate::analysis::{Focus, Shelf, analyze, analyze_focused, question};
 use crate::base::error::{Error, Result};
 use crate::base::messages::{AnalysisWarning, ResultsFault};
 use crate::base::parallel;
@@ -109,6 +110,7 @@ struct Runner<'a> {
     quick: Settings,
     grid: Grid,
     models: Vec<String>,
+    shelf: Arc<Shelf>,
 }
 
 impl<'a> Runner<'a> {
@@ -133,6 +135,7 @@ impl<'a> Runner<'a> {
             quick,
             grid: Grid::new(study)?,
             models,
+            shelf: Arc::default(),
         })
     }
 
@@ -211,6 +214,7 @@ impl<'a> Runner<'a> {
                 .iter()
                 .flat_map(|tested| &tested.estimates)
                 .all(|estimate| estimate.axis.is_empty()),
+            shelf: Some(self.shelf.clone()),
             ..Focus::default()
         };
         let only = claims

@@ -1,5 +1,6 @@
 //! Agreement between raters: intraclass correlations (Shrout and Fleiss, 1979) and Krippendorff's alpha.
 
+use super::describe::weighted_mean;
 use super::distributions::{f_quantile, f_upper};
 use super::{Alternative, Inference, Status, TOLERANCE, Test};
 
@@ -206,10 +207,62 @@ pub enum Metric {
     Ratio,
 }
 
+/// Some values, as each distinct one with its count, in rising order. Scores take few values, so this is short.
+pub struct Counted(Vec<(f64, f64)>);
+
+impl Counted {
+    pub fn new(values: impl IntoIterator<Item = f64>) -> Self {
+        Self::merged(values.into_iter().map(|value| (value, 1.0)).collect())
+    }
+
+    fn merged(mut counts: Vec<(f64, f64)>) -> Self {
+        counts.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let runs = counts.chunk_by(|a, b| a.0 == b.0);
+        Self(
+            runs.map(|run| (run[0].0, run.iter().map(|one| one.1).sum()))
+                .collect(),
+        )
+    }
+
+    fn size(&self) -> f64 {
+        self.0.iter().map(|&(_, count)| count).sum()
+    }
+
+    /// The distance summed over all ordered pairs of values, for each partner that a value has.
+    fn per_partner(&self, metric: Metric) -> f64 {
+        let (size, counts) = (self.size(), self.0.iter().copied());
+        let sum: f64 = if metric == Metric::Interval {
+            let centre = weighted_mean(counts.clone());
+            counts
+                .map(|(value, count)| 2.0 * size * count * (value - centre).powi(2))
+                .sum()
+        } else {
+            let pairs = counts.flat_map(|first| self.0.iter().map(move |&second| (first, second)));
+            pairs
+                .map(|((a, of_a), (b, of_b))| of_a * of_b * distance(a, b, metric))
+                .sum()
+        };
+        sum / (size - 1.0)
+    }
+
+    /// The mid-rank of a value among these, on a scale from 0 to 2, so that groups of different sizes are comparable.
+    fn mid_ranks(&self) -> impl Fn(f64) -> f64 {
+        let (size, mut before) = (self.size(), vec![0.0]);
+        for (place, (_, count)) in self.0.iter().enumerate() {
+            before.push(before[place] + count);
+        }
+        move |value| {
+            let below = self.0.partition_point(|other| other.0 < value - TOLERANCE);
+            let up_to = self.0.partition_point(|other| other.0 <= value + TOLERANCE);
+            (before[below] + before[up_to]) / size
+        }
+    }
+}
+
 /// Krippendorff's alpha (2011) of the values given to each unit of each group.
 ///
 /// Values are expected to differ only as they do within a group, since groups share no raters.
-pub fn krippendorff(groups: &[Vec<Vec<f64>>], metric: Metric) -> f64 {
+pub fn krippendorff(groups: &[Vec<Counted>], metric: Metric) -> f64 {
     let (mut observed, mut expected) = (0.0, 0.0);
     for group in groups
         .iter()
@@ -234,34 +287,30 @@ struct Disagreement {
 
 impl Disagreement {
     /// `None` if no unit has two values.
-    fn of(units: &[Vec<f64>], metric: Metric) -> Option<Self> {
-        let pairable = || units.iter().filter(|unit| unit.len() > 1);
-        let mut all: Vec<f64> = pairable().flatten().copied().collect();
-        if all.is_empty() {
+    fn of(units: &[Counted], metric: Metric) -> Option<Self> {
+        let pairable = || units.iter().filter(|unit| unit.size() > 1.0);
+        let all = Counted::merged(pairable().flat_map(|unit| &unit.0).copied().collect());
+        if all.0.is_empty() {
             return None;
         }
         if metric == Metric::Ordinal {
             // The ordinal distance is the squared difference of mid-ranks.
-            all.sort_unstable_by(f64::total_cmp);
-            let ranks: Vec<Vec<f64>> = pairable()
-                .map(|unit| unit.iter().map(|&value| mid_rank(value, &all)).collect())
-                .collect();
-            return Self::of(&ranks, Metric::Interval);
+            let mid_rank = all.mid_ranks();
+            let ranked = |unit: &Counted| {
+                Counted(
+                    unit.0
+                        .iter()
+                        .map(|&(value, count)| (mid_rank(value), count))
+                        .collect(),
+                )
+            };
+            return Self::of(&Vec::from_iter(pairable().map(ranked)), Metric::Interval);
         }
-        let per_partner =
-            |values: &Vec<f64>| distances(values, metric) / (values.len() as f64 - 1.0);
         Some(Self {
-            observed: pairable().map(per_partner).sum(),
-            expected: per_partner(&all),
+            observed: pairable().map(|unit| unit.per_partner(metric)).sum(),
+            expected: all.per_partner(metric),
         })
     }
-}
-
-/// On a scale from 0 to 2, so that groups of different sizes are comparable.
-fn mid_rank(value: f64, sorted: &[f64]) -> f64 {
-    let below = sorted.partition_point(|&other| other < value - TOLERANCE);
-    let up_to = sorted.partition_point(|&other| other <= value + TOLERANCE);
-    (below + up_to) as f64 / sorted.len() as f64
 }
 
 /// For nominal and ratio data.
@@ -273,26 +322,6 @@ fn distance(a: f64, b: f64, metric: Metric) -> f64 {
     } else {
         1.0
     }
-}
-
-/// The distance summed over all ordered pairs of values.
-fn distances(values: &[f64], metric: Metric) -> f64 {
-    let count = values.len() as f64;
-    if metric == Metric::Interval {
-        return 2.0 * count * (count - 1.0) * super::describe::variance(values);
-    }
-    let sorted = super::describe::sorted(values.iter().copied());
-    let tallies: Vec<(f64, f64)> = sorted
-        .chunk_by(|a, b| a == b)
-        .map(|run| (run[0], run.len() as f64))
-        .collect();
-    let mut sum = 0.0;
-    for &(a, of_a) in &tallies {
-        for &(b, of_b) in &tallies {
-            sum += of_a * of_b * distance(a, b, metric);
-        }
-    }
-    sum
 }
 
 #[cfg(test)]
@@ -330,7 +359,11 @@ mod tests {
     }
 
     fn alpha(scores: &Array2<f64>, metric: Metric) -> f64 {
-        let units = scores.rows().into_iter().map(|row| row.to_vec()).collect();
+        let units = scores
+            .rows()
+            .into_iter()
+            .map(|row| Counted::new(row.to_vec()))
+            .collect();
         krippendorff(&[units], metric)
     }
 

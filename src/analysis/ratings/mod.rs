@@ -17,6 +17,7 @@ mod requests;
 mod scheme;
 pub mod scores;
 mod self_ratings;
+mod shelf;
 mod tallies;
 mod units;
 
@@ -30,6 +31,7 @@ use reduce::Labels;
 pub use requests::Scope;
 pub use scheme::Scheme;
 use self_ratings::SelfRatings;
+pub use shelf::Shelf;
 use tallies::Tallies;
 
 use super::context::Context;

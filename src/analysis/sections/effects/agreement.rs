@@ -9,7 +9,7 @@ use crate::analysis::ratings::{Cell, Draw, Panel, Scheme};
 use crate::base::gather::by;
 use crate::base::messages::AnalysisWarning;
 use crate::results::{Behind, Form, Statistic, statistics};
-use crate::stats::agreement::{Anova, ICC_NAMES, Metric, intraclass, krippendorff};
+use crate::stats::agreement::{Anova, Counted, ICC_NAMES, Metric, intraclass, krippendorff};
 use crate::stats::classical::correlation;
 use crate::stats::describe::mean;
 use crate::stats::{Family, Request, Scale, TOLERANCE};
@@ -128,15 +128,13 @@ fn is_category(score: f64) -> bool {
 }
 
 /// The scores that each target of each group received.
-type Received = Vec<Vec<Vec<f64>>>;
+type Received = Vec<Vec<Counted>>;
 
-fn received(panel: &Panel, target: usize, draw: &Draw<'_>) -> Vec<f64> {
+fn received(panel: &Panel, target: usize, draw: &Draw<'_>) -> Counted {
     let present = panel
         .column_range(target)
         .filter(|&index| draw.weight(index, &panel.cells[index]) > 0.0);
-    present
-        .map(|index| draw.score(index, &panel.cells[index]))
-        .collect()
+    Counted::new(present.map(|index| draw.score(index, &panel.cells[index])))
 }
 
 fn alpha(scheme: &Scheme<'_>, out: &mut Findings) {
