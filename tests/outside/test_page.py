@@ -30,7 +30,9 @@ def opened(browser, results, width=1100, page_id="", **options):
 
 
 def test_a_table_sorts_by_number_in_both_directions(browser, demo):
-    table = opened(browser, demo, page_id="leaderboard").locator("table", has_text="What the raters think of each model")
+    table = opened(browser, demo, page_id="leaderboard").locator(
+        "table", has_text="What the raters think of each model"
+    )
     table.evaluate("table => table.closest('details')?.setAttribute('open', '')")
 
     def egos():
