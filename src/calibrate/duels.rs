@@ -298,7 +298,7 @@ pub fn suite() -> Suite {
     Suite {
         unit: "items",
         sections: &[Section::Duels],
-        statistics: OF_FIVE,
+        statistics: &["self_preference_net", "position_bias", "duel_rank"],
         scenarios: scenarios.into_iter().chain(rankings).collect(),
     }
 }

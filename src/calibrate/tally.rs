@@ -192,9 +192,9 @@ fn verdict(measure: Measure, name: &str, rate: f64, error: f64) -> &'static str 
     let caveat = statistic.and_then(|statistic| statistic.traits.caveat);
     let promised @ [_, highest] = measure.promised();
     match measure {
+        _ if rate.is_nan() => "withheld",
         Measure::FalseSupport if rate > highest => "false",
         Measure::FalseSupport | Measure::Power => "ok",
-        Measure::Coverage if rate.is_nan() => "withheld",
         Measure::Coverage if reaches(promised) => "ok",
         Measure::Coverage if caveat.is_some_and(|caveat| reaches(caveat.covers)) => "declared",
         Measure::Coverage if rate > highest => "wide",
@@ -211,14 +211,19 @@ pub fn rows(setting: &Row, studies: &[Study]) -> Vec<Row> {
     let (headlines, mut rows) = (headlines(), Vec::new());
     let keys: BTreeSet<&(Measure, String)> =
         studies.iter().flat_map(|study| study.0.keys()).collect();
-    for key @ (measure, name) in keys {
+    for &key @ (measure, name) in &keys {
         let counts: Vec<Count> = studies
             .iter()
             .filter_map(|study| study.0.get(key).copied())
             .collect();
         let total = |part: fn(&Count) -> f64| counts.iter().map(part).sum::<f64>();
         let (tries, withheld) = (total(|count| count.tries), total(|count| count.withheld));
-        let rate = total(|count| count.hits) / tries;
+        // What is never estimated is never supported, which must not pass for caution.
+        let rate = if keys.contains(&(Measure::Coverage, name.clone())) {
+            total(|count| count.hits) / tries
+        } else {
+            f64::NAN
+        };
         // The intervals of one study miss together, so the study is the unit.
         let excesses: Vec<f64> = counts
             .iter()
@@ -248,7 +253,8 @@ pub fn rows(setting: &Row, studies: &[Study]) -> Vec<Row> {
 mod tests {
     use super::*;
 
-    fn row(measure: Measure, hits: usize, withheld: usize) -> Row {
+    /// The row of the last measure.
+    fn row(measures: &[Measure], hits: usize, withheld: usize) -> Row {
         let mut studies = Vec::new();
         for index in 0..1000 + withheld {
             let count = Count {
@@ -256,17 +262,27 @@ mod tests {
                 tries: f64::from(index < 1000),
                 withheld: f64::from(index >= 1000),
             };
-            studies.push(Study([((measure, "mean_ego".to_owned()), count)].into()));
+            let counts = measures
+                .iter()
+                .map(|&measure| ((measure, "mean_ego".to_owned()), count));
+            studies.push(Study(counts.collect()));
         }
-        rows(&Row::default(), &studies).remove(0)
+        rows(&Row::default(), &studies).pop().unwrap()
     }
 
     #[test]
     fn a_headline_that_covers_too_little_or_too_much_or_is_falsely_supported_fails() {
-        assert!(!row(Measure::Coverage, 950, 0).breaks_promise());
-        assert_eq!(row(Measure::Coverage, 900, 0).verdict, "narrow");
-        assert_eq!(row(Measure::Coverage, 990, 0).verdict, "wide");
-        assert!(row(Measure::FalseSupport, 71, 0).breaks_promise());
-        assert_eq!(row(Measure::Coverage, 950, 250).withheld, Some(0.2));
+        assert!(!row(&[Measure::Coverage], 950, 0).breaks_promise());
+        assert_eq!(row(&[Measure::Coverage], 900, 0).verdict, "narrow");
+        assert_eq!(row(&[Measure::Coverage], 990, 0).verdict, "wide");
+        let both = [Measure::Coverage, Measure::FalseSupport];
+        assert_eq!(row(&both, 70, 0).verdict, "ok");
+        assert_eq!(row(&both, 71, 0).verdict, "false");
+        assert_eq!(row(&[Measure::Coverage], 950, 250).withheld, Some(0.2));
+    }
+
+    #[test]
+    fn a_headline_that_is_never_estimated_fails() {
+        assert!(row(&[Measure::FalseSupport], 0, 0).breaks_promise());
     }
 }
