@@ -150,7 +150,8 @@ pub fn probability(text: &str) -> Option<f64> {
 pub fn place(text: &str) -> Option<f64> {
     static PLACE: LazyLock<Regex> =
         pattern!(r"(?i)^\s*(?:[#=]|t-?)?([0-9]+(?:[.,][0-9]+)?)(?:st|nd|rd|th|\.)?=?\s*$");
-    number(&PLACE.captures(text)?[1], Decimals::Unknown)
+    let plain = number(text, Decimals::Unknown).filter(|place| *place >= 0.0);
+    plain.or_else(|| number(&PLACE.captures(text)?[1], Decimals::Unknown))
 }
 
 /// A count such as `30B`, `1,5 bn`, `65,536` or `7 000 000 000`. `thousand` is what the suffix k stands for.
@@ -236,6 +237,14 @@ mod tests {
         assert_eq!(number("1,234", Decimals::Unknown), None);
         assert_eq!(number("1,234", Decimals::Comma), Some(1.234));
         assert_eq!(number("1.234", Decimals::Comma), None);
+    }
+
+    #[test]
+    fn a_place_is_a_number_however_it_is_written() {
+        for written in ["2", "2nd", "#2", "T2", "2=", "2.0e+00", "２"] {
+            assert_eq!(place(written), Some(2.0), "{written}");
+        }
+        assert_eq!(place("-1"), None);
     }
 
     #[test]
